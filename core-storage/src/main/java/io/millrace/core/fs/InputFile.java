@@ -1,0 +1,27 @@
+package io.millrace.core.fs;
+
+/** An open file that is read by position. Not thread-safe. */
+public interface InputFile extends AutoCloseable {
+  Location location();
+
+  long length();
+
+  /** Reads exactly {@code length} bytes, or fails. */
+  void read(long position, byte[] buffer, int offset, int length);
+
+  /** Reads a range into a new array, after checking that the file has it. */
+  default byte[] read(long position, int length) {
+    if (position < 0 || length < 0 || position > length() - length) {
+      throw StorageException.damaged(
+          location(),
+          "it refers to %d bytes at position %d but has only %d"
+              .formatted(length, position, length()));
+    }
+    byte[] bytes = new byte[length];
+    read(position, bytes, 0, length);
+    return bytes;
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,50 @@
+package io.millrace.core.fs;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** An open file of the local file system. */
+record LocalInputFile(Location location, long length, FileChannel channel) implements InputFile {
+  // The JDK reads through a direct buffer of the request's size, and keeps it for the thread.
+  private static final int MAX_READ_BYTES = 256 * 1024;
+
+  static LocalInputFile open(Location location, Path path, long length) throws IOException {
+    FileChannel channel = FileChannel.open(path, StandardOpenOption.READ);
+    long actual = channel.size();
+    if (actual != length) {
+      channel.close();
+      throw StorageException.damaged(
+          location, "it has %d bytes where the table records %d".formatted(actual, length));
+    }
+    return new LocalInputFile(location, length, channel);
+  }
+
+  @Override
+  public void read(long position, byte[] buffer, int offset, int count) {
+    try {
+      for (int done = 0; done < count; ) {
+        ByteBuffer part =
+            ByteBuffer.wrap(buffer, offset + done, Math.min(count - done, MAX_READ_BYTES));
+        int read = channel.read(part, position + done);
+        if (read < 0) {
+          throw StorageException.damaged(location, "it ends before byte " + (position + count));
+        }
+        done += read;
+      }
+    } catch (IOException e) {
+      throw StorageException.failed("read", location, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      throw StorageException.failed("close", location, e);
+    }
+  }
+}

@@ -1,0 +1,240 @@
+package io.millrace.core.fs;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.MillraceException;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/**
+ * The local file system, through {@code java.nio}: Hadoop's replaces the target of a rename and
+ * leaves checksum files behind.
+ *
+ * @param durable whether to flush to the device; off for scratch files
+ */
+public record LocalStorage(boolean durable) implements Storage {
+  private static final Pattern FILE_SCHEME = Pattern.compile("^(?i)file:(//(localhost)?(?=/))?");
+  private static final int WRITE_BUFFER_BYTES = 64 * 1024;
+
+  @Override
+  public InputFile open(Location file, long length) {
+    try {
+      return LocalInputFile.open(file, path(file), length);
+    } catch (NoSuchFileException e) {
+      throw StorageException.missing(file);
+    } catch (IOException e) {
+      throw StorageException.failed("open", file, e);
+    }
+  }
+
+  @Override
+  public Optional<byte[]> readIfExists(Location file) {
+    try {
+      return Optional.of(Files.readAllBytes(path(file)));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw StorageException.failed("read", file, e);
+    }
+  }
+
+  @Override
+  public OutputStream create(Location file) {
+    try {
+      return create(path(file));
+    } catch (IOException e) {
+      throw StorageException.failed("create", file, e);
+    }
+  }
+
+  @Override
+  public boolean putIfAbsent(Location file, byte[] content) {
+    Path target = path(file);
+    Path temporary = temporaryBeside(target);
+    try {
+      try (OutputStream out = create(temporary)) {
+        out.write(content);
+      }
+      // A rename would replace the target; a link fails if it exists.
+      if (!link(target, temporary)) {
+        return false;
+      }
+      syncParent(target);
+      return true;
+    } catch (IOException e) {
+      throw StorageException.failed("publish", file, e);
+    } finally {
+      temporary.toFile().delete();
+    }
+  }
+
+  @Override
+  public void overwrite(Location file, byte[] content) {
+    Path target = path(file);
+    Path temporary = temporaryBeside(target);
+    try {
+      createDirectories(parent(target));
+      Files.write(temporary, content);
+      Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      temporary.toFile().delete();
+      throw StorageException.failed("write", file, e);
+    }
+  }
+
+  @Override
+  public boolean exists(Location location) {
+    return Files.exists(path(location));
+  }
+
+  @Override
+  public List<Entry> list(Location directory) {
+    List<Entry> entries = new ArrayList<>();
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(path(directory))) {
+      for (Path child : children) {
+        entry(child).ifPresent(entries::add);
+      }
+      return entries;
+    } catch (NoSuchFileException | NotDirectoryException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw StorageException.failed("list", directory, e);
+    }
+  }
+
+  @Override
+  public void createDirectory(Location directory) {
+    try {
+      createDirectories(path(directory));
+    } catch (IOException e) {
+      throw StorageException.failed("create", directory, e);
+    }
+  }
+
+  @Override
+  public boolean renameDirectory(Location from, Location to) {
+    try {
+      Files.move(path(from), path(to));
+      syncParent(path(to));
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    } catch (IOException e) {
+      throw StorageException.failed("rename", from, e);
+    }
+  }
+
+  @Override
+  public void delete(Location file) {
+    try {
+      Files.deleteIfExists(path(file));
+    } catch (IOException e) {
+      throw StorageException.failed("delete", file, e);
+    }
+  }
+
+  @Override
+  public void deleteTree(Location directory) {
+    if (!Files.isSymbolicLink(path(directory))) {
+      for (Entry entry : list(directory)) {
+        deleteTree(directory.child(entry.name()));
+      }
+    }
+    delete(directory);
+  }
+
+  private OutputStream create(Path file) throws IOException {
+    createDirectories(parent(file));
+    FileChannel channel =
+        FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+    return new BufferedOutputStream(Channels.newOutputStream(channel), WRITE_BUFFER_BYTES) {
+      @Override
+      public void close() throws IOException {
+        if (!channel.isOpen()) {
+          return;
+        }
+        try (channel) {
+          flush();
+          if (durable) {
+            channel.force(true);
+          }
+        }
+        syncParent(file);
+      }
+    };
+  }
+
+  private void createDirectories(Path directory) throws IOException {
+    if (!Files.isDirectory(directory)) {
+      createDirectories(parent(directory));
+      Files.createDirectories(directory);
+      syncParent(directory);
+    }
+  }
+
+  // A new name is on the device only once its directory is.
+  private void syncParent(Path path) throws IOException {
+    if (durable && path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      try (FileChannel directory = FileChannel.open(parent(path), StandardOpenOption.READ)) {
+        directory.force(true);
+      }
+    }
+  }
+
+  private static boolean link(Path link, Path existing) throws IOException {
+    try {
+      Files.createLink(link, existing);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    }
+  }
+
+  private static Optional<Entry> entry(Path child) throws IOException {
+    try {
+      BasicFileAttributes file = Files.readAttributes(child, BasicFileAttributes.class);
+      String name = child.getFileName().toString();
+      return Optional.of(
+          new Entry(name, file.isDirectory(), file.size(), file.lastModifiedTime().toMillis()));
+    } catch (NoSuchFileException deletedMeanwhile) {
+      return Optional.empty();
+    }
+  }
+
+  private static Path temporaryBeside(Path target) {
+    return target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
+  }
+
+  private static Path parent(Path path) {
+    return requireNonNull(path.getParent());
+  }
+
+  private static Path path(Location location) {
+    try {
+      return Path.of(FILE_SCHEME.matcher(location.text()).replaceFirst("")).toAbsolutePath();
+    } catch (InvalidPathException e) {
+      throw new MillraceException(
+          "Cannot use %s as a local path: %s. Non-ASCII names need a UTF-8 locale (LC_ALL=C.UTF-8)."
+              .formatted(location, e.getReason()),
+          e);
+    }
+  }
+}

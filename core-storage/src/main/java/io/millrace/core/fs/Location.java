@@ -1,0 +1,49 @@
+package io.millrace.core.fs;
+
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The place of a file or directory: {@code scheme://authority/path} or an absolute local path. It
+ * is plain text as in Hadoop's paths, with no escaping, so spaces and {@code %} stand for
+ * themselves.
+ */
+public record Location(String text) implements Serializable {
+  private static final Pattern SCHEME = Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]*):/");
+
+  public Location {
+    while (text.length() > 1 && text.endsWith("/") && !text.endsWith(":/")) {
+      text = text.substring(0, text.length() - 1);
+    }
+  }
+
+  public static Location of(Path localPath) {
+    return new Location(localPath.toAbsolutePath().toString());
+  }
+
+  /** The scheme in lower case; {@code file} if there is none. */
+  public String scheme() {
+    Matcher matcher = SCHEME.matcher(text);
+    return matcher.lookingAt() ? matcher.group(1).toLowerCase(Locale.ROOT) : "file";
+  }
+
+  public Location child(String relativePath) {
+    return new Location(text.endsWith("/") ? text + relativePath : text + "/" + relativePath);
+  }
+
+  public Location parent() {
+    return new Location(text.substring(0, text.lastIndexOf('/') + 1));
+  }
+
+  public String name() {
+    return text.substring(text.lastIndexOf('/') + 1);
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

@@ -1,0 +1,63 @@
+package io.millrace.core.fs;
+
+import io.millrace.core.UnsupportedFeatureException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A file store. All access to a table goes through it, so tests can count calls and inject faults.
+ * Failures are {@link StorageException}s that name the file.
+ */
+public interface Storage extends Serializable {
+  /** The store that holds {@code location}. */
+  static Storage at(Location location) {
+    if (!location.scheme().equals("file")) {
+      throw new UnsupportedFeatureException(
+          "open a location on '" + location.scheme() + "'",
+          "stores other than the local file system yet",
+          "Use a 'file:' location that the driver and all executors can reach.");
+    }
+    return new LocalStorage(true);
+  }
+
+  /** Opens a file whose length the table's metadata records. */
+  InputFile open(Location file, long length);
+
+  /** The whole of a small file, or nothing if it does not exist. */
+  Optional<byte[]> readIfExists(Location file);
+
+  /** The whole of a small file that must exist. */
+  default byte[] read(Location file) {
+    return readIfExists(file).orElseThrow(() -> StorageException.missing(file));
+  }
+
+  /** Creates a file under a fresh name, and its directories. Closing makes it durable. */
+  OutputStream create(Location file);
+
+  /** Publishes a whole file atomically and durably; false if it exists already. */
+  boolean putIfAbsent(Location file, byte[] content);
+
+  /** Replaces a small file atomically. A crash may leave the old content. */
+  void overwrite(Location file, byte[] content);
+
+  boolean exists(Location location);
+
+  /** The children of a directory, in no order; none if it does not exist. */
+  List<Entry> list(Location directory);
+
+  void createDirectory(Location directory);
+
+  /** Moves a directory atomically; false if the target exists. */
+  boolean renameDirectory(Location from, Location to);
+
+  /** Deletes a file if it exists. */
+  void delete(Location file);
+
+  /** Deletes a directory and all in it, if it exists. */
+  void deleteTree(Location directory);
+
+  /** One child of a directory. */
+  record Entry(String name, boolean isDirectory, long length, long modifiedMillis) {}
+}

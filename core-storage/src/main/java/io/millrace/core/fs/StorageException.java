@@ -1,0 +1,51 @@
+package io.millrace.core.fs;
+
+import io.millrace.core.MillraceException;
+import java.io.IOException;
+
+/** A file is missing, damaged or out of reach. The message names it. */
+public final class StorageException extends MillraceException {
+  private static final long serialVersionUID = 1L;
+  private static final String RESTORE =
+      "Restore it from a backup, or read a version of the table that does not use it.";
+
+  private StorageException(String message) {
+    super(message);
+  }
+
+  private StorageException(String message, Throwable cause) {
+    super(message, cause);
+  }
+
+  public static StorageException missing(Location file) {
+    return new StorageException(
+        "File %s is missing. If its snapshot expired meanwhile, run the query again. Otherwise: %s"
+            .formatted(file, RESTORE));
+  }
+
+  public static StorageException damaged(Location file, String problem) {
+    return new StorageException("File %s is damaged: %s. %s".formatted(file, problem, RESTORE));
+  }
+
+  /** For a failure while decoding a file. Errors that are already for users pass unchanged. */
+  public static MillraceException damaged(Location file, Exception cause) {
+    if (cause instanceof MillraceException explained) {
+      return explained;
+    }
+    return new StorageException(
+        "File %s is damaged: %s. %s".formatted(file, describe(cause), RESTORE), cause);
+  }
+
+  /** For a failed call to the store, where {@code action} is a verb such as "write". */
+  public static StorageException failed(String action, Location location, IOException cause) {
+    return new StorageException(
+        "Cannot %s %s: %s. Check the location, its permissions and its free space."
+            .formatted(action, location, describe(cause)),
+        cause);
+  }
+
+  private static String describe(Exception cause) {
+    String kind = cause.getClass().getSimpleName();
+    return cause.getMessage() == null ? kind : cause.getMessage() + " (" + kind + ")";
+  }
+}

@@ -1,0 +1,79 @@
+package io.millrace.core.metadata;
+
+import io.millrace.core.types.Value;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A manifest's description of one data file. Its partition and bucket are in the entry around it.
+ *
+ * @param rowCount every record, retractions included
+ * @param creationTime the writer's wall clock, in milliseconds as if it were UTC
+ * @param retractionCount null where an old release did not count them
+ * @param rare what most files lack, kept so that an entry can be copied whole
+ */
+public record DataFile(
+    String name,
+    long length,
+    long rowCount,
+    Keys keys,
+    ValueStats valueStats,
+    long schemaId,
+    int level,
+    @Nullable Long creationTime,
+    @Nullable Long retractionCount,
+    @Nullable Source source,
+    Rare rare)
+    implements Serializable {
+
+  public boolean mayHaveRetractions() {
+    return retractionCount == null || retractionCount > 0;
+  }
+
+  public DataFile atLevel(int newLevel) {
+    return new DataFile(
+        name,
+        length,
+        rowCount,
+        keys,
+        valueStats,
+        schemaId,
+        newLevel,
+        creationTime,
+        retractionCount,
+        source,
+        rare);
+  }
+
+  /** What wrote a file. */
+  public enum Source {
+    APPEND,
+    COMPACT
+  }
+
+  /** The first and last key, and the range of sequence numbers. Append files have empty keys. */
+  public record Keys(
+      BinaryRow min, BinaryRow max, RowStats stats, long minSequence, long maxSequence)
+      implements Serializable {}
+
+  /**
+   * Statistics of the table's columns, in the types of the file's schema.
+   *
+   * @param columns the names of those covered; null for all
+   */
+  public record ValueStats(RowStats stats, @Nullable List<String> columns)
+      implements Serializable {}
+
+  /** The remaining fields of a manifest entry's file. */
+  public record Rare(
+      List<String> extraFiles,
+      @Nullable Value embeddedIndex,
+      @Nullable String externalPath,
+      @Nullable Long firstRowId,
+      @Nullable List<String> writeColumns,
+      @Nullable List<Long> writeColumnSequences)
+      implements Serializable {
+    public static final Rare NONE = new Rare(List.of(), null, null, null, null, null);
+  }
+}

@@ -1,0 +1,31 @@
+package io.millrace.core.metadata;
+
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.ColumnStats;
+import io.millrace.core.types.Field;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Bounds and null counts of several columns, as manifests hold them. The types are not stored. */
+public record RowStats(BinaryRow min, BinaryRow max, List<@Nullable Long> nullCounts)
+    implements Serializable {
+  public static final RowStats EMPTY = new RowStats(BinaryRow.EMPTY, BinaryRow.EMPTY, List.of());
+
+  /** Packs the statistics of each field. */
+  public static RowStats of(List<Field> fields, List<ColumnStats> stats) {
+    return new RowStats(
+        BinaryRow.of(fields, stats.stream().map(ColumnStats::min).toList()),
+        BinaryRow.of(fields, stats.stream().map(ColumnStats::max).toList()),
+        stats.stream().map(ColumnStats::nullCount).toList());
+  }
+
+  /** Unpacks the statistics at one position, where the writer saw a column of {@code type}. */
+  public ColumnStats column(int index, AtomicType type) {
+    if (index >= min.fieldCount()) {
+      return ColumnStats.UNKNOWN;
+    }
+    Long nullCount = index < nullCounts.size() ? nullCounts.get(index) : null;
+    return new ColumnStats(min.get(index, type), max.get(index, type), nullCount);
+  }
+}

@@ -1,0 +1,23 @@
+package io.millrace.core.metadata;
+
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.Field;
+
+/** The columns that a key table's files hold beside the table's own. */
+public final class SystemFields {
+  public static final String KEY_PREFIX = "_KEY_";
+  public static final Field SEQUENCE_NUMBER =
+      new Field(Integer.MAX_VALUE - 1, "_SEQUENCE_NUMBER", AtomicType.BIGINT.notNull());
+  public static final Field VALUE_KIND =
+      new Field(Integer.MAX_VALUE - 2, "_VALUE_KIND", AtomicType.TINYINT.notNull());
+
+  /** Ids from here up belong to no table column. */
+  public static final int FIRST_RESERVED_ID = Integer.MAX_VALUE / 2;
+
+  private SystemFields() {}
+
+  /** The copy of a key column that leads a data file. */
+  public static Field keyCopy(Field key) {
+    return new Field(FIRST_RESERVED_ID + key.id(), KEY_PREFIX + key.name(), key.type());
+  }
+}

@@ -1,0 +1,68 @@
+package io.millrace.core.metadata;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.types.Field;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a table's columns, keys and stored options. */
+public record TableSchema(
+    long id,
+    List<Field> fields,
+    int highestFieldId,
+    List<String> partitionKeys,
+    List<String> primaryKeys,
+    Options options,
+    @Nullable String comment,
+    long timeMillis)
+    implements Serializable {
+
+  public TableSchema {
+    fields = List.copyOf(fields);
+    partitionKeys = List.copyOf(partitionKeys);
+    primaryKeys = List.copyOf(primaryKeys);
+  }
+
+  public boolean hasPrimaryKey() {
+    return !primaryKeys.isEmpty();
+  }
+
+  public List<Field> partitionFields() {
+    return fields(partitionKeys);
+  }
+
+  /** The primary key without the partition columns: what files are sorted by. */
+  public List<Field> keyFields() {
+    return fields(primaryKeys.stream().filter(name -> !partitionKeys.contains(name)).toList());
+  }
+
+  public List<Field> bucketKeyFields() {
+    return options
+        .find(LayoutOptions.BUCKET_KEY)
+        .filter(names -> !names.isEmpty())
+        .map(this::fields)
+        .orElseGet(this::keyFields);
+  }
+
+  /** Resolves names that the schema's keys or options mention. */
+  public List<Field> fields(List<String> names) {
+    return names.stream()
+        .map(name -> Field.named(fields, name).orElseThrow(() -> unknownColumn(name)))
+        .toList();
+  }
+
+  public TableSchema withOptions(Options newOptions) {
+    return new TableSchema(
+        id, fields, highestFieldId, partitionKeys, primaryKeys, newOptions, comment, timeMillis);
+  }
+
+  private MillraceException unknownColumn(String name) {
+    return new MillraceException(
+        "The table has no column '%s'. Use one of: %s."
+            .formatted(name, fields.stream().map(Field::name).collect(Collectors.joining(", "))));
+  }
+}

@@ -1,0 +1,163 @@
+package io.millrace.core.options;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A kind of option value. It is read as people type it, and printed as Paimon reads it.
+ *
+ * @param expected completes the sentence "Use …"
+ * @param parser throws {@link IllegalArgumentException} or {@link ArithmeticException} on bad text
+ */
+public record OptionType<T>(
+    String expected, Function<String, T> parser, Function<T, String> printer) {
+  private static final Pattern QUANTITY =
+      Pattern.compile("(\\d{1,20}(?:\\.\\d{1,9})?)\\s*(\\p{L}*)");
+  private static final List<String> SIZE_UNITS = List.of("b", "kb", "mb", "gb", "tb");
+
+  /** Any text, kept as it is. */
+  public static final OptionType<String> TEXT = new OptionType<>("text", t -> t, t -> t);
+
+  /** A name in which letter case and surrounding spaces do not matter. */
+  public static final OptionType<String> WORD =
+      new OptionType<>("a name", OptionType::normalize, word -> word);
+
+  public static final OptionType<Boolean> BOOLEAN =
+      new OptionType<>("true or false", OptionType::parseBoolean, Object::toString);
+
+  public static final OptionType<Long> LONG =
+      new OptionType<>("a whole number", text -> Long.parseLong(text.strip()), Object::toString);
+
+  /** A positive number of bytes. */
+  public static final OptionType<Long> SIZE =
+      new OptionType<>(
+          "a size such as '128 mb' (units: b, kb, mb, gb, tb)",
+          OptionType::parseSize,
+          OptionType::printSize);
+
+  public static final OptionType<Duration> DURATION =
+      new OptionType<>(
+          "a duration such as '1 min' (units: ms, s, min, h, d)",
+          OptionType::parseDuration,
+          OptionType::printDuration);
+
+  public static final OptionType<List<String>> NAMES =
+      new OptionType<>(
+          "names separated by commas",
+          text -> Stream.of(text.split(",")).map(String::strip).filter(n -> !n.isEmpty()).toList(),
+          names -> String.join(",", names));
+
+  /** Whole numbers from {@code min} to {@code max}. */
+  public static OptionType<Integer> between(int min, int max) {
+    String range = max == Integer.MAX_VALUE ? "of at least " + min : "from " + min + " to " + max;
+    return new OptionType<>(
+        "a whole number " + range,
+        text -> {
+          int value = Integer.parseInt(text.strip());
+          require(value >= min && value <= max);
+          return value;
+        },
+        Object::toString);
+  }
+
+  public static OptionType<Integer> atLeast(int min) {
+    return between(min, Integer.MAX_VALUE);
+  }
+
+  /** The constants of an enum, spelled in lower case with hyphens. */
+  public static <E extends Enum<E>> OptionType<E> oneOf(Class<E> type) {
+    Function<E, String> spelling = value -> normalize(value.name()).replace('_', '-');
+    return new OptionType<>(
+        Stream.of(type.getEnumConstants())
+            .map(spelling)
+            .collect(Collectors.joining(", ", "one of: ", "")),
+        text -> Enum.valueOf(type, text.strip().toUpperCase(Locale.ROOT).replace('-', '_')),
+        spelling);
+  }
+
+  static String normalize(String text) {
+    return text.strip().toLowerCase(Locale.ROOT);
+  }
+
+  private static boolean parseBoolean(String text) {
+    String word = normalize(text);
+    require(word.equals("true") || word.equals("false"));
+    return word.equals("true");
+  }
+
+  private static long parseSize(String text) {
+    Matcher quantity = quantity(text);
+    int power =
+        switch (quantity.group(2)) {
+          case "", "b", "byte", "bytes" -> 0;
+          case "k", "kb", "kib", "kibibytes" -> 1;
+          case "m", "mb", "mib", "mebibytes" -> 2;
+          case "g", "gb", "gib", "gibibytes" -> 3;
+          case "t", "tb", "tib", "tebibytes" -> 4;
+          default -> throw new IllegalArgumentException("unknown unit");
+        };
+    long bytes = scaled(quantity, 1L << (10 * power)).longValueExact();
+    require(bytes > 0);
+    return bytes;
+  }
+
+  private static String printSize(long bytes) {
+    int power = Math.min(Long.numberOfTrailingZeros(bytes) / 10, SIZE_UNITS.size() - 1);
+    return (bytes >> (10 * power)) + " " + SIZE_UNITS.get(power);
+  }
+
+  private static Duration parseDuration(String text) {
+    Matcher quantity = quantity(text);
+    ChronoUnit unit =
+        switch (quantity.group(2)) {
+          case "ns", "nano", "nanos", "nanosecond", "nanoseconds" -> ChronoUnit.NANOS;
+          case "us", "µs", "micro", "micros", "microsecond", "microseconds" -> ChronoUnit.MICROS;
+          case "", "ms", "milli", "millis", "millisecond", "milliseconds" -> ChronoUnit.MILLIS;
+          case "s", "sec", "secs", "second", "seconds" -> ChronoUnit.SECONDS;
+          case "m", "min", "mins", "minute", "minutes" -> ChronoUnit.MINUTES;
+          case "h", "hr", "hrs", "hour", "hours" -> ChronoUnit.HOURS;
+          case "d", "day", "days" -> ChronoUnit.DAYS;
+          case "w", "week", "weeks" -> ChronoUnit.WEEKS;
+          default -> throw new IllegalArgumentException("unknown unit");
+        };
+    BigInteger nanos = scaled(quantity, unit.getDuration().toNanos());
+    return Duration.ofMillis(nanos.divide(BigInteger.valueOf(1_000_000)).longValueExact());
+  }
+
+  private static String printDuration(Duration duration) {
+    long millis = duration.toMillis();
+    if (millis == 0 || millis % 1000 != 0) {
+      return millis + " ms";
+    } else if (millis % 60_000 != 0) {
+      return millis / 1000 + " s";
+    } else if (millis % 3_600_000 != 0) {
+      return duration.toMinutes() + " min";
+    }
+    return millis % 86_400_000 != 0 ? duration.toHours() + " h" : duration.toDays() + " d";
+  }
+
+  private static Matcher quantity(String text) {
+    Matcher matcher = QUANTITY.matcher(normalize(text));
+    require(matcher.matches());
+    return matcher;
+  }
+
+  private static BigInteger scaled(Matcher quantity, long unit) {
+    return new BigDecimal(quantity.group(1)).multiply(BigDecimal.valueOf(unit)).toBigInteger();
+  }
+
+  private static void require(boolean condition) {
+    if (!condition) {
+      throw new IllegalArgumentException("not an accepted value");
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package io.millrace.core.options;
+
+/** How a planned scan is read. */
+public final class ReadOptions {
+  public static final Option<Integer> BATCH_SIZE =
+      Option.of(
+          "read.batch-size",
+          OptionType.between(1, 1 << 16),
+          "4096",
+          "The most rows in a column batch.");
+
+  public static final Option<Integer> MAX_OPEN_RUNS =
+      Option.of(
+          "sort-spill-threshold",
+          OptionType.atLeast(2),
+          "128",
+          "The most sorted runs merged at once. More are merged in rounds, through local disk.");
+
+  private ReadOptions() {}
+}
