@@ -21,6 +21,7 @@
 
   <modules>
     <module>core-storage</module>
+    <module>spark-source</module>
   </modules>
 
   <properties>

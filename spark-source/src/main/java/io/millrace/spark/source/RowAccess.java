@@ -1,0 +1,134 @@
+package io.millrace.spark.source;
+
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.Encodings;
+import io.millrace.core.vector.BytesVector;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Objects;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.expressions.UnsafeMapData;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * Reads the values of Spark's rows and arrays without the object that their getters allocate for
+ * each. This is the one class that knows Spark's binary row layout, where a slot holds a small
+ * decimal's unscaled number, or else a value's offset and length. Other rows go through the
+ * getters.
+ *
+ * <p>An instance serves one column, and what it returns is valid until its next call.
+ */
+final class RowAccess {
+  private final byte[] decimal = new byte[Encodings.WIDE_DECIMAL_BYTES];
+  private final UnsafeArrayData array = new UnsafeArrayData();
+  private final UnsafeMapData map = new UnsafeMapData();
+  private UnsafeRow struct = new UnsafeRow(0);
+
+  static long unscaledLong(SpecializedGetters in, int ordinal, AtomicType type) {
+    return isPacked(in)
+        ? in.getLong(ordinal)
+        : scaled(in, ordinal, type).unscaledValue().longValueExact();
+  }
+
+  static void copyString(SpecializedGetters in, int ordinal, BytesVector out) {
+    if (isPacked(in)) {
+      copyPacked(in, ordinal, out);
+    } else {
+      UTF8String text = in.getUTF8String(ordinal);
+      copy(text.getBaseObject(), text.getBaseOffset(), text.numBytes(), out);
+    }
+  }
+
+  static void copyBinary(SpecializedGetters in, int ordinal, BytesVector out) {
+    if (isPacked(in)) {
+      copyPacked(in, ordinal, out);
+    } else {
+      byte[] bytes = in.getBinary(ordinal);
+      out.append(bytes, 0, bytes.length);
+    }
+  }
+
+  void copyWideDecimal(SpecializedGetters in, int ordinal, AtomicType type, BytesVector out) {
+    byte[] number = decimal;
+    int length;
+    if (isPacked(in)) {
+      long slot = in.getLong(ordinal);
+      length = Objects.checkIndex((int) slot, number.length + 1);
+      Platform.copyMemory(base(in), address(in, slot), number, Platform.BYTE_ARRAY_OFFSET, length);
+    } else {
+      number = scaled(in, ordinal, type).unscaledValue().toByteArray();
+      length = number.length;
+    }
+    int start = out.appendUnfilled(Encodings.WIDE_DECIMAL_BYTES);
+    Encodings.encodeWideDecimal(number, 0, length, out.data(), start);
+  }
+
+  ArrayData array(SpecializedGetters in, int ordinal) {
+    if (!isPacked(in)) {
+      return in.getArray(ordinal);
+    }
+    long slot = in.getLong(ordinal);
+    array.pointTo(base(in), address(in, slot), (int) slot);
+    return array;
+  }
+
+  MapData map(SpecializedGetters in, int ordinal) {
+    if (!isPacked(in)) {
+      return in.getMap(ordinal);
+    }
+    long slot = in.getLong(ordinal);
+    map.pointTo(base(in), address(in, slot), (int) slot);
+    return map;
+  }
+
+  InternalRow struct(SpecializedGetters in, int ordinal, int memberCount) {
+    if (!isPacked(in)) {
+      return in.getStruct(ordinal, memberCount);
+    }
+    if (struct.numFields() != memberCount) {
+      struct = new UnsafeRow(memberCount);
+    }
+    long slot = in.getLong(ordinal);
+    struct.pointTo(base(in), address(in, slot), (int) slot);
+    return struct;
+  }
+
+  // A Decimal object may carry a scale other than its column's.
+  private static BigDecimal scaled(SpecializedGetters in, int ordinal, AtomicType type) {
+    return in.getDecimal(ordinal, type.precision(), type.scale())
+        .toJavaBigDecimal()
+        .setScale(type.scale(), RoundingMode.HALF_UP);
+  }
+
+  private static void copyPacked(SpecializedGetters in, int ordinal, BytesVector out) {
+    long slot = in.getLong(ordinal);
+    copy(base(in), address(in, slot), (int) slot, out);
+  }
+
+  private static void copy(Object base, long address, int length, BytesVector out) {
+    long start = out.appendUnfilled(length);
+    Platform.copyMemory(base, address, out.data(), Platform.BYTE_ARRAY_OFFSET + start, length);
+  }
+
+  private static boolean isPacked(SpecializedGetters in) {
+    return in instanceof UnsafeRow || in instanceof UnsafeArrayData;
+  }
+
+  private static Object base(SpecializedGetters in) {
+    return in instanceof UnsafeRow row
+        ? row.getBaseObject()
+        : ((UnsafeArrayData) in).getBaseObject();
+  }
+
+  private static long address(SpecializedGetters in, long slot) {
+    long origin =
+        in instanceof UnsafeRow row ? row.getBaseOffset() : ((UnsafeArrayData) in).getBaseOffset();
+    return origin + (slot >> 32);
+  }
+}
