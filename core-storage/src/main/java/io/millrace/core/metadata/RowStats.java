@@ -2,6 +2,7 @@ package io.millrace.core.metadata;
 
 import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.ColumnStats;
+import io.millrace.core.types.DataType;
 import io.millrace.core.types.Field;
 import java.io.Serializable;
 import java.util.List;
@@ -21,11 +22,13 @@ public record RowStats(BinaryRow min, BinaryRow max, List<@Nullable Long> nullCo
   }
 
   /** Unpacks the statistics at one position, where the writer saw a column of {@code type}. */
-  public ColumnStats column(int index, AtomicType type) {
+  public ColumnStats column(int index, DataType type) {
     if (index >= min.fieldCount()) {
       return ColumnStats.UNKNOWN;
     }
     Long nullCount = index < nullCounts.size() ? nullCounts.get(index) : null;
-    return new ColumnStats(min.get(index, type), max.get(index, type), nullCount);
+    return type instanceof AtomicType atomic
+        ? new ColumnStats(min.get(index, atomic), max.get(index, atomic), nullCount)
+        : new ColumnStats(null, null, nullCount);
   }
 }

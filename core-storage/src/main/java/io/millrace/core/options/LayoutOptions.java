@@ -24,5 +24,32 @@ public final class LayoutOptions {
           OptionType.NAMES,
           "The columns that are hashed to a bucket; the primary key if unset.");
 
+  public static final Option<String> BUCKET_FUNCTION =
+      Option.of(
+          "bucket-function.type",
+          OptionType.WORD,
+          "default",
+          "How a bucket key becomes a bucket: default, mod or hive.");
+
+  public static final Option<String> DEFAULT_PARTITION_NAME =
+      Option.of(
+          "partition.default-name",
+          OptionType.TEXT,
+          "__DEFAULT_PARTITION__",
+          "The directory name of a null or blank partition value.");
+
+  public static final Option<Boolean> LEGACY_PARTITION_NAMES =
+      Option.of(
+          "partition.legacy-name",
+          OptionType.BOOLEAN,
+          "true",
+          "Whether directory names spell dates and times as numbers, and timestamps in ISO form.");
+
+  public static final Option<String> DATA_DIRECTORY =
+      Option.optional(
+          "data-file.path-directory",
+          OptionType.TEXT,
+          "The directory within the table that holds the data files; the table's own if unset.");
+
   private LayoutOptions() {}
 }

@@ -1,0 +1,88 @@
+package io.millrace.core.metadata;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.TypeKind;
+import io.millrace.core.vector.FlatVector;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+
+/** Maps bucket keys to fixed buckets, as {@code bucket-function.type} says. Not thread-safe. */
+public final class BucketFunction {
+  private final Rule rule;
+
+  private BucketFunction(Rule rule) {
+    this.rule = rule;
+  }
+
+  /** The table's function. Refuses one that is unknown or does not fit the bucket key. */
+  public static BucketFunction of(TableSchema schema) {
+    return find(schema)
+        .orElseThrow(
+            () ->
+                new UnsupportedFeatureException(
+                    "assign rows to buckets",
+                    "'%s' = '%s' for a bucket key of the types %s"
+                        .formatted(
+                            LayoutOptions.BUCKET_FUNCTION.key(),
+                            schema.options().get(LayoutOptions.BUCKET_FUNCTION),
+                            schema.bucketKeyFields().stream().map(Field::type).toList()),
+                    "Use 'default', 'mod' for one INT or BIGINT column, or 'hive' for columns other than timestamps."));
+  }
+
+  /** The table's function, if Millrace can compute it. Reading does not depend on that. */
+  public static Optional<BucketFunction> find(TableSchema schema) {
+    List<Field> key = schema.bucketKeyFields();
+    if (!key.stream().allMatch(field -> field.type() instanceof AtomicType)) {
+      return Optional.empty();
+    }
+    Optional<Rule> rule =
+        switch (schema.options().get(LayoutOptions.BUCKET_FUNCTION)) {
+          case "default" -> Optional.of(murmur(key));
+          case "mod" -> mod(key);
+          case "hive" -> hive(key);
+          default -> Optional.empty();
+        };
+    return rule.map(BucketFunction::new);
+  }
+
+  /** Fills {@code buckets} with the bucket of each row. */
+  public void assign(FlatVector[] bucketKeyColumns, int rowCount, int totalBuckets, int[] buckets) {
+    for (int row = 0; row < rowCount; row++) {
+      buckets[row] = rule.bucket(bucketKeyColumns, row, totalBuckets);
+    }
+  }
+
+  private static Rule murmur(List<Field> key) {
+    BinaryRowEncoder encoder = new BinaryRowEncoder(key);
+    return (columns, row, total) -> {
+      encoder.encode(columns, row);
+      return Math.abs(encoder.hash() % total);
+    };
+  }
+
+  private static Optional<Rule> mod(List<Field> key) {
+    if (key.size() != 1
+        || !EnumSet.of(TypeKind.INT, TypeKind.BIGINT).contains(key.get(0).type().kind())) {
+      return Optional.empty();
+    }
+    // A null's slot is zero, which is how the format counts it.
+    return Optional.of((columns, row, total) -> Math.floorMod(columns[0].slots()[row], total));
+  }
+
+  private static Optional<Rule> hive(List<Field> key) {
+    if (key.stream().anyMatch(field -> field.type().kind().isTimestamp())) {
+      return Optional.empty();
+    }
+    HiveHash hash = new HiveHash(key);
+    return Optional.of(
+        (columns, row, total) -> (hash.of(columns, row) & Integer.MAX_VALUE) % total);
+  }
+
+  private interface Rule {
+    int bucket(FlatVector[] columns, int row, int total);
+  }
+}

@@ -1,0 +1,152 @@
+package io.millrace.core.metadata;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.fs.StorageException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes a table's manifests and manifest lists. Thread-safe. */
+public final class ManifestStore {
+  private final Storage storage;
+  private final Location root;
+  private final TableSchema schema;
+
+  public ManifestStore(Storage storage, Location root, TableSchema schema) {
+    this.storage = storage;
+    this.root = root;
+    this.schema = schema;
+  }
+
+  /** The manifests that make up a snapshot: those of its base, then those of its delta. */
+  public List<ManifestFile> dataManifests(Snapshot snapshot) {
+    return Stream.of(snapshot.manifests().base(), snapshot.manifests().delta())
+        .flatMap(list -> readList(list).stream())
+        .toList();
+  }
+
+  public List<ManifestFile> readList(Snapshot.ListFile list) {
+    Location location = TablePaths.manifest(root, list.name());
+    byte[] content = content(location, list.length());
+    try {
+      return ManifestDecoder.readList(content);
+    } catch (IOException | RuntimeException e) {
+      throw StorageException.damaged(location, e);
+    }
+  }
+
+  /** Hands over every entry in order, or none if the manifest is damaged. */
+  public void read(ManifestFile manifest, Consumer<ManifestEntry> entries) {
+    read(manifest, (kind, bucket) -> true, entries);
+  }
+
+  /** Hands over the wanted entries. The files of the others are not decoded. */
+  public void read(
+      ManifestFile manifest,
+      BiPredicate<ManifestEntry.Kind, Bucket> wanted,
+      Consumer<ManifestEntry> entries) {
+    Location location = TablePaths.manifest(root, manifest.name());
+    byte[] content = content(location, manifest.length());
+    List<ManifestEntry> decoded;
+    try {
+      decoded = ManifestDecoder.readEntries(content, manifest, wanted);
+    } catch (IOException | RuntimeException e) {
+      throw StorageException.damaged(location, e);
+    }
+    decoded.forEach(entries);
+  }
+
+  public Snapshot.ListFile writeList(List<ManifestFile> manifests) {
+    Location location = fresh("manifest-list-");
+    try {
+      AvroOutput output = new AvroOutput(ManifestSchemas.LIST, schema.options());
+      ManifestEncoder encoder = new ManifestEncoder(output.encoder());
+      for (ManifestFile manifest : manifests) {
+        encoder.manifest(manifest);
+        output.endRecord();
+      }
+      return new Snapshot.ListFile(location.name(), store(location, output.finish()));
+    } catch (IOException e) {
+      throw StorageException.failed("write", location, e);
+    }
+  }
+
+  /**
+   * Writes the entries, in order, to manifests of the target size. A failure leaves none behind.
+   */
+  public List<ManifestFile> write(List<ManifestEntry> entries) {
+    List<ManifestFile> written = new ArrayList<>();
+    try {
+      for (Iterator<ManifestEntry> rest = entries.iterator(); rest.hasNext(); ) {
+        written.add(writeOne(rest));
+      }
+      return written;
+    } catch (RuntimeException e) {
+      written.forEach(manifest -> discard(manifest.name(), e));
+      throw e;
+    }
+  }
+
+  /** Deletes a manifest or a list, if it exists. */
+  public void delete(String name) {
+    storage.delete(TablePaths.manifest(root, name));
+  }
+
+  private ManifestFile writeOne(Iterator<ManifestEntry> rest) {
+    Location location = fresh("manifest-");
+    try {
+      AvroOutput output = new AvroOutput(ManifestSchemas.ENTRY, schema.options());
+      ManifestEncoder encoder = new ManifestEncoder(output.encoder());
+      List<ManifestEntry> taken = new ArrayList<>();
+      do {
+        ManifestEntry entry = rest.next();
+        encoder.entry(entry);
+        output.endRecord();
+        taken.add(entry);
+      } while (rest.hasNext() && !output.reachedTargetSize());
+      return ManifestFile.of(
+          location.name(), store(location, output.finish()), schema.partitionFields(), taken);
+    } catch (IOException e) {
+      throw StorageException.failed("write", location, e);
+    }
+  }
+
+  private Location fresh(String prefix) {
+    return TablePaths.manifest(root, prefix + UUID.randomUUID() + "-0");
+  }
+
+  private long store(Location location, byte[] content) throws IOException {
+    try (OutputStream out = storage.create(location)) {
+      out.write(content);
+    } catch (IOException | RuntimeException e) {
+      discard(location.name(), e);
+      throw e;
+    }
+    return content.length;
+  }
+
+  private void discard(String name, Exception failure) {
+    try {
+      delete(name);
+    } catch (RuntimeException e) {
+      failure.addSuppressed(e);
+    }
+  }
+
+  private byte[] content(Location location, @Nullable Long expectedLength) {
+    byte[] content = storage.read(location);
+    if (expectedLength != null && content.length != expectedLength) {
+      throw StorageException.damaged(
+          location, "it has %d bytes instead of %d".formatted(content.length, expectedLength));
+    }
+    return content;
+  }
+}

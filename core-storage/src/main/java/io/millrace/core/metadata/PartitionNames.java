@@ -1,0 +1,120 @@
+package io.millrace.core.metadata;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.TypeKind;
+import io.millrace.core.types.Value;
+import java.io.Serializable;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Spells partitions as directories. Manifests store no directory, so any difference from Paimon's
+ * spelling would lose files. Several partitions can share a spelling: never read it backwards.
+ */
+record PartitionNames(List<Field> fields, String defaultName, boolean legacy)
+    implements Serializable {
+  private static final String ESCAPED = "\"#%'*/:=?\\{}[]^\u007F";
+  private static final HexFormat HEX = HexFormat.of().withUpperCase();
+  private static final DateTimeFormatter CLOCK =
+      DateTimeFormatter.ofPattern("HH:mm:ss", Locale.ROOT);
+
+  static PartitionNames of(TableSchema schema) {
+    boolean legacy = schema.options().get(LayoutOptions.LEGACY_PARTITION_NAMES);
+    List<Field> fields = schema.partitionFields();
+    for (Field field : fields) {
+      if (legacy && field.type().kind().isBinary()) {
+        throw new UnsupportedFeatureException(
+            "partition by column '" + field.name() + "'",
+            "BINARY partition columns under legacy directory names",
+            "Create the table with '"
+                + LayoutOptions.LEGACY_PARTITION_NAMES.key()
+                + "' = 'false'.");
+      }
+    }
+    return new PartitionNames(
+        fields, schema.options().get(LayoutOptions.DEFAULT_PARTITION_NAME), legacy);
+  }
+
+  /** One {@code name=value/} for each column. */
+  String path(BinaryRow partition) {
+    StringBuilder path = new StringBuilder();
+    for (int i = 0; i < fields.size(); i++) {
+      AtomicType type = fields.get(i).atomicType();
+      Value value = partition.get(i, type);
+      String text = value == null ? "" : text(value, type);
+      appendEscaped(path, fields.get(i).name());
+      path.append('=');
+      appendEscaped(path, text.isBlank() ? defaultName : text);
+      path.append('/');
+    }
+    return path.toString();
+  }
+
+  private String text(Value value, AtomicType type) {
+    return switch (type.kind()) {
+      case BINARY, VARBINARY -> new String(value.asBytes(), UTF_8);
+      case DATE ->
+          legacy ? Long.toString(value.asLong()) : date(LocalDate.ofEpochDay(value.asLong()));
+      case TIME -> legacy ? Long.toString(value.asLong()) : time(value.asLong(), type.precision());
+      case TIMESTAMP, TIMESTAMP_LTZ -> legacy ? value.toText(type) : timestamp(value, type);
+      default -> value.toText(type);
+    };
+  }
+
+  private static String date(LocalDate date) {
+    return String.format(
+        Locale.ROOT, "%04d-%02d-%02d", date.getYear(), date.getMonthValue(), date.getDayOfMonth());
+  }
+
+  private static String time(long millisOfDay, int precision) {
+    LocalTime time = LocalTime.MIDNIGHT.plusNanos(millisOfDay * 1_000_000);
+    String fraction = fraction(time.get(NANO_OF_SECOND), 1);
+    return clock(time, fraction.substring(0, Math.min(precision, fraction.length())));
+  }
+
+  private static String timestamp(Value value, AtomicType type) {
+    ZoneId zone = type.kind() == TypeKind.TIMESTAMP_LTZ ? ZoneId.systemDefault() : ZoneOffset.UTC;
+    LocalDateTime time = LocalDateTime.ofInstant(value.asInstant(), zone);
+    return date(time.toLocalDate())
+        + " "
+        + clock(time.toLocalTime(), fraction(time.get(NANO_OF_SECOND), type.precision()));
+  }
+
+  private static String clock(LocalTime time, String fraction) {
+    return CLOCK.format(time) + (fraction.isEmpty() ? "" : "." + fraction);
+  }
+
+  /** The digits of a fraction of a second, with no trailing zeros beyond {@code minDigits}. */
+  private static String fraction(int nanos, int minDigits) {
+    String digits = String.format(Locale.ROOT, "%09d", nanos);
+    int length = digits.length();
+    while (length > minDigits && digits.charAt(length - 1) == '0') {
+      length--;
+    }
+    return digits.substring(0, length);
+  }
+
+  private static void appendEscaped(StringBuilder path, String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c < ' ' || ESCAPED.indexOf(c) >= 0) {
+        path.append('%').append(HEX.toHexDigits((byte) c));
+      } else {
+        path.append(c);
+      }
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.millrace.core.metadata;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.fs.Location;
+import io.millrace.core.options.LayoutOptions;
+import java.io.Serializable;
+
+/** Where a table's manifests and data files are. */
+public final class TablePaths implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final int POSTPONE_BUCKET = -2;
+
+  private final Location root;
+  private final Location dataRoot;
+  private final PartitionNames partitionNames;
+
+  /** Refuses a table whose partition directories cannot be named. */
+  public TablePaths(Location root, TableSchema schema) {
+    this.root = root;
+    this.dataRoot =
+        schema
+            .options()
+            .find(LayoutOptions.DATA_DIRECTORY)
+            .map(name -> dataRoot(root, name))
+            .orElse(root);
+    this.partitionNames = PartitionNames.of(schema);
+  }
+
+  static Location manifest(Location root, String name) {
+    return root.child("manifest/" + name);
+  }
+
+  /** The place of a file of the bucket that has the given directory. */
+  public static Location dataFile(Location bucketDirectory, DataFile file) {
+    String externalPath = file.rare().externalPath();
+    return externalPath == null ? bucketDirectory.child(file.name()) : new Location(externalPath);
+  }
+
+  public Location dataFile(Bucket bucket, DataFile file) {
+    return dataFile(bucketDirectory(bucket), file);
+  }
+
+  public Location root() {
+    return root;
+  }
+
+  public Location manifest(String name) {
+    return manifest(root, name);
+  }
+
+  public Location bucketDirectory(Bucket bucket) {
+    String number =
+        bucket.number() == POSTPONE_BUCKET ? "postpone" : Integer.toString(bucket.number());
+    return dataRoot.child(partitionNames.path(bucket.partition()) + "bucket-" + number);
+  }
+
+  private static Location dataRoot(Location root, String directory) {
+    if (directory.startsWith("/") || directory.contains(":/")) {
+      throw new UnsupportedFeatureException(
+          "use the table at " + root,
+          "an absolute '" + LayoutOptions.DATA_DIRECTORY.key() + "'",
+          "Use a directory within the table, such as 'data'.");
+    }
+    return root.child(directory);
+  }
+}

@@ -1,0 +1,20 @@
+package io.millrace.core.options;
+
+/** How manifests are written. */
+public final class ManifestOptions {
+  public static final Option<Long> TARGET_FILE_SIZE =
+      Option.of(
+          "manifest.target-file-size",
+          OptionType.SIZE,
+          "8 mb",
+          "The size at which a new manifest is begun.");
+
+  public static final Option<String> COMPRESSION =
+      Option.of(
+          "manifest.compression",
+          OptionType.WORD,
+          "zstd",
+          "The codec of new manifests: zstd, snappy, deflate, bzip2, xz or none.");
+
+  private ManifestOptions() {}
+}

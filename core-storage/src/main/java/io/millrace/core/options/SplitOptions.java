@@ -1,0 +1,20 @@
+package io.millrace.core.options;
+
+/** How a scan is divided among tasks. */
+public final class SplitOptions {
+  public static final Option<Long> TARGET_SIZE =
+      Option.of(
+          "source.split.target-size",
+          OptionType.SIZE,
+          "128 mb",
+          "The file bytes that one task reads; fewer where cores would otherwise be idle.");
+
+  public static final Option<Long> OPEN_FILE_COST =
+      Option.of(
+          "source.split.open-file-cost",
+          OptionType.SIZE,
+          "4 mb",
+          "The size that a smaller file counts as when work is divided among tasks.");
+
+  private SplitOptions() {}
+}
