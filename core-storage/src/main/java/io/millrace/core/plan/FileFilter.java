@@ -1,0 +1,66 @@
+package io.millrace.core.plan;
+
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.FileStats;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.ColumnStats;
+import io.millrace.core.types.Field;
+import java.util.List;
+import java.util.function.LongFunction;
+
+/** Judges the files of one partition by the statistics in their manifest entries. */
+final class FileFilter {
+  private final List<Field> keyFields;
+  private final LongFunction<TableSchema> schemasById;
+  private final Predicate filter;
+  private final Predicate keyPart;
+
+  FileFilter(List<Field> keyFields, LongFunction<TableSchema> schemasById, Predicate filter) {
+    this.keyFields = keyFields;
+    this.schemasById = schemasById;
+    this.filter = filter;
+    this.keyPart = filter.restrictTo(keyFields);
+  }
+
+  /** False only if no record of the file matches. */
+  boolean mayMatch(DataFile file) {
+    return filter.mayMatch(column -> stats(file, column), file.rowCount());
+  }
+
+  /** False only if no key of the file matches, in any of its versions. */
+  boolean keysMayMatch(DataFile file) {
+    return keyPart.mayMatch(column -> stats(file, column), file.rowCount());
+  }
+
+  private ColumnStats stats(DataFile file, Field column) {
+    TableSchema fileSchema = schemasById.apply(file.schemaId());
+    int position = Field.indexOf(fileSchema.fields(), column.id());
+    if (position < 0) {
+      return FileStats.column(file, fileSchema, column.id());
+    }
+    if (!(fileSchema.fields().get(position).type() instanceof AtomicType stored)
+        || !holdsSameValues(stored, column.atomicType())) {
+      return ColumnStats.UNKNOWN;
+    }
+    int keyIndex = Field.indexOf(keyFields, column.id());
+    return keyIndex < 0
+        ? FileStats.column(file, fileSchema, column.id())
+        : keyStats(file.keys(), keyIndex, stored);
+  }
+
+  private static ColumnStats keyStats(DataFile.Keys keys, int index, AtomicType type) {
+    ColumnStats stats = keys.stats().column(index, type);
+    // The first and last key bound the leading column exactly, even where statistics are missing.
+    return index == 0
+        ? new ColumnStats(keys.min().get(0, type), keys.max().get(0, type), stats.nullCount())
+        : stats;
+  }
+
+  private static boolean holdsSameValues(AtomicType stored, AtomicType read) {
+    return (stored.kind().isInteger() && read.kind().isInteger())
+        ? stored.kind().compareTo(read.kind()) <= 0
+        : stored.notNull().equals(read.notNull());
+  }
+}

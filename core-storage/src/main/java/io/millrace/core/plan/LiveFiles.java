@@ -1,0 +1,89 @@
+package io.millrace.core.plan;
+
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestFile;
+import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.predicate.Predicate;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Finds the live files of a snapshot: the additions that none of its removals cancels. */
+public final class LiveFiles {
+  private LiveFiles() {}
+
+  public static List<ManifestEntry> all(
+      ManifestStore store, TableSchema schema, Snapshot snapshot) {
+    List<ManifestEntry> live = new ArrayList<>();
+    forEach(store, schema, snapshot, Predicate.always(), live::add);
+    return live;
+  }
+
+  public static List<ManifestEntry> inPartitions(
+      ManifestStore store, TableSchema schema, Snapshot snapshot, Set<BinaryRow> partitions) {
+    List<ManifestEntry> live = new ArrayList<>();
+    forEach(
+        store,
+        store.dataManifests(snapshot),
+        PartitionFilter.among(schema, partitions),
+        BucketFilter.ALL,
+        live::add);
+    return live;
+  }
+
+  /** Streams the live files of the matching partitions, holding the removals and one manifest. */
+  public static void forEach(
+      ManifestStore store,
+      TableSchema schema,
+      Snapshot snapshot,
+      Predicate partitionFilter,
+      Consumer<ManifestEntry> live) {
+    forEach(
+        store,
+        store.dataManifests(snapshot),
+        PartitionFilter.of(schema, partitionFilter),
+        BucketFilter.ALL,
+        live);
+  }
+
+  static void forEach(
+      ManifestStore store,
+      List<ManifestFile> manifests,
+      PartitionFilter partitions,
+      BucketFilter buckets,
+      Consumer<ManifestEntry> live) {
+    List<ManifestFile> relevant = manifests.stream().filter(partitions::mayMatch).toList();
+
+    // A removal need not repeat the bucket count of its addition, so buckets do not filter these.
+    Set<ManifestEntry.Identity> removed = new HashSet<>();
+    for (ManifestFile manifest : relevant) {
+      if (manifest.deletedCount() > 0) {
+        store.read(
+            manifest,
+            (kind, bucket) ->
+                kind == ManifestEntry.Kind.DELETE && partitions.matches(bucket.partition()),
+            entry -> removed.add(entry.identity()));
+      }
+    }
+    for (ManifestFile manifest : relevant) {
+      if (manifest.addedCount() > 0 && buckets.mayMatch(manifest)) {
+        store.read(
+            manifest,
+            (kind, bucket) ->
+                kind == ManifestEntry.Kind.ADD
+                    && buckets.mayMatch(bucket)
+                    && partitions.matches(bucket.partition()),
+            entry -> {
+              if (removed.isEmpty() || !removed.contains(entry.identity())) {
+                live.accept(entry);
+              }
+            });
+      }
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.millrace.core.plan;
+
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.DataType;
+import io.millrace.core.types.Encodings;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.Layout;
+import io.millrace.core.types.RowType;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * The work of a scan, and its size.
+ *
+ * @param fileSchemas the schemas of the planned files, by id
+ * @param rowCount the records, before any merge, of the files that may match
+ * @param bytes the length of those files
+ * @param filesRead the planned files, with those that only supply keys
+ * @param rowsSkipped the records of the snapshot's other files
+ */
+public record ScanPlan(
+    List<Split> splits,
+    Map<Long, TableSchema> fileSchemas,
+    long rowCount,
+    long bytes,
+    long filesRead,
+    long filesSkipped,
+    long rowsSkipped) {
+  public static final ScanPlan EMPTY = new ScanPlan(List.of(), Map.of(), 0, 0, 0, 0, 0);
+
+  /** Allows for a value that a dictionary or a run has shrunk to almost nothing. */
+  private static final int VARIABLE_VALUE_BYTES = 20;
+
+  private static final double COMPRESSION_RATIO = 4;
+
+  public ScanPlan {
+    splits = List.copyOf(splits);
+    fileSchemas = Map.copyOf(fileSchemas);
+  }
+
+  /**
+   * Estimates the columns' size in memory. It errs high, because a table that is taken for small is
+   * broadcast: any one column of variable width may account for all the bytes of the files.
+   */
+  public long decodedBytes(List<Field> columns) {
+    double estimate =
+        (double) rowCount * Math.max(1, leaves(columns).mapToInt(ScanPlan::width).sum());
+    long wanted = variableCount(columns);
+    if (wanted > 0) {
+      long stored =
+          fileSchemas.values().stream()
+              .mapToLong(schema -> variableCount(schema.fields()))
+              .min()
+              .orElse(wanted);
+      double share = (double) wanted / Math.max(wanted, stored);
+      estimate += bytes * (1 + (COMPRESSION_RATIO - 1) * share);
+    }
+    return (long) estimate;
+  }
+
+  private static Stream<DataType> leaves(List<Field> fields) {
+    return fields.stream()
+        .flatMap(
+            field ->
+                field.type() instanceof RowType row
+                    ? leaves(row.fields())
+                    : Stream.of(field.type()));
+  }
+
+  private static long variableCount(List<Field> fields) {
+    return leaves(fields)
+        .filter(
+            type ->
+                !(type instanceof AtomicType) || type.kind().isString() || type.kind().isBinary())
+        .count();
+  }
+
+  private static int width(DataType type) {
+    return switch (type.kind()) {
+      case BOOLEAN, TINYINT -> Byte.BYTES;
+      case SMALLINT -> Short.BYTES;
+      case INT, FLOAT, DATE, TIME -> Integer.BYTES;
+      case BIGINT, DOUBLE, TIMESTAMP, TIMESTAMP_LTZ -> Long.BYTES;
+      case DECIMAL -> type.layout() == Layout.LONG ? Long.BYTES : Encodings.WIDE_DECIMAL_BYTES;
+      default -> VARIABLE_VALUE_BYTES;
+    };
+  }
+}

@@ -1,0 +1,118 @@
+package io.millrace.core.plan;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestFile;
+import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TablePaths;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.types.Field;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+
+/**
+ * Plans a batch scan from manifests alone. Partitions are chosen exactly; every other condition
+ * only rules files out, and must be applied to the rows again.
+ */
+public final class ScanPlanner {
+  private final ManifestStore manifests;
+  private final TablePaths paths;
+  private final TableSchema readSchema;
+  private final LongFunction<TableSchema> schemasById;
+
+  public ScanPlanner(
+      Storage storage,
+      Location root,
+      TableSchema readSchema,
+      LongFunction<TableSchema> schemasById) {
+    this.manifests = new ManifestStore(storage, root, readSchema);
+    this.paths = new TablePaths(root, readSchema);
+    this.readSchema = readSchema;
+    Map<Long, TableSchema> loaded = new ConcurrentHashMap<>();
+    this.schemasById = id -> loaded.computeIfAbsent(id, schemasById::apply);
+  }
+
+  /** Plans the scan for {@code parallelism} cores. */
+  public ScanPlan plan(Snapshot snapshot, Predicate filter, int parallelism) {
+    List<ManifestFile> listed = manifests.dataManifests(snapshot);
+    Comparator<BinaryRow> keyOrder = BinaryRow.comparator(readSchema.keyFields());
+    List<Section> sections = new ArrayList<>();
+    for (BucketPlan bucket : gather(listed, filter)) {
+      sections.addAll(
+          readSchema.hasPrimaryKey() ? bucket.keySections(keyOrder) : bucket.appendSections());
+    }
+    List<Split> splits =
+        new SplitPacker(readSchema.options(), keyOrder).pack(sections, Math.max(1, parallelism));
+
+    List<PlannedFile> files =
+        sections.stream().flatMap(section -> section.files().stream()).toList();
+    List<DataFile> matching =
+        files.stream().filter(PlannedFile::mayMatch).map(PlannedFile::meta).toList();
+    // What was skipped is derived from totals, since its entries may never have been decoded.
+    long liveFiles =
+        listed.stream().mapToLong(each -> each.addedCount() - each.deletedCount()).sum();
+    long liveRows = Objects.requireNonNullElse(snapshot.counts().total(), 0L);
+    return new ScanPlan(
+        splits,
+        files.stream()
+            .map(file -> file.meta().schemaId())
+            .distinct()
+            .collect(Collectors.toMap(id -> id, schemasById::apply)),
+        matching.stream().mapToLong(DataFile::rowCount).sum(),
+        matching.stream().mapToLong(DataFile::length).sum(),
+        files.size(),
+        Math.max(0, liveFiles - files.size()),
+        Math.max(0, liveRows - files.stream().mapToLong(file -> file.meta().rowCount()).sum()));
+  }
+
+  private Collection<BucketPlan> gather(List<ManifestFile> listed, Predicate filter) {
+    List<Field> keyFields = readSchema.keyFields();
+    PartitionFilter partitions = PartitionFilter.of(readSchema, filter);
+    Map<BinaryRow, FileFilter> fileFilters = new HashMap<>();
+    Map<BucketId, BucketPlan> buckets = new LinkedHashMap<>();
+    LiveFiles.forEach(
+        manifests,
+        listed,
+        partitions,
+        BucketFilter.of(readSchema.id(), schemasById, filter),
+        entry -> {
+          Bucket bucket = entry.bucket();
+          DataFile file = entry.file();
+          // Rows in a negative bucket are postponed: no part of the table until they are compacted.
+          if (bucket.number() < 0 || file.rowCount() == 0) {
+            return;
+          }
+          FileFilter fileFilter =
+              fileFilters.computeIfAbsent(
+                  bucket.partition(),
+                  partition ->
+                      new FileFilter(keyFields, schemasById, partitions.residual(partition)));
+          boolean mayMatch = fileFilter.mayMatch(file);
+          if (mayMatch || (readSchema.hasPrimaryKey() && fileFilter.keysMayMatch(file))) {
+            buckets
+                .computeIfAbsent(
+                    new BucketId(bucket.partition(), bucket.number()),
+                    id -> new BucketPlan(bucket, paths))
+                .add(file, mayMatch);
+          }
+        });
+    return buckets.values();
+  }
+
+  /** A bucket's files merge with each other, whatever bucket count they were written under. */
+  private record BucketId(BinaryRow partition, int number) {}
+}

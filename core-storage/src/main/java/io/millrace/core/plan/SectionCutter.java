@@ -1,0 +1,102 @@
+package io.millrace.core.plan;
+
+import io.millrace.core.metadata.BinaryRow;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a section at rows of its largest sorted run, whose keys stand for those of the whole. */
+final class SectionCutter {
+  private final Comparator<BinaryRow> order;
+
+  SectionCutter(Comparator<BinaryRow> keyOrder) {
+    this.order = keyOrder;
+  }
+
+  /** The pieces, in key order, between ascending fractions of the section. */
+  List<Section> cut(Section section, List<Double> fractions) {
+    if (fractions.isEmpty()) {
+      return List.of(section);
+    }
+    List<Section> pieces = new ArrayList<>();
+    Section.Cut from = null;
+    for (Section.Cut to : cuts(largestRun(section.files()), fractions)) {
+      pieces.add(piece(section, from, to));
+      from = to;
+    }
+    pieces.add(piece(section, from, null));
+    pieces.removeIf(piece -> piece.files().stream().noneMatch(PlannedFile::mayMatch));
+    return pieces;
+  }
+
+  private static List<Section.Cut> cuts(List<PlannedFile> run, List<Double> fractions) {
+    long rowCount = run.stream().mapToLong(file -> file.meta().rowCount()).sum();
+    long[] rows =
+        fractions.stream()
+            .mapToLong(fraction -> Math.round(fraction * rowCount))
+            .filter(row -> row > 0 && row < rowCount)
+            .distinct()
+            .toArray();
+    List<Section.Cut> cuts = new ArrayList<>();
+    long firstRow = 0;
+    for (PlannedFile file : run) {
+      long end = firstRow + file.meta().rowCount();
+      while (cuts.size() < rows.length && rows[cuts.size()] < end) {
+        cuts.add(new Section.Cut(file, Math.toIntExact(rows[cuts.size()] - firstRow)));
+      }
+      firstRow = end;
+    }
+    return cuts;
+  }
+
+  /**
+   * A cut's key is known only to lie within its file's range. That file is always kept, so a piece
+   * of one file is cut at its own rows.
+   */
+  private Section piece(Section section, Section.@Nullable Cut from, Section.@Nullable Cut to) {
+    List<PlannedFile> files =
+        section.files().stream()
+            .filter(file -> from == null || !precedes(file, from.file()))
+            .filter(file -> to == null || !precedes(to.file(), file))
+            .toList();
+    return new Section(section.bucket(), files, from, to);
+  }
+
+  /**
+   * The heaviest chain of files that share no key, in key order. Levels would miss the run that one
+   * large write leaves on level 0.
+   */
+  private List<PlannedFile> largestRun(List<PlannedFile> files) {
+    // The heaviest chain that ends at or before each key. Weights ascend with the keys.
+    NavigableMap<BinaryRow, Chain> best = new TreeMap<>(order);
+    List<PlannedFile> byLastKey = new ArrayList<>(files);
+    byLastKey.sort(Comparator.comparing(file -> file.meta().keys().max(), order));
+    for (PlannedFile file : byLastKey) {
+      Map.Entry<BinaryRow, Chain> before = best.lowerEntry(file.meta().keys().min());
+      Chain chain =
+          before == null
+              ? new Chain(null, file, file.weight())
+              : new Chain(before.getValue(), file, before.getValue().weight() + file.weight());
+      if (best.isEmpty() || chain.weight() > best.lastEntry().getValue().weight()) {
+        best.put(file.meta().keys().max(), chain);
+      }
+    }
+    Deque<PlannedFile> run = new ArrayDeque<>();
+    for (Chain chain = best.lastEntry().getValue(); chain != null; chain = chain.before()) {
+      run.addFirst(chain.last());
+    }
+    return List.copyOf(run);
+  }
+
+  private boolean precedes(PlannedFile left, PlannedFile right) {
+    return order.compare(left.meta().keys().max(), right.meta().keys().min()) < 0;
+  }
+
+  private record Chain(@Nullable Chain before, PlannedFile last, long weight) {}
+}
