@@ -22,6 +22,8 @@
   <modules>
     <module>core-storage</module>
     <module>spark-source</module>
+    <module>cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -38,9 +40,11 @@
     <slf4j.version>2.0.16</slf4j.version>
     <zstd.version>1.5.6-9</zstd.version>
 
+    <jline.version>3.30.6</jline.version>
     <paimon.version>2.1.0</paimon.version>
+    <picocli.version>4.7.7</picocli.version>
 
-    <!-- What Spark's own launchers pass to the JVM. -->
+    <!-- What Spark's own launchers pass to the JVM. bin/millrace reads this list too. -->
     <spark.jvm.args>
       --add-opens=java.base/java.lang=ALL-UNNAMED
       --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
@@ -208,7 +212,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.args} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.millrace</arg>
+                    <arg>${errorprone.args} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.millrace -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Spec</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -1,0 +1,39 @@
+package io.millrace.benchmarks;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.spark.sql.SparkSession;
+
+/** Makes the key table from what {@link GenerateJob} saved: a load, a compaction, the upserts. */
+record LoadJob(TableForm form, String source) implements Job<Timings> {
+  @Override
+  public Timings run(SparkSession spark, Consumer<String> progress) {
+    spark.sql(
+        "CREATE TABLE %s (%s) TBLPROPERTIES (%s)"
+            .formatted(Orders.TABLE, Orders.COLUMNS, form.tableProperties()));
+    Map<String, Runnable> steps = new LinkedHashMap<>();
+    steps.put("load", insertion(spark, 0));
+    steps.put(
+        "compaction",
+        () ->
+            spark
+                .sql("CALL sys.compact(table => 'default.%s')".formatted(Orders.TABLE))
+                .collectAsList());
+    for (int write = 1; write <= Orders.UPSERTS; write++) {
+      steps.put("upsert " + write, insertion(spark, write));
+    }
+    return Timings.measure(steps, progress);
+  }
+
+  @Override
+  public Class<Timings> resultType() {
+    return Timings.class;
+  }
+
+  private Runnable insertion(SparkSession spark, int write) {
+    String view = "write_" + write;
+    spark.read().parquet(GenerateJob.rowsOfWrite(source, write)).createOrReplaceTempView(view);
+    return () -> spark.sql("INSERT INTO %s SELECT * FROM %s".formatted(Orders.TABLE, view));
+  }
+}

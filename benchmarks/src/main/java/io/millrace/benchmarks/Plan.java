@@ -1,0 +1,19 @@
+package io.millrace.benchmarks;
+
+import java.util.List;
+
+/**
+ * What a run measures. {@code writer} makes the key table, which every engine with a catalog reads.
+ */
+record Plan(
+    Orders orders,
+    TableForm form,
+    Engine writer,
+    List<Engine> engines,
+    List<Query> queries,
+    Method method) {
+  Plan {
+    engines = List.copyOf(engines);
+    queries = List.copyOf(queries);
+  }
+}

@@ -1,0 +1,27 @@
+-- A key table holds one row for each value of its primary key.
+CREATE TABLE orders (id BIGINT, customer STRING, status STRING, total DECIMAL(8, 2))
+TBLPROPERTIES ('primary-key' = 'id', 'bucket' = '2');
+
+INSERT INTO orders VALUES
+  (1, 'Ada', 'new', 120.00),
+  (2, 'Grace', 'new', 35.50),
+  (3, 'Edsger', 'new', 99.90);
+
+-- Writing a key again replaces its row. This upsert changes orders 1 and 3, and adds order 4.
+INSERT INTO orders VALUES
+  (1, 'Ada', 'shipped', 120.00),
+  (3, 'Edsger', 'paid', 89.90),
+  (4, 'Barbara', 'new', 12.25);
+
+-- No file was rewritten: a query merges the old files and the new as it reads them.
+SELECT * FROM orders ORDER BY id;
+
+-- A filter sees only the newest row of each key, so orders 1 and 3 are no longer new.
+SELECT id, customer, total FROM orders WHERE status = 'new' ORDER BY id;
+
+-- Each commit is a snapshot that can still be read. This is the table before the upsert.
+SELECT * FROM orders VERSION AS OF 1 ORDER BY id;
+
+-- The history is a table too.
+SELECT snapshot_id, commit_kind, commit_time, delta_record_count
+FROM `orders$snapshots` ORDER BY snapshot_id;
