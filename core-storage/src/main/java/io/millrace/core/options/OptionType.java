@@ -84,7 +84,8 @@ public record OptionType<T>(
         spelling);
   }
 
-  static String normalize(String text) {
+  /** The form in which keys and words are compared. */
+  public static String normalize(String text) {
     return text.strip().toLowerCase(Locale.ROOT);
   }
 

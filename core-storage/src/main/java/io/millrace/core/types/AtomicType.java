@@ -30,6 +30,16 @@ public record AtomicType(TypeKind kind, int precision, int scale, boolean nullab
     return new AtomicType(TypeKind.DECIMAL, precision, scale, true);
   }
 
+  /** Whether the format allows this precision and scale. */
+  public boolean isWithinLimits() {
+    return switch (kind) {
+      case DECIMAL -> precision >= 1 && precision <= 38 && scale >= 0 && scale <= precision;
+      case CHAR, VARCHAR, BINARY, VARBINARY -> precision >= 1 && scale == 0;
+      case TIME, TIMESTAMP, TIMESTAMP_LTZ -> precision >= 0 && precision <= 9 && scale == 0;
+      default -> precision == 0 && scale == 0;
+    };
+  }
+
   @Override
   public Layout layout() {
     boolean bytes =

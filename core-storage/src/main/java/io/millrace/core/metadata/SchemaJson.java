@@ -1,0 +1,64 @@
+package io.millrace.core.metadata;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.core.options.FileOptions;
+import io.millrace.core.options.KnownOptions;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.Field;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The content of a schema file. */
+final class SchemaJson {
+  private SchemaJson() {}
+
+  static TableSchema read(Json json) {
+    List<Field> fields = TypeJson.readFields(json);
+    return new TableSchema(
+        json.number("id"),
+        fields,
+        json.smallNumber("highestFieldId"),
+        keyColumns(json, "partitionKeys", fields),
+        keyColumns(json, "primaryKeys", fields),
+        options(json),
+        json.textOrNull("comment"),
+        Objects.requireNonNullElse(json.numberOrNull("timeMillis"), 0L));
+  }
+
+  static byte[] write(TableSchema schema) {
+    ObjectNode root = Json.newFile(schema.id());
+    TypeJson.writeFields(root, schema.fields());
+    root.put("highestFieldId", schema.highestFieldId());
+    schema.partitionKeys().forEach(root.putArray("partitionKeys")::add);
+    schema.primaryKeys().forEach(root.putArray("primaryKeys")::add);
+    schema.options().asMap().forEach(root.putObject("options")::put);
+    return Json.toBytes(
+        root.put("comment", schema.comment()).put("timeMillis", schema.timeMillis()));
+  }
+
+  private static List<String> keyColumns(Json json, String key, List<Field> fields) {
+    List<String> names = json.texts(key);
+    for (String name : names) {
+      if (fields.stream().noneMatch(f -> f.name().equals(name) && f.type() instanceof AtomicType)) {
+        throw json.damaged("'%s' names '%s', which is no atomic column".formatted(key, name));
+      }
+    }
+    return names;
+  }
+
+  private static Options options(Json json) {
+    Map<String, String> options = json.textMap("options");
+    // Paimon matches stored keys exactly, so it laid the table out as if these were not set.
+    options.keySet().removeIf(KnownOptions::isMisspelled);
+    if (json.version() <= 1) {
+      options.putIfAbsent(LayoutOptions.BUCKET.key(), "1");
+    }
+    if (json.version() <= 2) {
+      options.putIfAbsent(FileOptions.FORMAT.key(), "orc");
+    }
+    return new Options(options);
+  }
+}

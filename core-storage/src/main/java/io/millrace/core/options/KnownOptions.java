@@ -1,0 +1,47 @@
+package io.millrace.core.options;
+
+import java.util.List;
+import java.util.Optional;
+
+/** Every option that Millrace acts on. */
+public final class KnownOptions {
+  public static final List<Option<?>> ALL =
+      List.of(
+          LayoutOptions.PRIMARY_KEY,
+          LayoutOptions.PARTITION,
+          LayoutOptions.BUCKET,
+          LayoutOptions.BUCKET_KEY,
+          FileOptions.FORMAT,
+          FileOptions.COMPRESSION,
+          FileOptions.ZSTD_LEVEL,
+          FileOptions.BLOCK_SIZE,
+          FileOptions.TARGET_FILE_SIZE,
+          ReadOptions.BATCH_SIZE,
+          ReadOptions.MAX_OPEN_RUNS,
+          TimeTravelOptions.SNAPSHOT_ID,
+          TimeTravelOptions.VERSION,
+          TimeTravelOptions.TIMESTAMP_MILLIS,
+          TimeTravelOptions.TIMESTAMP,
+          CommitOptions.MAX_RETRIES,
+          CommitOptions.TIMEOUT,
+          CommitOptions.MIN_RETRY_WAIT,
+          CommitOptions.MAX_RETRY_WAIT,
+          CommitOptions.MANIFEST_MERGE_MIN_COUNT);
+
+  private KnownOptions() {}
+
+  /** The option with this present or earlier key, in any letter case. */
+  public static Optional<Option<?>> find(String key) {
+    String normal = OptionType.normalize(key);
+    return ALL.stream().filter(option -> hasKey(option, normal)).findFirst();
+  }
+
+  /** Whether a key names a known option only once its case or spaces are mended. */
+  public static boolean isMisspelled(String key) {
+    return find(key).filter(option -> !hasKey(option, key)).isPresent();
+  }
+
+  private static boolean hasKey(Option<?> option, String key) {
+    return option.key().equals(key) || option.oldKeys().contains(key);
+  }
+}

@@ -1,0 +1,41 @@
+package io.millrace.core.options;
+
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+
+/** Which version of a table a query reads. */
+public final class TimeTravelOptions {
+  private static final OptionType<LocalDateTime> DATE_TIME =
+      new OptionType<>(
+          "a time such as '2024-01-15 10:30:00'",
+          TimeTravelOptions::parseDateTime,
+          time -> DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' '));
+
+  public static final Option<Long> SNAPSHOT_ID =
+      Option.optional("scan.snapshot-id", OptionType.LONG, "Reads the snapshot with this id.");
+  public static final Option<String> VERSION =
+      Option.optional("scan.version", OptionType.TEXT, "A snapshot id, as in VERSION AS OF.");
+  public static final Option<Long> TIMESTAMP_MILLIS =
+      Option.optional(
+          "scan.timestamp-millis",
+          OptionType.LONG,
+          "Reads the last snapshot at or before this time, in milliseconds since 1970.");
+  public static final Option<LocalDateTime> TIMESTAMP =
+      Option.optional(
+          "scan.timestamp",
+          DATE_TIME,
+          "Reads the last snapshot at or before this date and time, in the JVM's zone.");
+
+  private TimeTravelOptions() {}
+
+  private static LocalDateTime parseDateTime(String text) {
+    String iso = text.strip().replaceFirst("\\s+", "T");
+    try {
+      return iso.contains(":") ? LocalDateTime.parse(iso) : LocalDate.parse(iso).atStartOfDay();
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.millrace.core.table;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.SchemaStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.SnapshotStore;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.Options;
+import java.io.Serializable;
+import java.util.Optional;
+
+/**
+ * An unchanging handle on a table. It holds no snapshot: each query asks for a {@link #version}.
+ *
+ * <pre>{@code
+ * Table table = Table.open(storage, location, "shop.orders").orElseThrow();
+ * ScanPlan plan = table.version(Options.EMPTY).plan(filter, parallelism);
+ * }</pre>
+ */
+public final class Table implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Storage storage;
+  private final Location location;
+  private final String name;
+  private final TableSchema schema;
+
+  private Table(Storage storage, Location location, String name, TableSchema schema) {
+    this.storage = storage;
+    this.location = location;
+    this.name = name;
+    this.schema = schema;
+  }
+
+  /** Empty if there is no table at {@code location}. */
+  public static Optional<Table> open(Storage storage, Location location, String displayName) {
+    return new SchemaStore(storage, location)
+        .latest()
+        .map(schema -> new Table(storage, location, displayName, schema));
+  }
+
+  /** Empty if there is a table already. Stores nothing if Millrace could not use the table. */
+  public static Optional<Table> create(
+      Storage storage, Location location, String displayName, TableDefinition definition) {
+    SchemaStore schemas = new SchemaStore(storage, location);
+    // Snapshots first: those of a table that is being created meanwhile come after its schema.
+    boolean hasSnapshots = new SnapshotStore(storage, location).exists();
+    if (schemas.exists()) {
+      return Optional.empty();
+    } else if (hasSnapshots) {
+      throw new MillraceException(
+          ("Cannot create table %s: %s holds snapshots but no schema. Restore the schema, or remove"
+                  + " the directory.")
+              .formatted(displayName, location));
+    }
+    TableSchema schema = new FirstSchema(displayName, definition).build();
+    return schemas.publish(schema)
+        ? Optional.of(new Table(storage, location, displayName, schema))
+        : Optional.empty();
+  }
+
+  /** The name for messages and plans. */
+  public String name() {
+    return name;
+  }
+
+  public Location location() {
+    return location;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  /** The schema that was the latest when the table was opened. */
+  public TableSchema schema() {
+    return schema;
+  }
+
+  public SnapshotStore snapshots() {
+    return new SnapshotStore(storage, location);
+  }
+
+  public SchemaStore schemas() {
+    return new SchemaStore(storage, location);
+  }
+
+  /**
+   * What a query reads: the snapshot that its options name, or else the one that the table's own
+   * options name, or else the newest commit with the newest schema.
+   */
+  public TableVersion version(Options readOptions) {
+    TimeTravel travel = new TimeTravel(this);
+    // The snapshot comes first, so that the schema is never the older of the two.
+    Optional<Snapshot> asked = travel.resolve(readOptions);
+    Snapshot snapshot = asked.or(snapshots()::latest).orElse(null);
+    TableSchema current = currentSchema();
+    Options options = QueryOptions.overlay(name, current, readOptions);
+    return asked
+        .or(() -> travel.resolve(current.options()))
+        .map(
+            past ->
+                new TableVersion(this, schemas().read(past.schemaId()).withOptions(options), past))
+        .orElseGet(() -> new TableVersion(this, current.withOptions(options), snapshot));
+  }
+
+  /** The newest commit, whatever time travel the table's options ask for: what to compact. */
+  public TableVersion newestVersion() {
+    Snapshot newest = snapshots().latest().orElse(null);
+    TableSchema current = currentSchema();
+    Refusals.requireReadable(name, current);
+    return new TableVersion(this, current, newest);
+  }
+
+  /** Refuses, by the feature's name, a table that Millrace cannot write. */
+  public void requireWritable() {
+    Refusals.requireWritable(name, schema);
+  }
+
+  private TableSchema currentSchema() {
+    return schemas()
+        .latest()
+        .orElseThrow(
+            () ->
+                new MillraceException(
+                    "Cannot read table %s: it was dropped or renamed. Check that %s exists."
+                        .formatted(name, location)));
+  }
+}

@@ -1,0 +1,192 @@
+package io.millrace.core.table;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.SchemaStore;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * A directory of databases, each a directory of tables: {@code <database>.db/<table>}. A name that
+ * could not be created is simply not found.
+ *
+ * <pre>{@code
+ * Warehouse warehouse = new Warehouse(Storage.at(root), root);
+ * Table orders = warehouse.findTable(new TableName("shop", "orders")).orElseThrow();
+ * }</pre>
+ */
+public final class Warehouse {
+  /** Exists in every warehouse. Its directory appears with its first table. */
+  public static final String DEFAULT_DATABASE = "default";
+
+  private static final String SYSTEM_DATABASE = "sys";
+  private static final String DATABASE_SUFFIX = ".db";
+
+  private final Storage storage;
+  private final Location root;
+
+  public Warehouse(Storage storage, Location root) {
+    this.storage = storage;
+    this.root = root;
+  }
+
+  /** The names of the databases, sorted. */
+  public List<String> databases() {
+    Stream<String> stored =
+        directoriesIn(root)
+            .filter(name -> name.endsWith(DATABASE_SUFFIX))
+            .map(name -> name.substring(0, name.length() - DATABASE_SUFFIX.length()))
+            .filter(name -> databaseNameFault(name).isEmpty());
+    return Stream.concat(Stream.of(DEFAULT_DATABASE), stored).distinct().sorted().toList();
+  }
+
+  public boolean databaseExists(String database) {
+    return database.equals(DEFAULT_DATABASE)
+        || (databaseNameFault(database).isEmpty() && storage.exists(location(database)));
+  }
+
+  /** False if it exists already. */
+  public boolean createDatabase(String database) {
+    requireValid("database", database, databaseNameFault(database));
+    if (databaseExists(database)) {
+      return false;
+    }
+    storage.createDirectory(location(database));
+    return true;
+  }
+
+  /** Drops a database with all its tables, if it exists. */
+  public void dropDatabase(String database) {
+    if (database.equals(DEFAULT_DATABASE)) {
+      throw new MillraceException(
+          "Cannot drop database 'default': every warehouse has it. Drop its tables instead.");
+    }
+    if (databaseExists(database)) {
+      discard(location(database));
+    }
+  }
+
+  /** The names of a database's tables, sorted; none if it does not exist. */
+  public List<String> tables(String database) {
+    if (!databaseExists(database)) {
+      return List.of();
+    }
+    return directoriesIn(location(database))
+        .filter(table -> tableExists(new TableName(database, table)))
+        .sorted()
+        .toList();
+  }
+
+  public boolean tableExists(TableName name) {
+    return isValid(name) && new SchemaStore(storage, location(name)).exists();
+  }
+
+  public Optional<Table> findTable(TableName name) {
+    return isValid(name) ? Table.open(storage, location(name), name.toString()) : Optional.empty();
+  }
+
+  /** Empty if the table exists already. */
+  public Optional<Table> createTable(TableName name, TableDefinition definition) {
+    requirePlaceFor(name);
+    return Table.create(storage, location(name), name.toString(), definition);
+  }
+
+  /** Deletes a table with all its files; false if there is none. */
+  public boolean dropTable(TableName name) {
+    if (!tableExists(name)) {
+      return false;
+    }
+    discard(location(name));
+    return true;
+  }
+
+  /** False if {@code to} exists already. */
+  public boolean renameTable(TableName from, TableName to) {
+    if (!tableExists(from)) {
+      throw new MillraceException(
+          "Cannot rename table %s: it does not exist. Check its name.".formatted(from));
+    }
+    requirePlaceFor(to);
+    if (tableExists(to)) {
+      return false;
+    }
+    storage.createDirectory(location(to.database()));
+    if (!storage.renameDirectory(location(from), location(to))) {
+      throw new MillraceException(
+          "Cannot rename table %s to %s: %s is in the way. Remove it, or choose another name."
+              .formatted(from, to, location(to)));
+    }
+    return true;
+  }
+
+  // One rename hides it all, from Paimon too, so a failure while deleting leaves no half table.
+  private void discard(Location directory) {
+    Location bin = directory.parent().child("$dropped-" + UUID.randomUUID());
+    storage.createDirectory(bin);
+    try {
+      storage.renameDirectory(directory, bin.child("content"));
+    } finally {
+      storage.deleteTree(bin);
+    }
+  }
+
+  private void requirePlaceFor(TableName name) {
+    requireValid("database", name.database(), databaseNameFault(name.database()));
+    requireValid("table", name.table(), tableNameFault(name.table()));
+    if (!databaseExists(name.database())) {
+      throw new MillraceException(
+          "Cannot make table %s: database '%s' does not exist. Create it first."
+              .formatted(name, name.database()));
+    }
+  }
+
+  private Stream<String> directoriesIn(Location parent) {
+    return storage.list(parent).stream()
+        .filter(Storage.Entry::isDirectory)
+        .map(Storage.Entry::name);
+  }
+
+  private Location location(String database) {
+    return root.child(database + DATABASE_SUFFIX);
+  }
+
+  private Location location(TableName name) {
+    return location(name.database()).child(name.table());
+  }
+
+  private static boolean isValid(TableName name) {
+    return databaseNameFault(name.database()).isEmpty() && tableNameFault(name.table()).isEmpty();
+  }
+
+  private static void requireValid(String what, String name, Optional<String> fault) {
+    if (fault.isPresent()) {
+      throw new MillraceException(
+          "Cannot name a %s '%s': %s. Choose another name."
+              .formatted(what, name.replaceAll("\\p{Cc}", "?"), fault.get()));
+    }
+  }
+
+  private static Optional<String> databaseNameFault(String name) {
+    return name.equalsIgnoreCase(SYSTEM_DATABASE)
+        ? Optional.of("the name is reserved for procedures")
+        : directoryNameFault(name);
+  }
+
+  private static Optional<String> tableNameFault(String name) {
+    return name.contains("$") ? Optional.of("'$' marks a system table") : directoryNameFault(name);
+  }
+
+  private static Optional<String> directoryNameFault(String name) {
+    if (name.isBlank()) {
+      return Optional.of("the name is empty");
+    } else if (name.equals(".") || name.equals("..") || name.contains("/")) {
+      return Optional.of("it would be read as a path");
+    } else if (name.chars().anyMatch(Character::isISOControl)) {
+      return Optional.of("it holds a control character");
+    }
+    return Optional.empty();
+  }
+}
