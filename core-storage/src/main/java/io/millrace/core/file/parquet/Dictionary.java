@@ -1,0 +1,54 @@
+package io.millrace.core.file.parquet;
+
+import static io.millrace.core.file.parquet.FormatException.check;
+
+import java.util.stream.IntStream;
+import org.apache.parquet.format.DictionaryPageHeader;
+import org.apache.parquet.format.Encoding;
+
+/** The distinct values of a chunk, converted once to the slots that a vector holds. */
+final class Dictionary {
+  /** Makes run-length encoded booleans a case of dictionary encoding. */
+  static final Dictionary BOOLEANS = new Dictionary(new long[] {0, 1}, new byte[0]);
+
+  private final long[] slots;
+  private final byte[] data;
+
+  private Dictionary(long[] slots, byte[] data) {
+    this.slots = slots;
+    this.data = data;
+  }
+
+  static Dictionary read(Chunk chunk, Conversion conversion) {
+    StoredPage page = PageReader.firstPage(chunk);
+    check(
+        page.header().isSetDictionary_page_header(),
+        "a page refers to a dictionary that its column lacks");
+    DictionaryPageHeader header = page.header().getDictionary_page_header();
+    check(
+        header.getEncoding() == Encoding.PLAIN || header.getEncoding() == Encoding.PLAIN_DICTIONARY,
+        "a dictionary is not plainly encoded");
+    int count = header.getNum_values();
+    check(
+        count >= 0 && count <= (long) page.size() * Byte.SIZE,
+        "a dictionary has an impossible size");
+    ByteReader in = page.decompress(new byte[page.size() + ByteReader.PADDING], 0);
+    long[] slots = new long[count];
+    if (count == 0) {
+      return new Dictionary(slots, in.data());
+    }
+    int[] all = IntStream.range(0, count).toArray();
+    ValueDecoder decoder = ValueDecoder.of(Encoding.PLAIN, chunk.leaf(), in, count);
+    byte[] physical = decoder.decode(all, 0, count, 0, slots, 0);
+    return new Dictionary(slots, conversion.apply(slots, 0, count, physical));
+  }
+
+  long[] slots() {
+    return slots;
+  }
+
+  /** What the slots refer to, if they are slices. It never changes. */
+  byte[] data() {
+    return data;
+  }
+}

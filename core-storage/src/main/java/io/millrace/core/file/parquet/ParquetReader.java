@@ -1,0 +1,98 @@
+package io.millrace.core.file.parquet;
+
+import io.millrace.core.file.ColumnCursor;
+import io.millrace.core.file.DataFileReader;
+import io.millrace.core.fs.InputFile;
+import io.millrace.core.fs.StorageException;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.types.Field;
+import io.millrace.core.vector.Vector;
+import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Reads chosen columns of a Parquet file at chosen rows. Not thread-safe.
+ *
+ * <pre>{@code
+ * try (ParquetReader reader = ParquetReader.open(storage.open(location, length))) {
+ *   RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, reader.rowCount());
+ *   RoaringBitmap wanted = reader.candidates(filter, all);
+ *   ColumnCursor cursor = reader.columns(fields, wanted);
+ *   cursor.read(someOfWanted, count, vectors);
+ * }
+ * }</pre>
+ */
+public final class ParquetReader implements DataFileReader {
+  private final ParquetFile file;
+  private final RowPruner pruner;
+
+  private ParquetReader(ParquetFile file) {
+    this.file = file;
+    this.pruner = new RowPruner(file);
+  }
+
+  /** Reads the footer. The input is closed with the reader, or at once if this fails. */
+  public static ParquetReader open(InputFile input) {
+    try {
+      return new ParquetReader(new ParquetFile(input, Footer.read(input)));
+    } catch (RuntimeException e) {
+      try (input) {
+        throw StorageException.damaged(input.location(), e);
+      }
+    }
+  }
+
+  @Override
+  public int rowCount() {
+    return file.rowCount();
+  }
+
+  @Override
+  public RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
+    try {
+      return pruner.candidates(filter, rows);
+    } catch (RuntimeException e) {
+      throw StorageException.damaged(file.location(), e);
+    }
+  }
+
+  @Override
+  public ColumnCursor columns(List<Field> columns, RoaringBitmap rows) {
+    return new Cursor(new ColumnReaders(file, rows).ofColumns(columns));
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+
+  private final class Cursor implements ColumnCursor {
+    private final MemberReaders columns;
+    private int nextRow;
+
+    Cursor(MemberReaders columns) {
+      this.columns = columns;
+    }
+
+    @Override
+    public void read(int[] rows, int count, Vector[] out) {
+      if (count > 0) {
+        if (rows[0] < nextRow || rows[count - 1] >= rowCount()) {
+          throw new IllegalArgumentException(
+              "Rows %d to %d are outside the unread rows [%d, %d) of %s"
+                  .formatted(rows[0], rows[count - 1], nextRow, rowCount(), file.location()));
+        }
+        nextRow = rows[count - 1] + 1;
+      }
+      try {
+        for (int i = 0; i < columns.size(); i++) {
+          out[i].clear();
+          columns.read(i, rows, count, out[i]);
+          columns.complete(i, count, out[i]);
+        }
+      } catch (RuntimeException e) {
+        throw StorageException.damaged(file.location(), e);
+      }
+    }
+  }
+}
