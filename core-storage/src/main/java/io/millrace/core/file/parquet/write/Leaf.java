@@ -1,0 +1,30 @@
+package io.millrace.core.file.parquet.write;
+
+import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
+
+/**
+ * One Parquet column: an atomic part of a table's column.
+ *
+ * @param column the position of the table's column in a batch
+ * @param path the vectors from that column's down to the atomic one
+ */
+record Leaf(int column, List<Step> path, PhysicalType type, ColumnDescriptor descriptor) {
+  /**
+   * One vector on the way to a leaf.
+   *
+   * @param name its dotted name, for messages
+   * @param member its position in the struct above it, if there is one
+   */
+  record Step(String name, Role role, int member) {}
+
+  enum Role {
+    OPTIONAL,
+    REQUIRED,
+    MAP_KEY
+  }
+
+  boolean isTopLevel() {
+    return path.size() == 1;
+  }
+}
