@@ -26,6 +26,9 @@ import java.util.Locale;
  */
 record PartitionNames(List<Field> fields, String defaultName, boolean legacy)
     implements Serializable {
+  /** Somewhat before this year, Paimon's spelling of a date stops following the calendar. */
+  private static final int MIN_DATE_YEAR = -4700;
+
   private static final String ESCAPED = "\"#%'*/:=?\\{}[]^\u007F";
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
   private static final DateTimeFormatter CLOCK =
@@ -67,16 +70,31 @@ record PartitionNames(List<Field> fields, String defaultName, boolean legacy)
     return switch (type.kind()) {
       case BINARY, VARBINARY -> new String(value.asBytes(), UTF_8);
       case DATE ->
-          legacy ? Long.toString(value.asLong()) : date(LocalDate.ofEpochDay(value.asLong()));
+          legacy ? Long.toString(value.asLong()) : dateColumn(LocalDate.ofEpochDay(value.asLong()));
       case TIME -> legacy ? Long.toString(value.asLong()) : time(value.asLong(), type.precision());
       case TIMESTAMP, TIMESTAMP_LTZ -> legacy ? value.toText(type) : timestamp(value, type);
       default -> value.toText(type);
     };
   }
 
+  private static String dateColumn(LocalDate date) {
+    if (date.getYear() < MIN_DATE_YEAR) {
+      throw new UnsupportedFeatureException(
+          "name the partition of " + date,
+          "partition dates before the year " + MIN_DATE_YEAR + " without legacy directory names",
+          "Use a table with '" + LayoutOptions.LEGACY_PARTITION_NAMES.key() + "' = 'true'.");
+    }
+    return date(date);
+  }
+
+  /** The year is its last four digits. Those of a negative year count down from the character 0. */
   private static String date(LocalDate date) {
+    StringBuilder year = new StringBuilder();
+    for (int unit = 1000; unit > 0; unit /= 10) {
+      year.append((char) ('0' + date.getYear() / unit % 10));
+    }
     return String.format(
-        Locale.ROOT, "%04d-%02d-%02d", date.getYear(), date.getMonthValue(), date.getDayOfMonth());
+        Locale.ROOT, "%s-%02d-%02d", year, date.getMonthValue(), date.getDayOfMonth());
   }
 
   private static String time(long millisOfDay, int precision) {
