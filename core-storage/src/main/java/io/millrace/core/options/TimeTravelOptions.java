@@ -4,6 +4,7 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.List;
 
 /** Which version of a table a query reads. */
 public final class TimeTravelOptions {
@@ -27,6 +28,9 @@ public final class TimeTravelOptions {
           "scan.timestamp",
           DATE_TIME,
           "Reads the last snapshot at or before this date and time, in the JVM's zone.");
+
+  public static final List<Option<?>> ALL =
+      List.of(SNAPSHOT_ID, VERSION, TIMESTAMP_MILLIS, TIMESTAMP);
 
   private TimeTravelOptions() {}
 

@@ -6,6 +6,7 @@ import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.ReadOptions;
+import io.millrace.core.options.TimeTravelOptions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ final class QueryOptions {
     Map<String, String> overrides = new LinkedHashMap<>();
     for (Map.Entry<String, String> entry : query.asMap().entrySet()) {
       Option<?> option = KnownOptions.find(entry.getKey()).orElse(null);
-      if (option == null || TimeTravel.OPTIONS.contains(option)) {
+      if (option == null || TimeTravelOptions.ALL.contains(option)) {
         continue;
       }
       if (HARMLESS.stream().anyMatch(option.key()::startsWith)) {

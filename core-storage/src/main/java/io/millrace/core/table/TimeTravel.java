@@ -8,20 +8,16 @@ import static io.millrace.core.options.TimeTravelOptions.VERSION;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Finds the snapshot that time-travel options name. */
 record TimeTravel(Table table) {
-  static final List<Option<?>> OPTIONS = List.of(SNAPSHOT_ID, VERSION, TIMESTAMP_MILLIS, TIMESTAMP);
-
   private static final Pattern WHOLE_NUMBER = Pattern.compile("-?[0-9]{1,18}");
 
   /** Empty if the options ask for no particular version. */
