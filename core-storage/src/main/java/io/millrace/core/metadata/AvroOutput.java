@@ -54,7 +54,7 @@ final class AvroOutput {
     return file.toByteArray();
   }
 
-  private static CodecFactory codec(String name) {
+  static CodecFactory codec(String name) {
     return switch (name) {
       // The checksum turns a flipped bit into an error instead of a wrong entry.
       case "zstd", "zstandard" ->

@@ -46,6 +46,21 @@ public record DataFile(
         rare);
   }
 
+  public DataFile withSequences(long min, long max) {
+    return new DataFile(
+        name,
+        length,
+        rowCount,
+        new Keys(keys.min, keys.max, keys.stats, min, max),
+        valueStats,
+        schemaId,
+        level,
+        creationTime,
+        retractionCount,
+        source,
+        rare);
+  }
+
   /** What wrote a file. */
   public enum Source {
     APPEND,

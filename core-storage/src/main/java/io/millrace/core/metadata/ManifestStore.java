@@ -3,6 +3,7 @@ package io.millrace.core.metadata;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
+import io.millrace.core.options.ManifestOptions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -24,6 +25,11 @@ public final class ManifestStore {
     this.storage = storage;
     this.root = root;
     this.schema = schema;
+  }
+
+  /** Refuses a table whose manifest codec is unknown. */
+  public static void requireWritable(TableSchema schema) {
+    AvroOutput.codec(schema.options().get(ManifestOptions.COMPRESSION));
   }
 
   /** The manifests that make up a snapshot: those of its base, then those of its delta. */

@@ -26,6 +26,12 @@ public final class TablePaths implements Serializable {
     this.partitionNames = PartitionNames.of(schema);
   }
 
+  /** Refuses a table whose files have no place that Paimon would find. */
+  public static void requireSupported(Location root, TableSchema schema) {
+    schema.options().find(LayoutOptions.DATA_DIRECTORY).ifPresent(name -> dataRoot(root, name));
+    PartitionNames.of(schema);
+  }
+
   static Location manifest(Location root, String name) {
     return root.child("manifest/" + name);
   }

@@ -59,7 +59,6 @@ final class Refusals {
               "from-timestamp"),
           option("fallback branches", "scan.fallback-branch|scan.primary-branch"),
           option("skipping damaged files", "scan.ignore-corrupt-files|scan.ignore-lost-files", OFF),
-          option("thin data files", "data-file.thin-mode", OFF),
           option("reading postponed buckets", "postpone.merge-on-read", OFF));
 
   private static final List<Refusal> OF_WRITING =

@@ -4,6 +4,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
+import io.millrace.core.options.StatsOptions;
 import io.millrace.core.types.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +36,7 @@ final class StoredOptions {
   }
 
   private static Map.Entry<String, String> spell(String key, String value, List<Field> columns) {
-    Optional<Option<?>> known = KnownOptions.find(key).or(() -> ofColumn(key, columns));
+    Optional<Option<?>> known = ofColumn(key, columns).or(() -> KnownOptions.find(key));
     if (known.isPresent()) {
       return Map.entry(known.get().key(), known.get().canonical(value));
     }
@@ -57,7 +58,6 @@ final class StoredOptions {
                     new MillraceException(
                         "Option '%s' names no column of the table. Check the name."
                             .formatted(key)));
-    return KnownOptions.find("metadata.stats-mode")
-        .map(mode -> mode.withKey("fields." + column.name() + ".stats-mode"));
+    return Optional.of(StatsOptions.modeOf(column.name()));
   }
 }

@@ -1,12 +1,17 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.commit.Committer;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.BucketFunction;
+import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.SchemaStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotStore;
+import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import java.io.Serializable;
 import java.util.Optional;
@@ -56,6 +61,7 @@ public final class Table implements Serializable {
               .formatted(displayName, location));
     }
     TableSchema schema = new FirstSchema(displayName, definition).build();
+    requireLayout(location, schema);
     return schemas.publish(schema)
         ? Optional.of(new Table(storage, location, displayName, schema))
         : Optional.empty();
@@ -116,7 +122,26 @@ public final class Table implements Serializable {
 
   /** Refuses, by the feature's name, a table that Millrace cannot write. */
   public void requireWritable() {
-    Refusals.requireWritable(name, schema);
+    requireWritable(schema);
+  }
+
+  /** Commits files that were written with {@link #schema}. */
+  public Committer committer() {
+    return new Committer(storage, location, name, schema, this::requireWritable);
+  }
+
+  private void requireWritable(TableSchema candidate) {
+    Refusals.requireWritable(name, candidate);
+    requireLayout(location, candidate);
+  }
+
+  /** Has those who place rows, files and manifests refuse a schema before any is written. */
+  private static void requireLayout(Location location, TableSchema schema) {
+    TablePaths.requireSupported(location, schema);
+    ManifestStore.requireWritable(schema);
+    if (schema.options().get(LayoutOptions.BUCKET) > 0) {
+      BucketFunction.of(schema);
+    }
   }
 
   private TableSchema currentSchema() {

@@ -1,7 +1,15 @@
 package io.millrace.core.table;
 
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.plan.LiveFiles;
+import io.millrace.core.plan.ScanPlan;
+import io.millrace.core.plan.ScanPlanner;
+import io.millrace.core.predicate.Predicate;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,4 +18,35 @@ import org.jspecify.annotations.Nullable;
  * @param schema that version's columns, with today's options and the query's overrides
  * @param snapshot null if nothing has been committed
  */
-public record TableVersion(Table table, TableSchema schema, @Nullable Snapshot snapshot) {}
+public record TableVersion(Table table, TableSchema schema, @Nullable Snapshot snapshot) {
+  /**
+   * Divides the rows that may match {@code filter} among about {@code parallelism} tasks or more.
+   */
+  public ScanPlan plan(Predicate filter, int parallelism) {
+    if (snapshot == null) {
+      return ScanPlan.EMPTY;
+    }
+    return new ScanPlanner(table.storage(), table.location(), schema, this::fileSchema)
+        .plan(snapshot, filter, parallelism);
+  }
+
+  /** Every live file. */
+  public List<ManifestEntry> files() {
+    if (snapshot == null) {
+      return List.of();
+    }
+    return LiveFiles.all(
+        new ManifestStore(table.storage(), table.location(), schema), schema, snapshot);
+  }
+
+  /** The schema that some files were written with. Refuses one whose files Millrace cannot read. */
+  public TableSchema fileSchema(long id) {
+    TableSchema fileSchema = table.schemas().read(id);
+    Refusals.requireReadableFiles(table.name(), fileSchema);
+    return fileSchema;
+  }
+
+  public TablePaths paths() {
+    return new TablePaths(table.location(), schema);
+  }
+}

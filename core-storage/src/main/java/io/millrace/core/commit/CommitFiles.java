@@ -1,0 +1,89 @@
+package io.millrace.core.commit;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestFile;
+import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TablePaths;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes the manifests of one commit's attempts, and deletes what the outcome leaves unused. */
+final class CommitFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(CommitFiles.class);
+
+  private final CommitTarget target;
+  private final ManifestStore store;
+  private final TablePaths paths;
+  private final Set<Location> baseFiles = new HashSet<>();
+  private final Set<Location> deltaFiles = new HashSet<>();
+  private List<ManifestEntry> deltaEntries = List.of();
+  private Snapshot.@Nullable ListFile deltaList;
+
+  CommitFiles(CommitTarget target) {
+    this.target = target;
+    store = target.manifests();
+    paths = new TablePaths(target.root(), target.schema());
+  }
+
+  /** Lists the manifests of the previous snapshot, in place of the list of an earlier attempt. */
+  Snapshot.ListFile writeBase(@Nullable Snapshot previous) {
+    delete(baseFiles);
+    ManifestMerger merger =
+        new ManifestMerger(store, target.schema().options(), entries -> write(entries, baseFiles));
+    return writeList(
+        previous == null ? List.of() : merger.merge(store.dataManifests(previous)), baseFiles);
+  }
+
+  /** Reuses the list of an earlier attempt if the entries are the same. */
+  Snapshot.ListFile writeDelta(List<ManifestEntry> entries) {
+    if (deltaList == null || !entries.equals(deltaEntries)) {
+      delete(deltaFiles);
+      deltaList = writeList(write(entries, deltaFiles), deltaFiles);
+      deltaEntries = entries;
+    }
+    return deltaList;
+  }
+
+  void deleteManifests() {
+    delete(baseFiles);
+    delete(deltaFiles);
+  }
+
+  /** Deletes the data files of {@code written} that are not among {@code kept}. */
+  void deleteDataFiles(List<ManifestEntry> written, List<ManifestEntry> kept) {
+    Set<Location> unused = new HashSet<>();
+    written.forEach(entry -> unused.add(paths.dataFile(entry.bucket(), entry.file())));
+    kept.forEach(entry -> unused.remove(paths.dataFile(entry.bucket(), entry.file())));
+    delete(unused);
+  }
+
+  private List<ManifestFile> write(List<ManifestEntry> entries, Set<Location> written) {
+    List<ManifestFile> manifests = store.write(entries);
+    manifests.forEach(manifest -> written.add(paths.manifest(manifest.name())));
+    return manifests;
+  }
+
+  private Snapshot.ListFile writeList(List<ManifestFile> manifests, Set<Location> written) {
+    Snapshot.ListFile list = store.writeList(manifests);
+    written.add(paths.manifest(list.name()));
+    return list;
+  }
+
+  // A stray file harms no reader, whereas an exception here would misreport the commit's outcome.
+  private void delete(Set<Location> files) {
+    for (Location file : files) {
+      try {
+        target.storage().delete(file);
+      } catch (RuntimeException e) {
+        LOG.warn("Could not delete the unused file {}", file, e);
+      }
+    }
+    files.clear();
+  }
+}

@@ -1,0 +1,64 @@
+package io.millrace.core.commit;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.SchemaStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.SnapshotStore;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.plan.LiveFiles;
+import io.millrace.core.predicate.Predicate;
+import java.util.function.Consumer;
+
+/**
+ * The table that is committed to.
+ *
+ * @param schema the one that the writer saw
+ */
+record CommitTarget(
+    Storage storage,
+    Location root,
+    String name,
+    TableSchema schema,
+    Consumer<TableSchema> requireWritable) {
+
+  SnapshotStore snapshots() {
+    return new SnapshotStore(storage, root);
+  }
+
+  ManifestStore manifests() {
+    return new ManifestStore(storage, root, schema);
+  }
+
+  /** The newest schema, provided that this is still the table that the writer opened. */
+  TableSchema currentSchema() {
+    SchemaStore schemas = new SchemaStore(storage, root);
+    TableSchema current =
+        schemas
+            .latest()
+            .filter(
+                latest ->
+                    isWriters(latest)
+                        || schemas.find(schema.id()).filter(this::isWriters).isPresent())
+            .orElseThrow(
+                () ->
+                    new CommitConflictException(
+                        name,
+                        "it was dropped, renamed or replaced during the write",
+                        "Write again to the table as it is now."));
+    requireWritable.accept(current);
+    return current;
+  }
+
+  /** Streams the live files of a snapshot. */
+  void forEachLive(Snapshot snapshot, Consumer<ManifestEntry> live) {
+    LiveFiles.forEach(manifests(), schema, snapshot, Predicate.always(), live);
+  }
+
+  // A table has no identity of its own; the time at which a schema was made stands in for one.
+  private boolean isWriters(TableSchema stored) {
+    return stored.withOptions(schema.options()).equals(schema);
+  }
+}

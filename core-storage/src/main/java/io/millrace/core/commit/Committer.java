@@ -1,0 +1,105 @@
+package io.millrace.core.commit;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Commits changes to one table. A commit is the creation of the next snapshot file; whoever loses
+ * the race for it checks its change against the winner's and tries again. Thread-safe.
+ */
+public final class Committer {
+  private final CommitTarget target;
+
+  /**
+   * Prepares to commit files that were written with {@code schema}.
+   *
+   * @param requireWritable refuses a schema that the table has been given meanwhile
+   */
+  public Committer(
+      Storage storage,
+      Location root,
+      String tableName,
+      TableSchema schema,
+      Consumer<TableSchema> requireWritable) {
+    target = new CommitTarget(storage, root, tableName, schema, requireWritable);
+  }
+
+  /**
+   * Publishes a change; empty if it has no entries. After any exception but {@link
+   * CommitUnknownException} the table is as it was, and the caller may delete its data files.
+   */
+  public Optional<Snapshot> commit(Change change) {
+    if (change.entries().isEmpty()) {
+      return Optional.empty();
+    }
+    PendingCommit pending = new PendingCommit(target, change);
+    Snapshot committed;
+    try {
+      committed = race(pending);
+    } catch (CommitUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      pending.deleteUnusedFiles(false);
+      throw e;
+    }
+    pending.deleteUnusedFiles(true);
+    return Optional.of(committed);
+  }
+
+  /** A number above every sequence number in the live files of the newest snapshot. */
+  public long nextSequenceNumber() {
+    return LiveSummary.of(target, target.snapshots().latest().orElse(null)).maxSequence() + 1;
+  }
+
+  private Snapshot race(PendingCommit pending) {
+    Backoff backoff = new Backoff(target.name(), target.schema().options());
+    while (true) {
+      Optional<Snapshot> base = target.snapshots().latest();
+      Snapshot next = pending.prepare(base.orElse(null), target.currentSchema());
+      // Preparing can take long, and a rollback, an expiry or a drop frees the next id too.
+      boolean isUnchanged =
+          target.currentSchema().id() == next.schemaId()
+              && target.snapshots().latest().equals(base);
+      if (isUnchanged && publish(next)) {
+        return next;
+      }
+      backoff.awaitRetry();
+    }
+  }
+
+  /** False only if the snapshot is surely not the table's. */
+  private boolean publish(Snapshot snapshot) {
+    try {
+      return target.snapshots().publish(snapshot) || isStored(snapshot).orElse(false);
+    } catch (RuntimeException failure) {
+      return settle(snapshot, failure);
+    }
+  }
+
+  // An absent file proves nothing: the failed request may still arrive. Sending it again is safe.
+  private boolean settle(Snapshot snapshot, RuntimeException failure) {
+    Optional<Boolean> outcome = Optional.empty();
+    try {
+      outcome =
+          isStored(snapshot)
+              .or(
+                  () ->
+                      target.snapshots().publish(snapshot)
+                          ? Optional.of(true)
+                          : isStored(snapshot));
+    } catch (RuntimeException again) {
+      failure.addSuppressed(new MillraceException("The attempt to find out failed too", again));
+    }
+    return outcome.orElseThrow(() -> new CommitUnknownException(target.name(), snapshot, failure));
+  }
+
+  /** Whether this snapshot or another has its id; empty if none has. */
+  private Optional<Boolean> isStored(Snapshot snapshot) {
+    return target.snapshots().find(snapshot.id()).map(snapshot::equals);
+  }
+}

@@ -1,0 +1,69 @@
+package io.millrace.core.commit;
+
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an upsert needs to know of a key table's live files. Millrace records it in each snapshot,
+ * so that the usual commit reads no manifest.
+ *
+ * @param maxSequence no live file has a higher number; -1 before the first file
+ * @param totalBuckets the bucket count of every live file; {@link #ANY} or {@link #MIXED} otherwise
+ */
+record LiveSummary(long maxSequence, long totalBuckets) {
+  private static final long ANY = 0;
+  private static final long MIXED = -1;
+  private static final LiveSummary EMPTY = new LiveSummary(-1, ANY);
+  private static final String MAX_SEQUENCE = "millrace.max-sequence-number";
+  private static final String TOTAL_BUCKETS = "millrace.total-buckets";
+  private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,18}");
+
+  /** The recorded summary or, after another engine's commit, one pass over the manifests. */
+  static LiveSummary of(CommitTarget target, @Nullable Snapshot snapshot) {
+    if (snapshot == null) {
+      return EMPTY;
+    }
+    String sequence = snapshot.properties().getOrDefault(MAX_SEQUENCE, "");
+    String buckets = snapshot.properties().getOrDefault(TOTAL_BUCKETS, "");
+    // Another engine might copy the properties without keeping them true.
+    if (PendingCommit.WRITER.equals(snapshot.commit().writerVersion())
+        && NUMBER.matcher(sequence).matches()
+        && NUMBER.matcher(buckets).matches()) {
+      return new LiveSummary(Long.parseLong(sequence), Long.parseLong(buckets));
+    }
+    LiveSummary[] summary = {EMPTY};
+    target.forEachLive(snapshot, entry -> summary[0] = summary[0].with(entry));
+    return summary[0];
+  }
+
+  /** Whether a new file can be added without a look at the live files of its partition. */
+  boolean admits(ManifestEntry added) {
+    return added.file().keys().minSequence() > maxSequence
+        && (totalBuckets == ANY || totalBuckets == added.bucket().total());
+  }
+
+  /** Removals are not subtracted, so the summary errs only towards reading manifests. */
+  LiveSummary with(List<ManifestEntry> entries) {
+    LiveSummary summary = this;
+    for (ManifestEntry entry : entries) {
+      summary = summary.with(entry);
+    }
+    return summary;
+  }
+
+  Map<String, String> toProperties() {
+    return Map.of(
+        MAX_SEQUENCE, Long.toString(maxSequence), TOTAL_BUCKETS, Long.toString(totalBuckets));
+  }
+
+  private LiveSummary with(ManifestEntry entry) {
+    int total = entry.bucket().total();
+    return new LiveSummary(
+        Math.max(maxSequence, entry.file().keys().maxSequence()),
+        totalBuckets == ANY || totalBuckets == total ? total : MIXED);
+  }
+}
