@@ -157,14 +157,26 @@ public final class BytesVector extends FlatVector {
   /** Copies the bytes of the slots {@code [from, to)} out of {@code source} and repoints them. */
   private void copyIn(byte[] source, int from, int to) {
     long total = 0;
+    int first = 0;
+    boolean backToBack = true;
     for (int i = from; i < to; i++) {
-      total += sliceLength(slots[i]);
+      int length = sliceLength(slots[i]);
+      if (total == 0) {
+        first = sliceStart(slots[i]);
+      }
+      backToBack &= length == 0 || sliceStart(slots[i]) == first + total;
+      total += length;
     }
     reserveBytes(total);
     int at = ownLength;
+    if (backToBack) {
+      System.arraycopy(source, first, own, at, (int) total);
+    }
     for (int i = from; i < to; i++) {
       int length = sliceLength(slots[i]);
-      System.arraycopy(source, sliceStart(slots[i]), own, at, length);
+      if (!backToBack) {
+        System.arraycopy(source, sliceStart(slots[i]), own, at, length);
+      }
       slots[i] = length == 0 ? 0 : slice(at, length);
       at += length;
     }
