@@ -22,6 +22,7 @@
   <modules>
     <module>core-storage</module>
     <module>spark-source</module>
+    <module>spark-sink</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

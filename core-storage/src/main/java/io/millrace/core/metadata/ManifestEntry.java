@@ -2,7 +2,10 @@ package io.millrace.core.metadata;
 
 import io.millrace.core.types.Value;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The addition of a data file to a bucket, or its removal. */
@@ -13,6 +16,15 @@ public record ManifestEntry(Kind kind, Bucket bucket, DataFile file) implements 
 
   public static ManifestEntry delete(Bucket bucket, DataFile file) {
     return new ManifestEntry(Kind.DELETE, bucket, file);
+  }
+
+  /** The entries' files for each bucket, keeping their order. */
+  public static Map<Bucket, List<DataFile>> filesByBucket(List<ManifestEntry> entries) {
+    Map<Bucket, List<DataFile>> files = new LinkedHashMap<>();
+    for (ManifestEntry entry : entries) {
+      files.computeIfAbsent(entry.bucket, bucket -> new ArrayList<>()).add(entry.file);
+    }
+    return files;
   }
 
   public Identity identity() {

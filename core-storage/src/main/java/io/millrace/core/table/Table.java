@@ -2,6 +2,7 @@ package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.commit.Committer;
+import io.millrace.core.compact.FullCompaction;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.BucketFunction;
@@ -13,6 +14,8 @@ import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.write.FileTarget;
+import io.millrace.core.write.TaskRunner;
 import java.io.Serializable;
 import java.util.Optional;
 
@@ -103,7 +106,7 @@ public final class Table implements Serializable {
     Optional<Snapshot> asked = travel.resolve(readOptions);
     Snapshot snapshot = asked.or(snapshots()::latest).orElse(null);
     TableSchema current = currentSchema();
-    Options options = QueryOptions.overlay(name, current, readOptions);
+    Options options = OptionOverrides.forRead(name, current, readOptions);
     return asked
         .or(() -> travel.resolve(current.options()))
         .map(
@@ -128,6 +131,23 @@ public final class Table implements Serializable {
   /** Commits files that were written with {@link #schema}. */
   public Committer committer() {
     return new Committer(storage, location, name, schema, this::requireWritable);
+  }
+
+  /** Begins an insert or upsert. */
+  public TableWrite newWrite(Options writeOptions) {
+    requireWritable();
+    return new TableWrite(
+        this, schema.withOptions(OptionOverrides.forWrite(name, schema, writeOptions)));
+  }
+
+  /** Compacts every bucket fully; empty if there was nothing to do. */
+  public Optional<Snapshot> compact(TaskRunner runner) {
+    TableVersion version = newestVersion();
+    Table current = new Table(storage, location, name, version.schema());
+    current.requireWritable();
+    FileTarget target = new FileTarget(storage, version.paths(), version.schema());
+    return new FullCompaction(target, version.files(), version::fileSchema)
+        .run(name, runner, current.committer());
   }
 
   private void requireWritable(TableSchema candidate) {

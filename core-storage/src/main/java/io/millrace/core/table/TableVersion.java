@@ -9,6 +9,8 @@ import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.plan.ScanPlan;
 import io.millrace.core.plan.ScanPlanner;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.read.ReadSpec;
+import io.millrace.core.types.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,11 @@ public record TableVersion(Table table, TableSchema schema, @Nullable Snapshot s
     }
     return new ScanPlanner(table.storage(), table.location(), schema, this::fileSchema)
         .plan(snapshot, filter, parallelism);
+  }
+
+  /** What tasks need to read these columns of a plan that was made with this filter. */
+  public ReadSpec readSpec(ScanPlan plan, List<Field> columns, Predicate filter) {
+    return new ReadSpec(table.storage(), schema, plan.fileSchemas(), columns, filter);
   }
 
   /** Every live file. */

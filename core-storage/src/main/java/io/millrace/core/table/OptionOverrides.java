@@ -2,47 +2,69 @@ package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.options.WriteOptions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Decides which of a table's options one query may override. */
-final class QueryOptions {
+/** Decides which of a table's options one read or write may override. */
+final class OptionOverrides {
   /** Keys, or their beginnings, that change how rows are read but never which. */
-  private static final List<String> HARMLESS =
+  private static final List<String> OF_READS =
       List.of(ReadOptions.BATCH_SIZE.key(), ReadOptions.MAX_OPEN_RUNS.key(), "source.split.");
 
-  private QueryOptions() {}
+  /** Those that change how new files are made, but not what they mean. */
+  private static final List<String> OF_WRITES =
+      List.of(
+          "file.",
+          "parquet.",
+          FileOptions.TARGET_FILE_SIZE.key(),
+          WriteOptions.BUFFER_SIZE.key(),
+          ReadOptions.BATCH_SIZE.key(),
+          ReadOptions.MAX_OPEN_RUNS.key());
+
+  private OptionOverrides() {}
 
   /**
    * The table's options with the query's harmless ones on top. Refuses what Millrace cannot read,
-   * whichever of the two asks for it. Keys that mean nothing to a table are the engine's own.
+   * whichever of the two asks for it.
    */
-  static Options overlay(String table, TableSchema schema, Options query) {
-    Options stored = schema.options();
+  static Options forRead(String table, TableSchema schema, Options query) {
     Refusals.requireReadable(table, schema);
-    Refusals.requireReadable(table, schema.withOptions(stored.with(query.asMap())));
+    Refusals.requireReadable(table, schema.withOptions(schema.options().with(query.asMap())));
+    return overlay("read table " + table, schema, query, OF_READS);
+  }
+
+  static Options forWrite(String table, TableSchema schema, Options write) {
+    Refusals.requireWritable(table, schema.withOptions(schema.options().with(write.asMap())));
+    return overlay("write to table " + table, schema, write, OF_WRITES);
+  }
+
+  // Keys that mean nothing to a table are the engine's own.
+  private static Options overlay(
+      String action, TableSchema schema, Options given, List<String> harmless) {
     Map<String, String> overrides = new LinkedHashMap<>();
-    for (Map.Entry<String, String> entry : query.asMap().entrySet()) {
+    for (Map.Entry<String, String> entry : given.asMap().entrySet()) {
       Option<?> option = KnownOptions.find(entry.getKey()).orElse(null);
       if (option == null || TimeTravelOptions.ALL.contains(option)) {
         continue;
       }
-      if (HARMLESS.stream().anyMatch(option.key()::startsWith)) {
+      if (harmless.stream().anyMatch(option.key()::startsWith)) {
         overrides.put(option.key(), option.canonical(entry.getValue()));
       } else if (!agrees(schema, option, entry.getValue())) {
         throw new MillraceException(
-            "Cannot read table %s with option '%s': a query cannot change it. Remove the option."
-                .formatted(table, option.key()));
+            "Cannot %s with option '%s': one statement cannot change it. Remove the option."
+                .formatted(action, option.key()));
       }
     }
-    return stored.with(overrides);
+    return schema.options().with(overrides);
   }
 
   // A job may well pass one set of options to both its write and its read.

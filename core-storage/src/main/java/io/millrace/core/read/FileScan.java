@@ -1,0 +1,40 @@
+package io.millrace.core.read;
+
+import io.millrace.core.file.ColumnCursor;
+import io.millrace.core.types.Field;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.BatchReader;
+import io.millrace.core.vector.Vector;
+import java.util.List;
+import java.util.Optional;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads chosen rows of a file that needs no merge. */
+final class FileScan implements BatchReader {
+  private final TableFile file;
+  private final ColumnCursor cursor;
+  private final RowChunks chunks;
+  private final Vector[] columns;
+
+  FileScan(TableFile file, RoaringBitmap rows, List<Field> columns, int batchSize) {
+    this.file = file;
+    this.cursor = file.columns(columns, rows);
+    this.chunks = new RowChunks(rows, batchSize);
+    this.columns = Vector.of(columns);
+  }
+
+  @Override
+  public Optional<Batch> next() {
+    int count = chunks.next();
+    if (count == 0) {
+      return Optional.empty();
+    }
+    cursor.read(chunks.positions(), count, columns);
+    return Optional.of(Batch.of(columns, count));
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}

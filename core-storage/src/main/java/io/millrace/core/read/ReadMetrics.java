@@ -1,0 +1,59 @@
+package io.millrace.core.read;
+
+import io.millrace.core.fs.InputFile;
+import io.millrace.core.fs.Location;
+
+/** What one task has read so far. Not thread-safe. */
+public final class ReadMetrics {
+  private long rowsRead;
+  private long rowsSkipped;
+  private long bytesRead;
+
+  /** Rows returned. */
+  public long rowsRead() {
+    return rowsRead;
+  }
+
+  /** Rows of the opened files that a filter ruled out or a merge found superseded. */
+  public long rowsSkipped() {
+    return rowsSkipped;
+  }
+
+  public long bytesRead() {
+    return bytesRead;
+  }
+
+  void addRowsRead(long count) {
+    rowsRead += count;
+  }
+
+  void addRowsSkipped(long count) {
+    rowsSkipped += count;
+  }
+
+  /** A view of a file whose reads are counted here. */
+  InputFile counting(InputFile file) {
+    return new InputFile() {
+      @Override
+      public Location location() {
+        return file.location();
+      }
+
+      @Override
+      public long length() {
+        return file.length();
+      }
+
+      @Override
+      public void read(long position, byte[] buffer, int offset, int length) {
+        file.read(position, buffer, offset, length);
+        bytesRead += length;
+      }
+
+      @Override
+      public void close() {
+        file.close();
+      }
+    };
+  }
+}

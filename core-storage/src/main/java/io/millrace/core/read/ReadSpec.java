@@ -1,0 +1,63 @@
+package io.millrace.core.read;
+
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.ReadOptions;
+import io.millrace.core.plan.Split;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.types.Field;
+import io.millrace.core.vector.BatchReader;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All that a task needs, beside its split, to read a table.
+ *
+ * <pre>{@code
+ * try (BatchReader reader = spec.open(split, new ReadMetrics())) {
+ *   Optional<Batch> batch = reader.next();
+ * }
+ * }</pre>
+ *
+ * @param schema the version of the table whose columns are read, with the options in force
+ * @param fileSchemas the schemas that the split's files were written with
+ * @param columns fields of {@code schema}, whose structs may be pruned, or {@link SystemFields}
+ * @param filter saves work only: rows that do not match may still be returned
+ */
+public record ReadSpec(
+    Storage storage,
+    TableSchema schema,
+    Map<Long, TableSchema> fileSchemas,
+    List<Field> columns,
+    Predicate filter)
+    implements Serializable {
+
+  public ReadSpec {
+    fileSchemas = Map.copyOf(fileSchemas);
+    columns = List.copyOf(columns);
+  }
+
+  /** Reads the table's rows, in no particular order. */
+  public BatchReader open(Split split, ReadMetrics metrics) {
+    return new SplitReader(
+        split, section -> new SectionReading(this, section, metrics).rows(), metrics);
+  }
+
+  /**
+   * Reads for a rewrite: the sections one after the other, each in key order.
+   *
+   * @param withRetractions whether a key whose newest record is a retraction yields that record
+   */
+  public BatchReader openOrdered(Split split, boolean withRetractions) {
+    ReadMetrics metrics = new ReadMetrics();
+    return new SplitReader(
+        split,
+        section -> new SectionReading(this, section, metrics).records(withRetractions),
+        metrics);
+  }
+
+  int batchSize() {
+    return schema.options().get(ReadOptions.BATCH_SIZE);
+  }
+}

@@ -1,0 +1,49 @@
+package io.millrace.core.read;
+
+import io.millrace.core.plan.Section;
+import io.millrace.core.plan.Split;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.BatchReader;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the sections of a split in turn, with one open at a time. */
+final class SplitReader implements BatchReader {
+  private final Iterator<Section> sections;
+  private final Function<Section, BatchReader> opener;
+  private final ReadMetrics metrics;
+  private @Nullable BatchReader current;
+
+  SplitReader(Split split, Function<Section, BatchReader> opener, ReadMetrics metrics) {
+    this.sections = split.sections().iterator();
+    this.opener = opener;
+    this.metrics = metrics;
+  }
+
+  @Override
+  public Optional<Batch> next() {
+    while (current != null || sections.hasNext()) {
+      if (current == null) {
+        current = opener.apply(sections.next());
+      }
+      Optional<Batch> batch = current.next();
+      if (batch.isPresent()) {
+        metrics.addRowsRead(batch.get().rowCount());
+        return batch;
+      }
+      close();
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public void close() {
+    BatchReader open = current;
+    current = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+}

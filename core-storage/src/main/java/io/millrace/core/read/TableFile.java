@@ -1,0 +1,172 @@
+package io.millrace.core.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.file.ColumnCursor;
+import io.millrace.core.file.DataFileReader;
+import io.millrace.core.format.FileFormat;
+import io.millrace.core.fs.InputFile;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.StorageException;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.plan.PlannedFile;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.Value;
+import io.millrace.core.vector.FlatVector;
+import io.millrace.core.vector.Vector;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * A data file as the table sees it: with today's columns, and partition values from its manifest
+ * entry. It opens on first use, and again if it is used after {@link #close}.
+ */
+final class TableFile implements AutoCloseable {
+  private final Supplier<InputFile> input;
+  private final Location location;
+  private final DataFile meta;
+  private final ColumnMapping mapping;
+  // By field id; empty stands for SQL's null.
+  private final Map<Integer, Optional<Value>> constants;
+  private @Nullable DataFileReader reader;
+
+  TableFile(
+      Supplier<InputFile> input,
+      Location location,
+      DataFile meta,
+      List<Field> storedColumns,
+      Map<Integer, Optional<Value>> constants) {
+    this.input = input;
+    this.location = location;
+    this.meta = meta;
+    this.mapping = new ColumnMapping(storedColumns, location);
+    this.constants = constants;
+    if (meta.rowCount() > Integer.MAX_VALUE) {
+      throw new UnsupportedFeatureException(
+          "read " + location,
+          "data files of more than " + Integer.MAX_VALUE + " rows",
+          "Rewrite the table with a smaller 'target-file-size'.");
+    }
+  }
+
+  static TableFile of(ReadSpec spec, Bucket bucket, PlannedFile file, ReadMetrics metrics) {
+    DataFile meta = file.meta();
+    List<Field> stored =
+        new ArrayList<>(requireNonNull(spec.fileSchemas().get(meta.schemaId())).fields());
+    Map<Integer, Optional<Value>> constants = new HashMap<>();
+    List<Field> partitionFields = spec.schema().partitionFields();
+    for (int i = 0; i < partitionFields.size(); i++) {
+      Field field = partitionFields.get(i);
+      constants.put(field.id(), Optional.ofNullable(bucket.partition().get(i, field.atomicType())));
+    }
+    if (spec.schema().hasPrimaryKey()) {
+      stored.add(SystemFields.SEQUENCE_NUMBER);
+      stored.add(SystemFields.VALUE_KIND);
+    }
+    Supplier<InputFile> input =
+        () -> metrics.counting(spec.storage().open(file.location(), meta.length()));
+    return new TableFile(input, file.location(), meta, stored, constants);
+  }
+
+  DataFile meta() {
+    return meta;
+  }
+
+  RoaringBitmap allRows() {
+    return RoaringBitmap.bitmapOfRange(0, meta.rowCount());
+  }
+
+  /** What is left of a filter once the columns that are constant in this file are filled in. */
+  Predicate simplify(Predicate filter) {
+    return filter.rewrite(
+        test -> {
+          if (storedAs(test.column()).isPresent()) {
+            return test;
+          }
+          boolean matches = test.domain().contains(constant(test.column()));
+          return matches ? Predicate.always() : Predicate.never();
+        });
+  }
+
+  /** Those of {@code rows} that the file's statistics and indexes cannot rule out. */
+  RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
+    Predicate stored =
+        simplify(filter)
+            .rewrite(test -> Predicate.test(storedAs(test.column()).orElseThrow(), test.domain()));
+    if (stored.isNever() || rows.isEmpty()) {
+      return new RoaringBitmap();
+    }
+    return stored.isAlways() ? rows : reader().candidates(stored, rows);
+  }
+
+  /** A cursor over some of today's columns; see {@link DataFileReader#columns}. */
+  ColumnCursor columns(List<Field> columns, RoaringBitmap rows) {
+    List<Optional<Field>> stored = columns.stream().map(this::storedAs).toList();
+    List<Field> present = stored.stream().flatMap(Optional::stream).toList();
+    // Opened even for no columns, so that a count fails on a missing file as other queries do.
+    ColumnCursor cursor = reader().columns(present, rows);
+    if (present.size() == columns.size()) {
+      return cursor;
+    }
+    Vector[] fromFile = new Vector[present.size()];
+    return (positions, count, out) -> {
+      for (int i = 0, next = 0; i < out.length; i++) {
+        if (stored.get(i).isPresent()) {
+          fromFile[next++] = out[i];
+        } else {
+          fill(out[i], constant(columns.get(i)), count);
+        }
+      }
+      cursor.read(positions, count, fromFile);
+    };
+  }
+
+  @Override
+  public void close() {
+    DataFileReader open = reader;
+    reader = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  private Optional<Field> storedAs(Field column) {
+    return constants.containsKey(column.id()) ? Optional.empty() : mapping.inFile(column);
+  }
+
+  private @Nullable Value constant(Field column) {
+    return constants.getOrDefault(column.id(), Optional.empty()).orElse(null);
+  }
+
+  private static void fill(Vector vector, @Nullable Value value, int count) {
+    vector.clear();
+    if (vector instanceof FlatVector flat) {
+      flat.appendRepeated(value, count);
+    } else {
+      vector.appendNulls(count);
+    }
+  }
+
+  private DataFileReader reader() {
+    if (reader == null) {
+      reader = FileFormat.of(location).open(input.get());
+    }
+    if (reader.rowCount() != meta.rowCount()) {
+      throw StorageException.damaged(
+          location,
+          "it has %d rows where the table records %d"
+              .formatted(reader.rowCount(), meta.rowCount()));
+    }
+    return reader;
+  }
+}

@@ -1,0 +1,116 @@
+package io.millrace.core.write;
+
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.BinaryRowEncoder;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.BucketFunction;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.types.Field;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.FlatVector;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the partition and bucket of each row, and numbers the buckets as they first appear. */
+final class BucketRouter {
+  private final List<Field> fields;
+  private final List<Field> partitionFields;
+  private final List<Field> bucketKeyFields;
+  private final int totalBuckets;
+  private final @Nullable BucketFunction function;
+  private final BinaryRowEncoder partitionEncoder;
+
+  private final List<Bucket> buckets = new ArrayList<>();
+  // Keyed by buffers, whose equality is that of their content, so that a probe copies nothing.
+  private final Map<ByteBuffer, Partition> partitions = new HashMap<>();
+  private ByteBuffer probe = ByteBuffer.allocate(0);
+  private byte[] probed = new byte[0];
+
+  BucketRouter(TableSchema schema) {
+    fields = schema.fields();
+    partitionFields = schema.partitionFields();
+    bucketKeyFields = schema.bucketKeyFields();
+    totalBuckets = schema.options().get(LayoutOptions.BUCKET);
+    function = totalBuckets > 1 ? BucketFunction.of(schema) : null;
+    partitionEncoder = new BinaryRowEncoder(partitionFields);
+  }
+
+  /** For each row, the index of its bucket. */
+  int[] route(Batch rows) {
+    int[] routes = new int[rows.rowCount()];
+    if (function != null) {
+      function.assign(columns(rows, bucketKeyFields), rows.rowCount(), totalBuckets, routes);
+    }
+    FlatVector[] partitionColumns = columns(rows, partitionFields);
+    Partition partition = partitionAt(partitionColumns, 0);
+    for (int row = 0; row < routes.length; row++) {
+      if (row > 0 && differsFromPrevious(partitionColumns, row)) {
+        partition = partitionAt(partitionColumns, row);
+      }
+      routes[row] = partition.indexOf(routes[row]);
+    }
+    return routes;
+  }
+
+  Bucket bucket(int index) {
+    return buckets.get(index);
+  }
+
+  int bucketCount() {
+    return buckets.size();
+  }
+
+  private static boolean differsFromPrevious(FlatVector[] columns, int row) {
+    for (FlatVector column : columns) {
+      if (column.isNull(row) != column.isNull(row - 1)
+          || column.compare(row, column, row - 1) != 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private Partition partitionAt(FlatVector[] columns, int row) {
+    partitionEncoder.encode(columns, row);
+    if (probed != partitionEncoder.buffer()) {
+      probed = partitionEncoder.buffer();
+      probe = ByteBuffer.wrap(probed);
+    }
+    Partition partition = partitions.get(probe.limit(partitionEncoder.length()));
+    if (partition == null) {
+      partition = new Partition(partitionEncoder.toRow());
+      partitions.put(ByteBuffer.wrap(Arrays.copyOf(probed, partitionEncoder.length())), partition);
+    }
+    return partition;
+  }
+
+  private FlatVector[] columns(Batch rows, List<Field> wanted) {
+    return wanted.stream()
+        .map(field -> (FlatVector) rows.column(Field.indexOf(fields, field.id())))
+        .toArray(FlatVector[]::new);
+  }
+
+  private final class Partition {
+    private final BinaryRow value;
+    private final int[] indexes = new int[Math.max(1, totalBuckets)];
+
+    Partition(BinaryRow value) {
+      this.value = value;
+      Arrays.fill(indexes, -1);
+    }
+
+    int indexOf(int bucketNumber) {
+      if (indexes[bucketNumber] < 0) {
+        indexes[bucketNumber] = buckets.size();
+        buckets.add(new Bucket(value, bucketNumber, totalBuckets));
+      }
+      return indexes[bucketNumber];
+    }
+  }
+}

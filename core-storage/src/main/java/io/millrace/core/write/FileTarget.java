@@ -1,0 +1,54 @@
+package io.millrace.core.write;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.fs.StorageException;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.metadata.TablePaths;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.FileOptions;
+import io.millrace.core.types.Field;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+
+/** The table that new data files are written for. */
+public record FileTarget(Storage storage, TablePaths paths, TableSchema schema)
+    implements Serializable {
+  private static final long KEY_TABLE_FILE_SIZE = 128L << 20;
+  private static final long APPEND_TABLE_FILE_SIZE = 256L << 20;
+
+  /** The columns of a record: the table's, and in a key table its sequence number and kind. */
+  public List<Field> recordFields() {
+    List<Field> fields = new ArrayList<>(schema.fields());
+    if (schema.hasPrimaryKey()) {
+      fields.add(SystemFields.SEQUENCE_NUMBER);
+      fields.add(SystemFields.VALUE_KIND);
+    }
+    return fields;
+  }
+
+  /** The length at which a file is closed and the next begun. */
+  public long fileSize() {
+    return schema
+        .options()
+        .find(FileOptions.TARGET_FILE_SIZE)
+        .orElse(schema.hasPrimaryKey() ? KEY_TABLE_FILE_SIZE : APPEND_TABLE_FILE_SIZE);
+  }
+
+  /** Deletes files that no snapshot names. One that stays behind does no harm. */
+  public void discard(Collection<ManifestEntry> uncommitted) {
+    uncommitted.forEach(entry -> discard(paths.dataFile(entry.bucket(), entry.file())));
+  }
+
+  void discard(Location file) {
+    try {
+      storage.delete(file);
+    } catch (StorageException e) {
+      LoggerFactory.getLogger(FileTarget.class).warn("Left an unused file: {}", e.getMessage());
+    }
+  }
+}

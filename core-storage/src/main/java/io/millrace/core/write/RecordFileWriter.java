@@ -1,0 +1,132 @@
+package io.millrace.core.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.file.DataFileWriter;
+import io.millrace.core.format.FileFormat;
+import io.millrace.core.fs.Location;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.BinaryRowEncoder;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.FileStats;
+import io.millrace.core.metadata.RowStats;
+import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.types.ColumnStats;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.RowKind;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.FlatVector;
+import io.millrace.core.vector.LongVector;
+import io.millrace.core.vector.Vector;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Writes one data file from records, and describes it for the manifest. */
+final class RecordFileWriter implements AutoCloseable {
+  private final TableSchema schema;
+  private final List<Field> keyFields;
+  private final Location location;
+  private final DataFileWriter writer;
+  // For each column of the file, the column of a record that it holds.
+  private final int[] sourceColumns;
+  private final BinaryRowEncoder keyEncoder;
+  private BinaryRow minKey = BinaryRow.EMPTY;
+  private BinaryRow maxKey = BinaryRow.EMPTY;
+  private long rowCount;
+  private long retractionCount;
+
+  RecordFileWriter(FileTarget target, Location location) {
+    this.schema = target.schema();
+    this.keyFields = schema.keyFields();
+    this.location = location;
+    this.keyEncoder = new BinaryRowEncoder(keyFields);
+
+    List<Field> systemFields =
+        schema.hasPrimaryKey()
+            ? List.of(SystemFields.SEQUENCE_NUMBER, SystemFields.VALUE_KIND)
+            : List.of();
+    List<Field> sources =
+        Stream.of(keyFields, systemFields, schema.fields()).flatMap(List::stream).toList();
+    List<Field> recordFields = target.recordFields();
+    sourceColumns =
+        sources.stream().mapToInt(field -> Field.indexOf(recordFields, field.id())).toArray();
+    List<Field> stored = new ArrayList<>(sources);
+    for (int i = 0; i < keyFields.size(); i++) {
+      stored.set(i, SystemFields.keyCopy(keyFields.get(i)));
+    }
+    writer = FileFormat.of(location).create(target.storage(), location, stored, schema.options());
+  }
+
+  /** Appends a batch of {@link FileTarget#recordFields}, which is not empty. */
+  void write(Batch records) {
+    List<Vector> columns = IntStream.of(sourceColumns).mapToObj(records::column).toList();
+    writer.write(new Batch(columns, records.rowCount()));
+    if (!keyFields.isEmpty()) {
+      FlatVector[] keys = columns.subList(0, keyFields.size()).toArray(FlatVector[]::new);
+      if (rowCount == 0) {
+        minKey = key(keys, 0);
+      }
+      maxKey = key(keys, records.rowCount() - 1);
+      long[] kinds = ((LongVector) columns.get(keyFields.size() + 1)).slots();
+      for (int row = 0; row < records.rowCount(); row++) {
+        retractionCount += RowKind.isRetraction(kinds[row]) ? 1 : 0;
+      }
+    }
+    rowCount += records.rowCount();
+  }
+
+  long rowCount() {
+    return rowCount;
+  }
+
+  long estimatedLength() {
+    return writer.estimatedLength();
+  }
+
+  DataFile finish(int level, DataFile.Source source) {
+    DataFileWriter.Summary summary = writer.finish();
+    List<ColumnStats> stats = summary.stats();
+    List<ColumnStats> ofTable = stats.subList(stats.size() - schema.fields().size(), stats.size());
+    return new DataFile(
+        location.name(),
+        summary.length(),
+        rowCount,
+        keys(stats),
+        FileStats.valueStats(schema, level, ofTable),
+        schema.id(),
+        level,
+        LocalDateTime.now(ZoneId.systemDefault()).toInstant(ZoneOffset.UTC).toEpochMilli(),
+        retractionCount,
+        source,
+        DataFile.Rare.NONE);
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+  }
+
+  private DataFile.Keys keys(List<ColumnStats> stats) {
+    if (keyFields.isEmpty()) {
+      return new DataFile.Keys(minKey, maxKey, RowStats.EMPTY, 0, rowCount - 1);
+    }
+    ColumnStats sequence = stats.get(keyFields.size());
+    return new DataFile.Keys(
+        minKey,
+        maxKey,
+        FileStats.keyStats(keyFields, stats.subList(0, keyFields.size())),
+        requireNonNull(sequence.min()).asLong(),
+        requireNonNull(sequence.max()).asLong());
+  }
+
+  private BinaryRow key(FlatVector[] keys, int row) {
+    keyEncoder.encode(keys, row);
+    return keyEncoder.toRow();
+  }
+}

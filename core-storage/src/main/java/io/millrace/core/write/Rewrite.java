@@ -1,0 +1,89 @@
+package io.millrace.core.write;
+
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.plan.PlannedFile;
+import io.millrace.core.plan.Section;
+import io.millrace.core.plan.Split;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.read.ReadSpec;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.Value;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.BatchReader;
+import io.millrace.core.vector.LongVector;
+import io.millrace.core.vector.Vector;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task that merges some files of one bucket into new ones.
+ *
+ * @param sections in the order in which their records are written
+ */
+public record Rewrite(
+    FileTarget target,
+    Map<Long, TableSchema> fileSchemas,
+    Bucket bucket,
+    List<List<DataFile>> sections,
+    Output output)
+    implements TaskRunner.Task<List<ManifestEntry>> {
+
+  @Override
+  public List<ManifestEntry> call() {
+    List<Field> columns = target.recordFields();
+    ReadSpec spec =
+        new ReadSpec(target.storage(), target.schema(), fileSchemas, columns, Predicate.always());
+    Split split = new Split(sections.stream().map(this::section).toList());
+    int sequenceColumn = Field.indexOf(columns, SystemFields.SEQUENCE_NUMBER.id());
+    LongVector renumbered = new LongVector();
+    try (BatchReader reader = spec.openOrdered(split, output.keepsRetractions());
+        RollingWriter writer = new RollingWriter(target, output.level(), output.source())) {
+      for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
+        List<Vector> records = new ArrayList<>(batch.get().columns());
+        if (output.sequenceNumber() != null) {
+          renumbered.clear();
+          renumbered.appendRepeated(Value.ofLong(output.sequenceNumber()), batch.get().rowCount());
+          records.set(sequenceColumn, renumbered);
+        }
+        writer.write(bucket, new Batch(records, batch.get().rowCount()));
+      }
+      return writer.finish();
+    }
+  }
+
+  private Section section(List<DataFile> files) {
+    return Section.whole(
+        bucket,
+        files.stream()
+            .map(file -> new PlannedFile(target.paths().dataFile(bucket, file), file, true))
+            .toList());
+  }
+
+  /**
+   * What the new files are.
+   *
+   * @param sequenceNumber replaces that of every record; null keeps them
+   */
+  public record Output(
+      int level, DataFile.Source source, boolean keepsRetractions, @Nullable Long sequenceNumber)
+      implements Serializable {
+
+    /** Uncommitted level-0 files of a key table, all of whose records get one sequence number. */
+    public static Output newRun(long sequenceNumber) {
+      return new Output(0, DataFile.Source.APPEND, true, sequenceNumber);
+    }
+
+    /** Files with nothing older beneath them, so that retractions have done their work. */
+    public static Output fullyCompacted(int level) {
+      return new Output(level, DataFile.Source.COMPACT, false, null);
+    }
+  }
+}

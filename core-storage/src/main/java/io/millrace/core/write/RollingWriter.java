@@ -1,0 +1,94 @@
+package io.millrace.core.write;
+
+import io.millrace.core.format.FileFormat;
+import io.millrace.core.fs.Location;
+import io.millrace.core.merge.Refs;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.options.FileOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.vector.Batch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes records to data files of about the target size, one open at a time. Unless {@link #finish}
+ * has handed them over, closing deletes them.
+ */
+final class RollingWriter implements AutoCloseable {
+  private static final long MAX_FILE_ROWS = Integer.MAX_VALUE - Refs.MAX_ROWS;
+
+  private final FileTarget target;
+  private final int level;
+  private final DataFile.Source source;
+  private final long fileSize;
+  private final String nameStem;
+  private final String extension;
+  private final List<Location> created = new ArrayList<>();
+  private final List<ManifestEntry> finished = new ArrayList<>();
+  private @Nullable OpenFile open;
+
+  RollingWriter(FileTarget target, int level, DataFile.Source source) {
+    this.target = target;
+    this.level = level;
+    this.source = source;
+    this.fileSize = target.fileSize();
+    Options options = target.schema().options();
+    this.nameStem = options.get(WriteOptions.DATA_FILE_PREFIX) + UUID.randomUUID() + "-";
+    this.extension = FileFormat.named(options.get(FileOptions.FORMAT), "write a file").extension();
+  }
+
+  /** Appends a batch of {@link FileTarget#recordFields}, in a new file if the bucket changes. */
+  void write(Bucket bucket, Batch records) {
+    if (open != null && !open.bucket().equals(bucket)) {
+      endFile();
+    }
+    if (open == null) {
+      String name = nameStem + created.size() + "." + extension;
+      Location file = target.paths().bucketDirectory(bucket).child(name);
+      created.add(file);
+      open = new OpenFile(bucket, new RecordFileWriter(target, file));
+    }
+    open.writer().write(records);
+    if (open.writer().estimatedLength() >= fileSize || open.writer().rowCount() >= MAX_FILE_ROWS) {
+      endFile();
+    }
+  }
+
+  /** Completes the open file, if there is one. */
+  void endFile() {
+    if (open != null) {
+      try (RecordFileWriter writer = open.writer()) {
+        finished.add(ManifestEntry.add(open.bucket(), writer.finish(level, source)));
+      } finally {
+        open = null;
+      }
+    }
+  }
+
+  /** Completes the files and lists them in the order written. */
+  List<ManifestEntry> finish() {
+    endFile();
+    created.clear();
+    return List.copyOf(finished);
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (open != null) {
+        open.writer().close();
+      }
+    } finally {
+      open = null;
+      created.forEach(target::discard);
+      created.clear();
+    }
+  }
+
+  private record OpenFile(Bucket bucket, RecordFileWriter writer) {}
+}

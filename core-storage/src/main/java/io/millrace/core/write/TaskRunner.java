@@ -1,0 +1,24 @@
+package io.millrace.core.write;
+
+import java.io.Serializable;
+import java.util.List;
+
+/** Runs independent pieces of work, such as on a cluster. */
+public interface TaskRunner {
+  /** Runs the tasks one by one on the calling thread. */
+  TaskRunner SEQUENTIAL =
+      new TaskRunner() {
+        @Override
+        public <T> List<T> run(String description, List<? extends Task<T>> tasks) {
+          return tasks.stream().map(Task::call).toList();
+        }
+      };
+
+  /** Gives the results in the order of the tasks. A task may be run more than once. */
+  <T> List<T> run(String description, List<? extends Task<T>> tasks);
+
+  /** Work that can be sent to another process, as can its result. */
+  interface Task<T> extends Serializable {
+    T call();
+  }
+}

@@ -1,0 +1,134 @@
+package io.millrace.core.write;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.merge.Refs;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.RowKind;
+import io.millrace.core.types.Value;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.LongVector;
+import io.millrace.core.vector.Vector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+
+/**
+ * Writes one task's rows in bounded memory. Whenever its buffer is full, it spills a sorted run to
+ * each bucket that has rows. Unless {@link #finish} has handed them over, closing deletes its
+ * files.
+ *
+ * <p>A file has one record for each key, so the records of a spill share one sequence number.
+ */
+public final class TaskWriter implements AutoCloseable {
+  /** The sequence numbers that a task may use: one for each spill. */
+  public static final int SEQUENCE_NUMBERS = 1 << 20;
+
+  private static final AtomicInteger OPEN_WRITERS = new AtomicInteger();
+
+  private final TableSchema schema;
+  private final List<Field> requiredFields;
+  private final long bufferSize;
+  private final long firstSequence;
+  private final BucketRouter router;
+  private final WriteBuffer buffer;
+  private final RollingWriter files;
+  private final LongVector sequenceNumbers = new LongVector();
+  private final LongVector kinds = new LongVector();
+  private int spillCount;
+  private boolean closed;
+
+  public TaskWriter(FileTarget target, long firstSequence) {
+    this.schema = target.schema();
+    this.requiredFields = schema.fields().stream().filter(f -> !f.type().nullable()).toList();
+    this.bufferSize = schema.options().get(WriteOptions.BUFFER_SIZE);
+    this.firstSequence = firstSequence;
+    this.router = new BucketRouter(schema);
+    this.buffer = new WriteBuffer(schema);
+    this.files = new RollingWriter(target, 0, DataFile.Source.APPEND);
+    OPEN_WRITERS.incrementAndGet();
+  }
+
+  /** Takes over a batch of the table's columns. The caller must not use its vectors again. */
+  public void write(Batch rows) {
+    if (rows.rowCount() > Refs.MAX_ROWS) {
+      throw new IllegalArgumentException("A batch has " + rows.rowCount() + " rows");
+    }
+    if (rows.rowCount() == 0) {
+      return;
+    }
+    requiredFields.forEach(field -> requireValues(rows, field));
+    int[] routes = router.route(rows);
+    if (!schema.hasPrimaryKey() && router.bucketCount() == 1 && buffer.isEmpty()) {
+      files.write(router.bucket(0), rows);
+      return;
+    }
+    buffer.add(rows, routes);
+    long heapShare = Runtime.getRuntime().maxMemory() / 4 / Math.max(1, OPEN_WRITERS.get());
+    if (buffer.isFull(Math.min(bufferSize, heapShare))) {
+      spill();
+    }
+  }
+
+  /** Completes the files and lists them, oldest first. */
+  public List<ManifestEntry> finish() {
+    spill();
+    return files.finish();
+  }
+
+  @Override
+  public void close() {
+    if (!closed) {
+      closed = true;
+      OPEN_WRITERS.decrementAndGet();
+      files.close();
+    }
+  }
+
+  private void spill() {
+    if (buffer.isEmpty()) {
+      return;
+    }
+    if (!schema.hasPrimaryKey()) {
+      // The last file stays open, so that input clustered by partition fills its files.
+      buffer.drain(
+          router.bucketCount(), (bucket, rows) -> files.write(router.bucket(bucket), rows));
+      return;
+    }
+    if (spillCount == SEQUENCE_NUMBERS) {
+      throw new MillraceException(
+          "One task has spilled %d times, which is the limit. Raise '%s' or use more tasks."
+              .formatted(spillCount, WriteOptions.BUFFER_SIZE.key()));
+    }
+    long sequence = firstSequence + spillCount++;
+    buffer.drain(
+        router.bucketCount(),
+        (bucket, rows) -> files.write(router.bucket(bucket), asRecords(rows, sequence)));
+    files.endFile();
+  }
+
+  private Batch asRecords(Batch rows, long sequence) {
+    sequenceNumbers.clear();
+    sequenceNumbers.appendRepeated(Value.ofLong(sequence), rows.rowCount());
+    kinds.clear();
+    kinds.appendRepeated(Value.ofLong(RowKind.INSERT.code()), rows.rowCount());
+    List<Vector> columns = new ArrayList<>(rows.columns());
+    columns.add(sequenceNumbers);
+    columns.add(kinds);
+    return new Batch(columns, rows.rowCount());
+  }
+
+  // Checked before sorting, which would take a null key for a zero and might drop the row.
+  private void requireValues(Batch rows, Field field) {
+    Vector column = rows.column(Field.indexOf(schema.fields(), field.id()));
+    if (column.mayHaveNulls() && IntStream.range(0, rows.rowCount()).anyMatch(column::isNull)) {
+      throw new MillraceException(
+          "Cannot write null to the NOT NULL column '%s'. Filter such rows out or give them a value."
+              .formatted(field.name()));
+    }
+  }
+}

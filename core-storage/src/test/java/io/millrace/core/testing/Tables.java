@@ -1,0 +1,99 @@
+package io.millrace.core.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.core.fs.LocalStorage;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.options.Options;
+import io.millrace.core.plan.ScanPlan;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.read.ReadMetrics;
+import io.millrace.core.read.ReadSpec;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.TableDefinition;
+import io.millrace.core.table.TableVersion;
+import io.millrace.core.table.TableWrite;
+import io.millrace.core.types.Field;
+import io.millrace.core.write.TaskRunner;
+import io.millrace.core.write.TaskWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Writes and reads whole tables through the engine, as Spark's tasks would. */
+public final class Tables {
+  private static final Storage STORAGE = new LocalStorage(false);
+
+  private Tables() {}
+
+  public static Table create(
+      Path directory, List<Field> fields, List<String> partitionKeys, Map<String, String> options) {
+    TableDefinition definition = new TableDefinition(fields, partitionKeys, options, null);
+    return Table.create(STORAGE, Location.of(directory), "test", definition).orElseThrow();
+  }
+
+  public static Table open(Path directory) {
+    return Table.open(STORAGE, Location.of(directory), "test").orElseThrow();
+  }
+
+  public static Optional<Snapshot> write(Table table, List<List<Object>> rows) {
+    return write(table, rows, 1, 1000);
+  }
+
+  /** One commit of rows that are divided, in order, among tasks and then into batches. */
+  public static Optional<Snapshot> write(
+      Table table, List<List<Object>> rows, int taskCount, int batchRows) {
+    TableWrite write = table.newWrite(Options.EMPTY);
+    List<ManifestEntry> files = new ArrayList<>();
+    for (int task = 0; task < taskCount; task++) {
+      List<List<Object>> part =
+          rows.subList(rows.size() * task / taskCount, rows.size() * (task + 1) / taskCount);
+      files.addAll(runTask(write, task, part, batchRows));
+    }
+    return write.commit(files, TaskRunner.SEQUENTIAL);
+  }
+
+  public static List<ManifestEntry> runTask(
+      TableWrite write, int task, List<List<Object>> rows, int batchRows) {
+    try (TaskWriter writer = write.newTaskWriter(task)) {
+      for (int from = 0; from < rows.size(); from += batchRows) {
+        int to = Math.min(rows.size(), from + batchRows);
+        writer.write(Rows.toBatch(write.fields(), rows.subList(from, to)));
+      }
+      return writer.finish();
+    }
+  }
+
+  public static List<List<Object>> read(Table table) {
+    TableVersion version = table.version(Options.EMPTY);
+    return read(version, version.schema().fields(), Predicate.always(), 1);
+  }
+
+  /** The rows that match, where {@code columns} includes those that the filter tests. */
+  public static List<List<Object>> read(
+      TableVersion version, List<Field> columns, Predicate filter, int parallelism) {
+    ScanPlan plan = version.plan(filter, parallelism);
+    ReadSpec spec = version.readSpec(plan, columns, filter);
+    return plan.splits().stream()
+        .flatMap(split -> Rows.drain(spec.open(split, new ReadMetrics())).stream())
+        .filter(row -> Rows.matches(filter, columns, row))
+        .toList();
+  }
+
+  /** Asserts that two lists hold the same rows equally often, quickly even when they are long. */
+  public static void assertSameRows(
+      String what, List<List<Object>> actual, List<List<Object>> expected) {
+    Map<List<Object>, Integer> surplus = new HashMap<>();
+    actual.forEach(row -> surplus.merge(row, 1, Integer::sum));
+    expected.forEach(row -> surplus.merge(row, -1, Integer::sum));
+    assertThat(surplus.entrySet().stream().filter(row -> row.getValue() != 0).limit(8))
+        .as("%s: rows too many (+) or too few (-)", what)
+        .isEmpty();
+  }
+}
