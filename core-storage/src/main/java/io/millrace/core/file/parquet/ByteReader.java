@@ -11,6 +11,9 @@ final class ByteReader {
   /** Spare bytes after every page, so that a whole word can be loaded at any bit of it. */
   static final int PADDING = 2 * Long.BYTES;
 
+  /** What {@link #bitsAt} gives at least. */
+  static final int BITS_PER_LOAD = Long.SIZE - 7;
+
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle INTS =
@@ -30,11 +33,15 @@ final class ByteReader {
     return (long) LONGS.get(data, at);
   }
 
+  static void putLong(byte[] data, int at, long value) {
+    LONGS.set(data, at, value);
+  }
+
   static int intAt(byte[] data, int at) {
     return (int) INTS.get(data, at);
   }
 
-  /** At least 57 bits, from bit number {@code bit} of the bytes that begin at {@code start}. */
+  /** The bits from bit number {@code bit} of the bytes that begin at {@code start}. */
   static long bitsAt(byte[] data, int start, int bit) {
     return longAt(data, start + (bit >>> 3)) >>> (bit & 7);
   }

@@ -15,7 +15,6 @@ import static io.millrace.core.file.parquet.FormatException.check;
 final class DeltaDecoder extends SequentialDecoder {
   // Keeps the bit positions of a run within an int.
   private static final int MAX_BLOCK_VALUES = 1 << 24;
-  private static final int MAX_ONE_LOAD_WIDTH = Long.SIZE - 7;
 
   private final boolean narrow;
   private final int miniblocks;
@@ -72,7 +71,7 @@ final class DeltaDecoder extends SequentialDecoder {
       int length = Math.min(runLeft, end - next);
       if (width == 0) {
         readEvenSteps(out, next, next + length);
-      } else if (width <= MAX_ONE_LOAD_WIDTH) {
+      } else if (width <= ByteReader.BITS_PER_LOAD) {
         readPacked(out, next, next + length);
       } else {
         readWide(out, next, next + length);
@@ -105,7 +104,7 @@ final class DeltaDecoder extends SequentialDecoder {
     long value = last;
     int bit = runBit;
     int i = from;
-    if (4 * bits <= MAX_ONE_LOAD_WIDTH) {
+    if (4 * bits <= ByteReader.BITS_PER_LOAD) {
       // Sorted keys have small deltas, of which one load holds several.
       for (; i < to - 3; i += 4) {
         long word = ByteReader.bitsAt(data, runStart, bit);

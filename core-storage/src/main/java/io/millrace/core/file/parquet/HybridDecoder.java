@@ -6,7 +6,7 @@ import java.util.Arrays;
 
 /**
  * Small numbers in runs, each either one repeated number or bit-packed ones: the form of levels and
- * of dictionary ids. A packed number can be addressed, so only wanted ones are unpacked.
+ * of dictionary ids. A packed number can be addressed, so gaps cost nothing.
  */
 final class HybridDecoder {
   // Keeps the bit positions of a run within an int.
@@ -38,14 +38,11 @@ final class HybridDecoder {
 
   /** Decodes the first {@code count} numbers, which have at most seven bits. */
   void readAll(byte[] out, int count) {
-    byte[] data = in.data();
     for (int next = 0; next < count; ) {
       moveTo(next);
       int end = (int) Math.min(runEnd, count);
       if (packed) {
-        for (int i = next, bit = 0; i < end; i++, bit += width) {
-          out[i] = (byte) (ByteReader.bitsAt(data, packedStart, bit) & mask);
-        }
+        unpack(out, next, end);
       } else {
         Arrays.fill(out, next, end, (byte) repeated);
       }
@@ -59,16 +56,60 @@ final class HybridDecoder {
     for (int next = from; next < to; ) {
       moveTo(rows[next] - base);
       int end = SortedInts.endBelow(rows, next, to, base + runEnd);
-      if (packed) {
-        lookUpPacked(table, rows, next, end, base + (int) runFirst, out, shift);
-      } else {
+      int runRow = base + (int) runFirst;
+      if (!packed) {
         Arrays.fill(out, shift + next, shift + end, table[repeated]);
+      } else if (4 * width <= ByteReader.BITS_PER_LOAD && SortedInts.hasNoGaps(rows, next, end)) {
+        lookUpSpan(table, rows[next] - runRow, out, shift + next, shift + end);
+      } else {
+        lookUpEach(table, rows, next, end, runRow, out, shift);
       }
       next = end;
     }
   }
 
-  private void lookUpPacked(
+  /** Unpacks the start of the run. */
+  private void unpack(byte[] out, int from, int to) {
+    byte[] data = in.data();
+    int i = from;
+    if (width == 1) {
+      for (int at = packedStart; i < to - 7; i += 8) {
+        // Byte n keeps only bit n, which the addition carries to the top of the byte.
+        long spread = ((data[at++] & 0xFF) * 0x0101010101010101L) & 0x8040201008040201L;
+        ByteReader.putLong(out, i, ((spread + 0x7F7F7F7F7F7F7F7FL) >>> 7) & 0x0101010101010101L);
+      }
+    }
+    for (; i < to; i++) {
+      out[i] = (byte) (ByteReader.bitsAt(data, packedStart, (i - from) * width) & mask);
+    }
+  }
+
+  /** Looks up neighbours, four from each load. */
+  private void lookUpSpan(long[] table, int firstInRun, long[] out, int from, int to) {
+    byte[] data = in.data();
+    int start = packedStart;
+    int bits = width;
+    int idMask = mask;
+    int bit = firstInRun * bits;
+    int i = from;
+    for (; i < to - 3; i += 4) {
+      long word = ByteReader.bitsAt(data, start, bit);
+      bit += 4 * bits;
+      out[i] = table[(int) word & idMask];
+      word >>>= bits;
+      out[i + 1] = table[(int) word & idMask];
+      word >>>= bits;
+      out[i + 2] = table[(int) word & idMask];
+      word >>>= bits;
+      out[i + 3] = table[(int) word & idMask];
+    }
+    for (; i < to; i++) {
+      out[i] = table[(int) ByteReader.bitsAt(data, start, bit) & idMask];
+      bit += bits;
+    }
+  }
+
+  private void lookUpEach(
       long[] table, int[] rows, int from, int to, int firstRow, long[] out, int shift) {
     byte[] data = in.data();
     int start = packedStart;

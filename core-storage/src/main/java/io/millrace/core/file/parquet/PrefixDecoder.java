@@ -10,6 +10,8 @@ import java.util.Arrays;
  * follows them. The values are not in the page, so the chosen ones are put together in a new array.
  */
 final class PrefixDecoder implements ValueDecoder {
+  private static final int MAX_GUESSED_BYTES = 1 << 20;
+
   private final byte[] page;
   private final DeltaDecoder prefixDecoder;
   private final DeltaLengthDecoder suffixDecoder;
@@ -38,7 +40,12 @@ final class PrefixDecoder implements ValueDecoder {
       for (int i = 0; i < count; i++) {
         advance((int) prefixes[i], suffixes[i]);
         if (position + i == rows[next] - base) {
-          chosen = withRoom(chosen, Math.addExact(chosenLength, valueLength));
+          int needed = Math.addExact(chosenLength, valueLength);
+          if (needed > chosen.length) {
+            // Guesses that the remaining values are about as long as this one.
+            long spare = Math.min(MAX_GUESSED_BYTES, (to - next) * (valueLength + 2L));
+            chosen = Arrays.copyOf(chosen, Math.max(needed, needed + needed / 2 + (int) spare));
+          }
           System.arraycopy(value, 0, chosen, chosenLength, valueLength);
           out[at + next - from] = BytesVector.slice(chosenLength, valueLength);
           chosenLength += valueLength;
@@ -54,11 +61,9 @@ final class PrefixDecoder implements ValueDecoder {
     check(prefix >= 0 && prefix <= valueLength, "a value shares more than the one before has");
     int suffixLength = BytesVector.sliceLength(suffix);
     valueLength = prefix + suffixLength;
-    value = withRoom(value, valueLength);
+    if (valueLength > value.length) {
+      value = Arrays.copyOf(value, Math.max(valueLength, 2 * value.length));
+    }
     System.arraycopy(page, BytesVector.sliceStart(suffix), value, prefix, suffixLength);
-  }
-
-  private static byte[] withRoom(byte[] bytes, int length) {
-    return length <= bytes.length ? bytes : Arrays.copyOf(bytes, Math.max(length, 2 * length));
   }
 }
