@@ -12,6 +12,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
@@ -153,12 +154,24 @@ public record LocalStorage(boolean durable) implements Storage {
 
   @Override
   public void deleteTree(Location directory) {
-    if (!Files.isSymbolicLink(path(directory))) {
-      for (Entry entry : list(directory)) {
-        deleteTree(directory.child(entry.name()));
+    try {
+      deleteTree(path(directory));
+    } catch (IOException e) {
+      throw StorageException.failed("delete", directory, e);
+    }
+  }
+
+  private static void deleteTree(Path path) throws IOException {
+    if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+      try (DirectoryStream<Path> children = Files.newDirectoryStream(path)) {
+        for (Path child : children) {
+          deleteTree(child);
+        }
+      } catch (NoSuchFileException deletedMeanwhile) {
+        return;
       }
     }
-    delete(directory);
+    Files.deleteIfExists(path);
   }
 
   private OutputStream create(Path file) throws IOException {

@@ -40,8 +40,6 @@ public final class KnownOptions {
           ReadOptions.MAX_OPEN_RUNS,
           SplitOptions.TARGET_SIZE,
           SplitOptions.OPEN_FILE_COST,
-          WriteOptions.BUFFER_SIZE,
-          WriteOptions.DATA_FILE_PREFIX,
           StatsOptions.MODE,
           StatsOptions.MODE_PER_LEVEL,
           StatsOptions.COLUMN_MODE,
@@ -50,7 +48,9 @@ public final class KnownOptions {
           TimeTravelOptions.SNAPSHOT_ID,
           TimeTravelOptions.VERSION,
           TimeTravelOptions.TIMESTAMP_MILLIS,
-          TimeTravelOptions.TIMESTAMP);
+          TimeTravelOptions.TIMESTAMP,
+          WriteOptions.BUFFER_SIZE,
+          WriteOptions.DATA_FILE_PREFIX);
 
   private KnownOptions() {}
 

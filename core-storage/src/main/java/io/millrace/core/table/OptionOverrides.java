@@ -1,10 +1,12 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
+import io.millrace.core.options.OptionType;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.options.TimeTravelOptions;
@@ -13,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Decides which of a table's options one read or write may override. */
 final class OptionOverrides {
@@ -39,6 +42,10 @@ final class OptionOverrides {
   static Options forRead(String table, TableSchema schema, Options query) {
     Refusals.requireReadable(table, schema);
     Refusals.requireReadable(table, schema.withOptions(schema.options().with(query.asMap())));
+    query
+        .asMap()
+        .keySet()
+        .forEach(key -> refuseUnknownScanOption(table, OptionType.normalize(key)));
     return overlay("read table " + table, schema, query, OF_READS);
   }
 
@@ -65,6 +72,18 @@ final class OptionOverrides {
       }
     }
     return schema.options().with(overrides);
+  }
+
+  // Were a mistyped one ignored, the query would quietly read the newest version.
+  private static void refuseUnknownScanOption(String table, String key) {
+    if (key.startsWith("scan.") && KnownOptions.find(key).isEmpty() && !Refusals.watches(key)) {
+      String known =
+          TimeTravelOptions.ALL.stream().map(Option::key).collect(Collectors.joining(", "));
+      throw new UnsupportedFeatureException(
+          "read table " + table,
+          "the option '" + key + "'",
+          "Remove it, or use one of: " + known + ".");
+    }
   }
 
   // A job may well pass one set of options to both its write and its read.

@@ -8,6 +8,7 @@ import static io.millrace.core.options.TimeTravelOptions.VERSION;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.options.OptionType;
 import io.millrace.core.options.Options;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -34,6 +35,12 @@ record TimeTravel(Table table) {
       throw new MillraceException(
           "Cannot read table %s: the options %s name different snapshots. Set only one of them."
               .formatted(table.name(), String.join(" and ", named.keySet())));
+    }
+    String mode = OptionType.normalize(options.text("scan.mode").orElse(""));
+    if (named.isEmpty() && mode.startsWith("from-")) {
+      throw new MillraceException(
+          "Cannot read table %s: 'scan.mode' = '%s' names no version. Set '%s' or '%s' too."
+              .formatted(table.name(), mode, SNAPSHOT_ID.key(), TIMESTAMP_MILLIS.key()));
     }
     return named.values().stream().findFirst();
   }
