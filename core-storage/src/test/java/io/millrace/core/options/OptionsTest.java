@@ -1,0 +1,108 @@
+package io.millrace.core.options;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.core.MillraceException;
+import java.lang.reflect.Field;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.paimon.options.MemorySize;
+import org.apache.paimon.utils.TimeUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OptionsTest {
+  @ParameterizedTest
+  @CsvSource({"7, 7 b", "' 128MB ', 128 mb", "1.5 GiB, 1536 mb", "1024k, 1 mb", "4096 tb, 4096 tb"})
+  void sizesAreStoredAsPaimonReadsThem(String typed, String stored) {
+    assertThat(FileOptions.BLOCK_SIZE.canonical(typed)).isEqualTo(stored);
+    assertThat(MemorySize.parseBytes(stored)).isEqualTo(FileOptions.BLOCK_SIZE.parse(typed));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, 0 ms",
+    "1500, 1500 ms",
+    "90 Secs, 90 s",
+    "1.5h, 90 min",
+    "1 week, 7 d",
+    "25 hrs, 25 h"
+  })
+  void durationsAreStoredAsPaimonReadsThem(String typed, String stored) {
+    assertThat(CommitOptions.TIMEOUT.canonical(typed)).isEqualTo(stored);
+    assertThat(TimeUtils.parseDuration(stored)).isEqualTo(CommitOptions.TIMEOUT.parse(typed));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "-3",
+        "1e3",
+        "12 parsecs",
+        "99999999999999999999 tb",
+        "99999999999999999999 d"
+      })
+  void aBadValueNamesItsOption(String text) {
+    for (Option<?> option :
+        List.of(
+            FileOptions.BLOCK_SIZE,
+            CommitOptions.TIMEOUT,
+            LayoutOptions.BUCKET,
+            StatsOptions.DENSE_STORE,
+            TimeTravelOptions.TIMESTAMP)) {
+      assertThatThrownBy(() -> option.parse(text))
+          .isInstanceOf(MillraceException.class)
+          .hasMessageStartingWith("Invalid value '%s' for option '%s'. Use ", text, option.key());
+    }
+  }
+
+  @Test
+  void keysMatchInAnyCaseAndUnderOldNames() {
+    Option<Boolean> option =
+        Option.of("new", OptionType.BOOLEAN, "false", "A flag.").formerly("old");
+    Options options = new Options(Map.of(" OLD ", " True"));
+    assertThat(Options.EMPTY.get(option)).isFalse();
+    assertThat(options.get(option)).isTrue();
+    assertThat(options.with(Map.of("New", "false")).get(option)).isFalse();
+    assertThat(options.with(Map.of("old", "false")).asMap()).isEqualTo(Map.of("old", "false"));
+  }
+
+  @Test
+  void valuesAreNeverPrinted() {
+    assertThat(new Options(Map.of("password", "hunter2")).toString())
+        .contains("password")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void theRegistryListsEveryDeclaredOptionOnce() throws Exception {
+    Path classes = Path.of(Option.class.getResource("Option.class").toURI()).getParent();
+    List<Object> declared = new ArrayList<>();
+    for (String file : classes.toFile().list()) {
+      Class<?> type =
+          Class.forName(Option.class.getPackageName() + "." + file.replace(".class", ""));
+      for (Field constant : type.getFields()) {
+        if (constant.getType() == Option.class) {
+          declared.add(constant.get(null));
+        }
+      }
+    }
+    assertThat(declared).containsExactlyInAnyOrderElementsOf(KnownOptions.ALL);
+    assertThat(KnownOptions.ALL).extracting(Option::key).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void everyDefaultIsInItsStoredSpelling() {
+    assertThat(KnownOptions.ALL)
+        .filteredOn(option -> option.defaultText() != null)
+        .allSatisfy(
+            option ->
+                assertThat(option.canonical(option.defaultText())).isEqualTo(option.defaultText()));
+  }
+}

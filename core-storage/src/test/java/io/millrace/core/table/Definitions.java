@@ -1,0 +1,55 @@
+package io.millrace.core.table;
+
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.types.ArrayType;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.Field;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Small tables, with options written as {@code key=value;key=value}. */
+final class Definitions {
+  static final List<Field> COLUMNS =
+      List.of(
+          new Field(0, "Id", AtomicType.INT),
+          new Field(0, "day", AtomicType.STRING),
+          new Field(0, "bin", AtomicType.BYTES),
+          new Field(0, "tags", new ArrayType(AtomicType.STRING, true)));
+
+  private Definitions() {}
+
+  static TableDefinition of(String options) {
+    return new TableDefinition(COLUMNS, List.of(), options(options), null);
+  }
+
+  static Map<String, String> options(String text) {
+    Map<String, String> options = new LinkedHashMap<>();
+    Stream.of(text.split(";"))
+        .filter(pair -> !pair.isEmpty())
+        .forEach(pair -> options.put(pair.split("=")[0], pair.split("=")[1]));
+    return options;
+  }
+
+  /** Publishes the next schema, with more options and one more column, as Paimon's ALTER might. */
+  static Table alter(Table table, String options) {
+    TableSchema old = table.schemas().latest().orElseThrow();
+    int id = old.highestFieldId() + 1;
+    table
+        .schemas()
+        .publish(
+            new TableSchema(
+                old.id() + 1,
+                Stream.concat(
+                        old.fields().stream(), Stream.of(new Field(id, "c" + id, AtomicType.INT)))
+                    .toList(),
+                id,
+                old.partitionKeys(),
+                old.primaryKeys(),
+                old.options().with(options(options)),
+                null,
+                0));
+    return Table.open(table.storage(), table.location(), table.name()).orElseThrow();
+  }
+}

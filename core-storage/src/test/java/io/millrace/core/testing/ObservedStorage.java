@@ -1,0 +1,92 @@
+package io.millrace.core.testing;
+
+import io.millrace.core.fs.InputFile;
+import io.millrace.core.fs.LocalStorage;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.fs.StorageException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/** Local storage that tells a test of each call, so that it can count, interfere or fail. */
+public final class ObservedStorage implements Storage {
+  private static final long serialVersionUID = 1L;
+
+  private final Storage local = new LocalStorage(false);
+  private final transient BiConsumer<String, Location> observer;
+
+  /** The observer gets each method's name before the call, and {@code published} after a put. */
+  public ObservedStorage(BiConsumer<String, Location> observer) {
+    this.observer = observer;
+  }
+
+  @Override
+  public InputFile open(Location file, long length) {
+    return before("open", file).open(file, length);
+  }
+
+  @Override
+  public Optional<byte[]> readIfExists(Location file) {
+    return before("read", file).readIfExists(file);
+  }
+
+  @Override
+  public OutputStream create(Location file) {
+    return before("create", file).create(file);
+  }
+
+  @Override
+  public boolean putIfAbsent(Location file, byte[] content) {
+    boolean isNew = before("putIfAbsent", file).putIfAbsent(file, content);
+    observer.accept("published", file);
+    return isNew;
+  }
+
+  @Override
+  public void overwrite(Location file, byte[] content) {
+    before("overwrite", file).overwrite(file, content);
+  }
+
+  @Override
+  public boolean exists(Location location) {
+    return before("exists", location).exists(location);
+  }
+
+  @Override
+  public List<Entry> list(Location directory) {
+    return before("list", directory).list(directory);
+  }
+
+  @Override
+  public void createDirectory(Location directory) {
+    before("createDirectory", directory).createDirectory(directory);
+  }
+
+  @Override
+  public boolean renameDirectory(Location from, Location to) {
+    return before("renameDirectory", from).renameDirectory(from, to);
+  }
+
+  @Override
+  public void delete(Location file) {
+    before("delete", file).delete(file);
+  }
+
+  @Override
+  public void deleteTree(Location directory) {
+    before("deleteTree", directory).deleteTree(directory);
+  }
+
+  /** What an observer throws to make a call fail. */
+  public static StorageException fault(Location location) {
+    return StorageException.failed("reach", location, new IOException("injected fault"));
+  }
+
+  private Storage before(String call, Location location) {
+    observer.accept(call, location);
+    return local;
+  }
+}
