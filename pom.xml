@@ -23,6 +23,8 @@
     <module>core-storage</module>
     <module>spark-source</module>
     <module>spark-sink</module>
+    <module>spark-catalog</module>
+    <module>bundle</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

@@ -1,0 +1,273 @@
+package io.millrace.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.options.Options;
+import io.millrace.core.table.TableDefinition;
+import io.millrace.core.table.TableName;
+import io.millrace.core.table.Warehouse;
+import io.millrace.spark.catalog.NamedWarehouse;
+import io.millrace.spark.procedure.Procedures;
+import io.millrace.spark.table.Definitions;
+import io.millrace.spark.table.Names;
+import io.millrace.spark.table.NewTable;
+import io.millrace.spark.table.Travel;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A catalog of the tables in one warehouse directory. Two settings are the whole set-up:
+ *
+ * <pre>
+ * spark.sql.catalog.lake=io.millrace.spark.MillraceCatalog
+ * spark.sql.catalog.lake.warehouse=/data/warehouse
+ * </pre>
+ *
+ * <p>It caches nothing, so it sees at once what other processes do.
+ */
+public final class MillraceCatalog
+    implements StagingTableCatalog, SupportsNamespaces, ProcedureCatalog {
+  private @Nullable NamedWarehouse named;
+
+  @Override
+  public void initialize(String name, CaseInsensitiveStringMap options) {
+    named = NamedWarehouse.open(name, options);
+  }
+
+  @Override
+  public String name() {
+    return named().name();
+  }
+
+  @Override
+  public String[] defaultNamespace() {
+    return new String[] {Warehouse.DEFAULT_DATABASE};
+  }
+
+  @Override
+  public String[][] listNamespaces() {
+    return warehouse().databases().stream()
+        .map(database -> new String[] {database})
+        .toArray(String[][]::new);
+  }
+
+  @Override
+  public String[][] listNamespaces(String[] namespace) throws NoSuchNamespaceException {
+    if (namespace.length == 0) {
+      return listNamespaces();
+    }
+    requireDatabase(namespace);
+    return new String[0][];
+  }
+
+  @Override
+  public boolean namespaceExists(String[] namespace) {
+    return namespace.length == 1 && warehouse().databaseExists(namespace[0]);
+  }
+
+  @Override
+  public Map<String, String> loadNamespaceMetadata(String[] namespace)
+      throws NoSuchNamespaceException {
+    requireDatabase(namespace);
+    return Map.of();
+  }
+
+  @Override
+  public void createNamespace(String[] namespace, Map<String, String> metadata)
+      throws NamespaceAlreadyExistsException {
+    String action = "create namespace " + String.join(".", namespace);
+    if (namespace.length != 1) {
+      throw new UnsupportedFeatureException(action, "nested namespaces", "Use a name of one part.");
+    }
+    Set<String> given = new TreeSet<>(metadata.keySet());
+    given.remove(SupportsNamespaces.PROP_OWNER); // Spark adds it unasked.
+    if (!given.isEmpty()) {
+      throw new UnsupportedFeatureException(
+          action,
+          "properties of a namespace " + given,
+          "A namespace is only a directory in the warehouse: leave them out.");
+    }
+    if (!warehouse().createDatabase(namespace[0])) {
+      throw new NamespaceAlreadyExistsException(namespace);
+    }
+  }
+
+  @Override
+  public void alterNamespace(String[] namespace, NamespaceChange... changes)
+      throws NoSuchNamespaceException {
+    throw new UnsupportedFeatureException(
+        "alter namespace " + requireDatabase(namespace),
+        "ALTER NAMESPACE",
+        "A namespace is only a directory in the warehouse: set properties on its tables.");
+  }
+
+  @Override
+  public boolean dropNamespace(String[] namespace, boolean cascade)
+      throws NoSuchNamespaceException, NonEmptyNamespaceException {
+    String database = requireDatabase(namespace);
+    if (!cascade && !warehouse().tables(database).isEmpty()) {
+      throw new NonEmptyNamespaceException(namespace);
+    }
+    warehouse().dropDatabase(database);
+    return true;
+  }
+
+  @Override
+  public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
+    return warehouse().tables(requireDatabase(namespace)).stream()
+        .map(table -> Identifier.of(namespace, table))
+        .toArray(Identifier[]::new);
+  }
+
+  @Override
+  public Table loadTable(Identifier ident) throws NoSuchTableException {
+    return load(ident, Options.EMPTY);
+  }
+
+  @Override
+  public Table loadTable(Identifier ident, String version) throws NoSuchTableException {
+    return load(ident, Travel.toVersion(version));
+  }
+
+  @Override
+  public Table loadTable(Identifier ident, long micros) throws NoSuchTableException {
+    return load(ident, Travel.toMicros(micros));
+  }
+
+  @Override
+  public Table createTable(
+      Identifier ident, Column[] columns, Transform[] partitions, Map<String, String> properties)
+      throws TableAlreadyExistsException, NoSuchNamespaceException {
+    TableName name = newTableName(ident);
+    TableDefinition definition = Definitions.of(name.toString(), columns, partitions, properties);
+    if (warehouse().createTable(name, definition).isEmpty()) {
+      throw new TableAlreadyExistsException(ident);
+    }
+    return named().find(ident, Options.EMPTY).orElseThrow();
+  }
+
+  @Override
+  public StagedTable stageCreate(
+      Identifier ident, Column[] columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchNamespaceException {
+    TableName name = newTableName(ident);
+    return new NewTable(
+        named().qualifiedName(ident),
+        Definitions.of(name.toString(), columns, partitions, properties),
+        definition -> warehouse().createTable(name, definition));
+  }
+
+  /** Refuses. Without staging, Spark would drop the old table before it runs the query. */
+  @Override
+  public StagedTable stageReplace(
+      Identifier ident, Column[] columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchTableException {
+    if (!tableExists(ident)) {
+      throw new NoSuchTableException(ident);
+    }
+    throw replacementRefused(ident);
+  }
+
+  @Override
+  public StagedTable stageCreateOrReplace(
+      Identifier ident, Column[] columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchNamespaceException {
+    if (tableExists(ident)) {
+      throw replacementRefused(ident);
+    }
+    return stageCreate(ident, columns, partitions, properties);
+  }
+
+  @Override
+  public Table alterTable(Identifier ident, TableChange... changes) {
+    throw new UnsupportedFeatureException(
+        "alter table " + named().qualifiedName(ident),
+        "ALTER TABLE yet, other than RENAME TO",
+        "Create a new table from this one with CREATE TABLE ... AS SELECT.");
+  }
+
+  @Override
+  public boolean dropTable(Identifier ident) {
+    return ident.namespace().length == 1 && warehouse().dropTable(named().dataTableName(ident));
+  }
+
+  /** Dropping a table always deletes its files. */
+  @Override
+  public boolean purgeTable(Identifier ident) {
+    return dropTable(ident);
+  }
+
+  @Override
+  public void renameTable(Identifier from, Identifier to)
+      throws NoSuchTableException, TableAlreadyExistsException {
+    if (!tableExists(from)) {
+      throw new NoSuchTableException(from);
+    }
+    // Spark passes the new name as it was typed: with or without catalog and namespace.
+    Identifier target = named().resolve(Names.parts(to), from.namespace()[0]);
+    if (!warehouse().renameTable(named().dataTableName(from), named().dataTableName(target))) {
+      throw new TableAlreadyExistsException(target);
+    }
+  }
+
+  @Override
+  public UnboundProcedure loadProcedure(Identifier ident) {
+    return Procedures.load(named(), ident);
+  }
+
+  /** Part of {@link ProcedureCatalog} from Spark 4.1 on. */
+  public Identifier[] listProcedures(String[] namespace) {
+    return Procedures.list(namespace);
+  }
+
+  private Table load(Identifier ident, Options travel) throws NoSuchTableException {
+    return named().find(ident, travel).orElseThrow(() -> new NoSuchTableException(ident));
+  }
+
+  private TableName newTableName(Identifier ident) throws NoSuchNamespaceException {
+    requireDatabase(ident.namespace());
+    return named().dataTableName(ident);
+  }
+
+  private String requireDatabase(String[] namespace) throws NoSuchNamespaceException {
+    if (!namespaceExists(namespace)) {
+      throw new NoSuchNamespaceException(namespace);
+    }
+    return namespace[0];
+  }
+
+  private UnsupportedFeatureException replacementRefused(Identifier ident) {
+    return new UnsupportedFeatureException(
+        "replace table " + named().qualifiedName(ident),
+        "REPLACE TABLE and the save mode 'overwrite' yet",
+        "Write a new table, then drop this one and rename the new one.");
+  }
+
+  private Warehouse warehouse() {
+    return named().warehouse();
+  }
+
+  private NamedWarehouse named() {
+    return requireNonNull(named, "Spark has not initialized the catalog");
+  }
+}

@@ -1,0 +1,86 @@
+package io.millrace.spark;
+
+import io.millrace.core.options.Options;
+import io.millrace.spark.internal.SparkInternals;
+import io.millrace.spark.table.Definitions;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableProvider;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.sources.BaseRelation;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
+import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.sources.RelationProvider;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * The {@code millrace} format, which takes a table's path or a catalog table's name.
+ *
+ * <pre>
+ * df.write().format("millrace").option("primary-key", "id").option("bucket", 4).save(path);
+ * spark.read().format("millrace").option("versionAsOf", 1).load(path);
+ * </pre>
+ *
+ * <p>Spark tells a {@link TableProvider} neither the save mode nor whether it is about to read or
+ * to write. So the tables that this one gives cannot be written, which makes Spark turn to the
+ * older {@link CreatableRelationProvider} with all that creating a table needs. The rows themselves
+ * then take the same write path as in SQL.
+ */
+public final class MillraceSource
+    implements DataSourceRegister, TableProvider, RelationProvider, CreatableRelationProvider {
+  @Override
+  public String shortName() {
+    return Definitions.PROVIDER;
+  }
+
+  /** Spark only passes this on to {@link #getTable}, which reads the table's own schema. */
+  @Override
+  public StructType inferSchema(CaseInsensitiveStringMap options) {
+    return new StructType();
+  }
+
+  @Override
+  public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
+    return Target.of(new Options(options)).load();
+  }
+
+  /** Spark falls back to this for a table that cannot be read: one that does not exist. */
+  @Override
+  public BaseRelation createRelation(
+      SQLContext context, scala.collection.immutable.Map<String, String> options) {
+    throw Target.of(SparkInternals.options(options)).missing();
+  }
+
+  @Override
+  public BaseRelation createRelation(
+      SQLContext context,
+      SaveMode mode,
+      scala.collection.immutable.Map<String, String> options,
+      Dataset<Row> data) {
+    Options given = SparkInternals.options(options);
+    Target.of(given).save(Save.of(data, mode, given));
+    return new BaseRelation() {
+      @Override
+      public SQLContext sqlContext() {
+        return context;
+      }
+
+      @Override
+      public StructType schema() {
+        return data.schema();
+      }
+    };
+  }
+
+  /** Types are checked when the table is created, with an error that names the column. */
+  @Override
+  public boolean supportsDataType(DataType type) {
+    return true;
+  }
+}

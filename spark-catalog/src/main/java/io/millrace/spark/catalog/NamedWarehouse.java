@@ -1,0 +1,122 @@
+package io.millrace.spark.catalog;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.options.Options;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.TableName;
+import io.millrace.core.table.Warehouse;
+import io.millrace.spark.system.SystemTable;
+import io.millrace.spark.table.Names;
+import io.millrace.spark.table.SparkTable;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** A warehouse under the name of its Spark catalog. It resolves names of tables. */
+public record NamedWarehouse(String name, Warehouse warehouse) {
+  private static final String WAREHOUSE = "warehouse";
+  private static final char SYSTEM_TABLE_MARK = '$';
+
+  /** Reads the settings under {@code spark.sql.catalog.NAME}. */
+  public static NamedWarehouse open(String name, CaseInsensitiveStringMap options) {
+    String prefix = "spark.sql.catalog." + name + ".";
+    String location = options.getOrDefault(WAREHOUSE, "").strip();
+    if (location.isEmpty()) {
+      throw new MillraceException(
+          "Catalog '%s' has no warehouse. Set '%s' to the directory that holds its tables."
+              .formatted(name, prefix + WAREHOUSE));
+    }
+    for (String key : options.keySet()) {
+      // Paimon's settings that would change which tables there are, or how new ones behave.
+      if (key.startsWith("table-default.")
+          || (key.equals("metastore") && !"filesystem".equalsIgnoreCase(options.get(key)))) {
+        throw new UnsupportedFeatureException(
+            "open catalog '" + name + "'",
+            "the setting '" + prefix + key + "'",
+            "Remove it: tables are found in the warehouse, and hold their own properties.");
+      }
+    }
+    Location root = Locations.qualify(location);
+    return new NamedWarehouse(name, new Warehouse(Storage.at(root), root));
+  }
+
+  /** A table, or one of its system tables, at the version that {@code travel} names. */
+  public Optional<SupportsRead> find(Identifier ident, Options travel) {
+    if (ident.namespace().length != 1) {
+      return Optional.empty();
+    }
+    String shown = qualifiedName(ident);
+    int mark = ident.name().indexOf(SYSTEM_TABLE_MARK);
+    String base = mark < 0 ? ident.name() : ident.name().substring(0, mark);
+    return warehouse
+        .findTable(new TableName(ident.namespace()[0], base))
+        .map(
+            table ->
+                mark < 0
+                    ? new SparkTable(shown, table, travel)
+                    : SystemTable.of(shown, ident.name().substring(mark + 1), table, travel));
+  }
+
+  /** The table that a procedure's argument names. */
+  public Table table(String text) {
+    List<String> parts = Names.parse(text).orElseThrow(() -> invalidName(text));
+    Identifier ident = resolve(parts, currentDatabase());
+    return warehouse
+        .findTable(dataTableName(ident))
+        .orElseThrow(
+            () ->
+                new MillraceException(
+                    "There is no table %s. Check the name.".formatted(qualifiedName(ident))));
+  }
+
+  /** Completes {@code table}, {@code database.table} or {@code catalog.database.table}. */
+  public Identifier resolve(List<String> parts, String defaultDatabase) {
+    int count = parts.size();
+    if (count > 3 || (count == 3 && !parts.get(0).equalsIgnoreCase(name))) {
+      throw invalidName(String.join(".", parts));
+    }
+    String database = count == 1 ? defaultDatabase : parts.get(count - 2);
+    return Identifier.of(new String[] {database}, parts.get(count - 1));
+  }
+
+  /** The database that {@code USE} chose, if it chose this catalog. */
+  public String currentDatabase() {
+    SparkSession spark = SparkSession.active();
+    return spark.catalog().currentCatalog().equals(name)
+        ? Names.parse(spark.catalog().currentDatabase())
+            .map(parts -> parts.get(0))
+            .orElse(Warehouse.DEFAULT_DATABASE)
+        : Warehouse.DEFAULT_DATABASE;
+  }
+
+  /** The engine's name for a table that is to be changed, which no system table can be. */
+  public TableName dataTableName(Identifier ident) {
+    if (ident.name().indexOf(SYSTEM_TABLE_MARK) >= 0) {
+      throw new MillraceException(
+          "Cannot change %s: '$' marks a system table, which can only be read. Name a table."
+              .formatted(qualifiedName(ident)));
+    }
+    return new TableName(ident.namespace()[0], ident.name());
+  }
+
+  public String qualifiedName(Identifier ident) {
+    return Stream.concat(Stream.of(name), Names.parts(ident).stream())
+        .map(Names::quote)
+        .collect(Collectors.joining("."));
+  }
+
+  private MillraceException invalidName(String text) {
+    return new MillraceException(
+        ("'%s' is not the name of a table in catalog '%s'. Write database.table, with backquotes"
+                + " around a part that has special characters.")
+            .formatted(text, name));
+  }
+}

@@ -1,0 +1,5 @@
+/** From the names and locations that users type to the engine's tables. */
+@NullMarked
+package io.millrace.spark.catalog;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,61 @@
+package io.millrace.spark.internal;
+
+import io.millrace.core.options.Options;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.jdk.javaapi.OptionConverters;
+
+/** What the public API has no equal for. Check these first when Spark's version changes. */
+public final class SparkInternals {
+  private SparkInternals() {}
+
+  /** The options with their keys as typed, which Spark's map would give in lower case. */
+  public static Options options(scala.collection.immutable.Map<String, String> options) {
+    return new Options(
+        CollectionConverters.asJava(
+            options instanceof CaseInsensitiveMap<String> folded ? folded.originalMap() : options));
+  }
+
+  /** The same schema with nulls allowed at every depth. */
+  public static StructType nullable(StructType schema) {
+    return schema.asNullable();
+  }
+
+  /** Reads a time as a cast to TIMESTAMP does, in the time zone of the active Spark session. */
+  public static Optional<Long> timestampMicros(String text) {
+    String zone = SparkSession.active().conf().get("spark.sql.session.timeZone");
+    return OptionConverters.toJava(
+            DateTimeUtils.stringToTimestamp(
+                UTF8String.fromString(text), DateTimeUtils.getZoneId(zone)))
+        .map(Long.class::cast);
+  }
+
+  /** A row of nulls, boxed primitives, strings, wall-clock times and lists of those. */
+  public static InternalRow row(List<? extends @Nullable Object> values) {
+    return new GenericInternalRow(converted(values));
+  }
+
+  private static @Nullable Object[] converted(List<? extends @Nullable Object> values) {
+    return values.stream().map(SparkInternals::convert).toArray();
+  }
+
+  private static @Nullable Object convert(@Nullable Object value) {
+    if (value instanceof String text) {
+      return UTF8String.fromString(text);
+    } else if (value instanceof LocalDateTime time) {
+      return DateTimeUtils.localDateTimeToMicros(time);
+    }
+    return value instanceof List<?> list ? new GenericArrayData(converted(list)) : value;
+  }
+}

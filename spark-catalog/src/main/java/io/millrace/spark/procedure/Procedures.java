@@ -1,0 +1,44 @@
+package io.millrace.spark.procedure;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.spark.catalog.NamedWarehouse;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
+
+/** The procedures of a catalog. */
+public final class Procedures {
+  private static final String NAMESPACE = "sys";
+  private static final List<Procedure> ALL = List.of(new Compact());
+
+  private Procedures() {}
+
+  public static UnboundProcedure load(NamedWarehouse catalog, Identifier ident) {
+    return ALL.stream()
+        .filter(each -> isSystem(ident.namespace()) && each.name().equalsIgnoreCase(ident.name()))
+        .findFirst()
+        .map(procedure -> new SparkProcedure(procedure, catalog))
+        .orElseThrow(() -> unknown(ident));
+  }
+
+  public static Identifier[] list(String[] namespace) {
+    return ALL.stream()
+        .filter(procedure -> isSystem(namespace))
+        .map(procedure -> Identifier.of(new String[] {NAMESPACE}, procedure.name()))
+        .toArray(Identifier[]::new);
+  }
+
+  private static boolean isSystem(String[] namespace) {
+    return namespace.length == 1 && namespace[0].equalsIgnoreCase(NAMESPACE);
+  }
+
+  private static UnsupportedFeatureException unknown(Identifier ident) {
+    return new UnsupportedFeatureException(
+        "call " + ident,
+        "a procedure of that name",
+        ALL.stream()
+            .map(procedure -> NAMESPACE + "." + procedure.name())
+            .collect(Collectors.joining(", ", "Use one of: ", ".")));
+  }
+}

@@ -1,0 +1,68 @@
+package io.millrace.spark.system;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.options.Options;
+import io.millrace.core.table.Table;
+import io.millrace.spark.table.LocalRows;
+import io.millrace.spark.table.Travel;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * A read-only table of another table's metadata. Its rows are made on the driver for each query.
+ */
+public final class SystemTable implements SupportsRead {
+  private static final Map<String, Listing<?>> LISTINGS =
+      Map.of("files", FilesListing.INSTANCE, "snapshots", SnapshotsListing.INSTANCE);
+
+  private final String name;
+  private final Listing<?> listing;
+  private final Table table;
+  private final Options travel;
+
+  private SystemTable(String name, Listing<?> listing, Table table, Options travel) {
+    this.name = name;
+    this.listing = listing;
+    this.table = table;
+    this.travel = travel;
+  }
+
+  /** The system table whose name, after the {@code $}, is {@code kind}. */
+  public static SupportsRead of(String name, String kind, Table table, Options travel) {
+    Listing<?> listing = LISTINGS.get(kind.toLowerCase(Locale.ROOT));
+    if (listing == null) {
+      throw new UnsupportedFeatureException(
+          "read " + name,
+          "the system table $" + kind,
+          "Use one of: $%s.".formatted(String.join(", $", new TreeSet<>(LISTINGS.keySet()))));
+    }
+    return new SystemTable(name, listing, table, travel);
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public StructType schema() {
+    return listing.schema();
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(TableCapability.BATCH_READ);
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    return () -> new LocalRows(schema(), listing.rows(table, Travel.readOptions(options, travel)));
+  }
+}

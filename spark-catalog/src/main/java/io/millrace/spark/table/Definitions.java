@@ -1,0 +1,116 @@
+package io.millrace.spark.table;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.options.Options;
+import io.millrace.core.table.TableDefinition;
+import io.millrace.spark.source.SparkTypes;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Turns the clauses of {@code CREATE TABLE}, and a writer's options, into a table's definition. */
+public final class Definitions {
+  public static final String PROVIDER = "millrace";
+
+  /** The format is Paimon's, so scripts that were written for it run unchanged. */
+  private static final Set<String> OWN_PROVIDERS =
+      Set.of(PROVIDER, "paimon", "io.millrace.spark.millracesource");
+
+  /** What Spark adds to the user's properties, and the format has no place for. */
+  private static final Set<String> NOT_STORED =
+      Set.of(
+          TableCatalog.PROP_COMMENT,
+          TableCatalog.PROP_IS_MANAGED_LOCATION,
+          TableCatalog.PROP_OWNER,
+          TableCatalog.PROP_PROVIDER);
+
+  private Definitions() {}
+
+  public static TableDefinition of(
+      String table, Column[] columns, Transform[] partitions, Map<String, String> properties) {
+    String action = "create table " + table;
+    Map<String, String> options = new LinkedHashMap<>();
+    properties.forEach((key, value) -> options.put(withoutOptionPrefix(key), value));
+    options.forEach((key, value) -> requireSupported(action, key, value));
+    options.keySet().removeAll(NOT_STORED);
+    StructType schema =
+        new StructType(Stream.of(columns).map(Definitions::field).toArray(StructField[]::new));
+    return new TableDefinition(
+        SparkTypes.fromSpark(schema),
+        Stream.of(partitions).map(transform -> partitionColumn(action, transform)).toList(),
+        options,
+        properties.get(TableCatalog.PROP_COMMENT));
+  }
+
+  /** Adds the options of the write that creates a table, but none that may hold credentials. */
+  public static TableDefinition withWriteOptions(
+      TableDefinition definition, Map<String, String> writeOptions) {
+    Map<String, String> options = new LinkedHashMap<>(writeOptions);
+    options.keySet().removeIf(key -> key.toLowerCase(Locale.ROOT).startsWith("fs."));
+    String comment = options.remove(TableCatalog.PROP_COMMENT);
+    return new TableDefinition(
+        definition.fields(),
+        definition.partitionKeys(),
+        new Options(options).with(definition.options()).asMap(),
+        definition.comment() == null ? comment : definition.comment());
+  }
+
+  // Spark passes each entry of OPTIONS twice: as it is, and with this prefix.
+  private static String withoutOptionPrefix(String key) {
+    return key.startsWith(TableCatalog.OPTION_PREFIX)
+        ? key.substring(TableCatalog.OPTION_PREFIX.length())
+        : key;
+  }
+
+  private static void requireSupported(String action, String key, String value) {
+    String normalValue = String.valueOf(value).toLowerCase(Locale.ROOT);
+    switch (key.toLowerCase(Locale.ROOT)) {
+      case TableCatalog.PROP_PROVIDER -> {
+        if (!OWN_PROVIDERS.contains(normalValue)) {
+          throw new UnsupportedFeatureException(
+              action,
+              "tables of the provider '" + value + "' in its catalog",
+              "Write USING millrace or format(\"millrace\"), or use another catalog.");
+        }
+      }
+      case TableCatalog.PROP_LOCATION, TableCatalog.PROP_EXTERNAL, "path" ->
+          throw new UnsupportedFeatureException(
+              action,
+              "LOCATION or EXTERNAL, since a catalog's tables live in its warehouse",
+              "Leave it out, or use format(\"millrace\") with load(path) and save(path).");
+      case "hive.stored-as", "hive.serde", "hive.input-format" ->
+          throw new UnsupportedFeatureException(
+              action, "STORED AS or ROW FORMAT", "Write USING millrace instead.");
+      case TableCatalog.PROP_COLLATION ->
+          throw new UnsupportedFeatureException(
+              action, "DEFAULT COLLATION", "Leave it out, and write COLLATE in queries.");
+      default -> {}
+    }
+  }
+
+  private static StructField field(Column column) {
+    StructField field =
+        new StructField(column.name(), column.dataType(), column.nullable(), Metadata.empty());
+    return column.comment() == null ? field : field.withComment(column.comment());
+  }
+
+  private static String partitionColumn(String action, Transform transform) {
+    if (transform.name().equals("identity") && transform.references()[0].fieldNames().length == 1) {
+      return transform.references()[0].fieldNames()[0];
+    }
+    throw new UnsupportedFeatureException(
+        action,
+        "partitioning by " + transform.describe(),
+        transform.name().endsWith("bucket")
+            ? "Set the properties 'bucket' and 'bucket-key' instead."
+            : "Add a top-level column that holds the value, and partition by that.");
+  }
+}

@@ -1,0 +1,113 @@
+package io.millrace.spark.table;
+
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.table.Table;
+import io.millrace.spark.sink.MillraceWriteBuilder;
+import io.millrace.spark.source.MillraceScanBuilder;
+import io.millrace.spark.source.SparkTypes;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table of rows. Views and DataFrames keep it for later queries, so it holds no snapshot: each
+ * scan finds its own.
+ */
+public final class SparkTable implements SupportsRead, SupportsWrite {
+  private final String name;
+  private final Table table;
+  private final Options travel;
+  private final TableSchema schema;
+
+  /** With {@code travel} from {@link Travel}, the table has the columns of that version. */
+  public SparkTable(String name, Table table, Options travel) {
+    this.name = name;
+    this.table = table;
+    this.travel = travel;
+    this.schema = travel.equals(Options.EMPTY) ? table.schema() : table.version(travel).schema();
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public StructType schema() {
+    return SparkTypes.toSpark(schema.fields());
+  }
+
+  @Override
+  public Transform[] partitioning() {
+    return schema.partitionKeys().stream()
+        .map(column -> Expressions.identity(Names.quote(column)))
+        .toArray(Transform[]::new);
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    Map<String, String> properties = new TreeMap<>(schema.options().asMap());
+    properties.remove("path"); // Some of Paimon's releases store where the table once was.
+    if (schema.hasPrimaryKey()) {
+      properties.put(LayoutOptions.PRIMARY_KEY.key(), String.join(",", schema.primaryKeys()));
+    }
+    if (schema.comment() != null) {
+      properties.put(TableCatalog.PROP_COMMENT, schema.comment());
+    }
+    properties.put(TableCatalog.PROP_PROVIDER, Definitions.PROVIDER);
+    properties.put(TableCatalog.PROP_LOCATION, table.location().text());
+    // Keeps LOCATION, which CREATE TABLE refuses, out of SHOW CREATE TABLE.
+    properties.put(TableCatalog.PROP_IS_MANAGED_LOCATION, "true");
+    return properties;
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    return Set.of(TableCapability.BATCH_READ, TableCapability.BATCH_WRITE);
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    return new MillraceScanBuilder(table, schema, Travel.readOptions(options, travel));
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return new MillraceWriteBuilder(table, info);
+  }
+
+  /** Spark finds the rows of {@code CACHE TABLE} by this equality. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof SparkTable that
+        && name.equals(that.name)
+        && table.location().equals(that.table.location())
+        && travel.equals(that.travel)
+        && schema.equals(that.schema);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(name, travel);
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

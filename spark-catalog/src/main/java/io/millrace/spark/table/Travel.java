@@ -1,0 +1,71 @@
+package io.millrace.spark.table;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.options.Option;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.spark.internal.SparkInternals;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** Turns each of Spark's ways to name a version into the engine's read options. */
+public final class Travel {
+  private static final String VERSION_AS_OF = "versionAsOf";
+  private static final String TIMESTAMP_AS_OF = "timestampAsOf";
+
+  private Travel() {}
+
+  public static Options toVersion(String version) {
+    return new Options(Map.of(TimeTravelOptions.VERSION.key(), version));
+  }
+
+  public static Options toMicros(long micros) {
+    String millis = Long.toString(Math.floorDiv(micros, 1000));
+    return new Options(Map.of(TimeTravelOptions.TIMESTAMP_MILLIS.key(), millis));
+  }
+
+  /** Those of a reader's options that name a version; none if it reads the newest. */
+  public static Options of(Options reader) {
+    Map<String, String> own = new LinkedHashMap<>();
+    for (Option<?> option : TimeTravelOptions.ALL) {
+      reader.text(option.key()).ifPresent(value -> own.put(option.key(), value));
+    }
+    return Stream.of(
+            reader.text(VERSION_AS_OF).map(Travel::toVersion),
+            reader.text(TIMESTAMP_AS_OF).map(Travel::toTimestamp))
+        .flatMap(Optional::stream)
+        .reduce(new Options(own), Travel::combine);
+  }
+
+  /** A scan's options, together with the version that its table was loaded at. */
+  public static Options readOptions(CaseInsensitiveStringMap scan, Options travel) {
+    return combine(new Options(scan.asCaseSensitiveMap()), travel);
+  }
+
+  private static Options combine(Options options, Options travel) {
+    travel
+        .asMap()
+        .forEach(
+            (key, value) -> {
+              if (!options.text(key).orElse(value).equals(value)) {
+                throw new MillraceException(
+                    "The option '%s' and the query's AS OF name different versions. Use only one."
+                        .formatted(key));
+              }
+            });
+    return options.with(travel.asMap());
+  }
+
+  private static Options toTimestamp(String text) {
+    return SparkInternals.timestampMicros(text)
+        .map(Travel::toMicros)
+        .orElseThrow(
+            () ->
+                new MillraceException(
+                    "Invalid value '%s' for option '%s'. Use a time such as '2024-01-15 10:30:00'."
+                        .formatted(text, TIMESTAMP_AS_OF)));
+  }
+}
