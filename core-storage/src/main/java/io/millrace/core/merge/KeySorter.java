@@ -3,6 +3,7 @@ package io.millrace.core.merge;
 import io.millrace.core.vector.BytesVector;
 import io.millrace.core.vector.FlatVector;
 import java.util.Arrays;
+import java.util.function.IntBinaryOperator;
 
 /** Sorts buffered records by key, stably: a radix sort of prefixes, then comparisons among ties. */
 public final class KeySorter {
@@ -13,6 +14,7 @@ public final class KeySorter {
   private final FlatVector[] keys;
   private final int[] refs;
   private final int[] spareRefs;
+  private final IntBinaryOperator byKey = this::compare;
 
   /**
    * Prepares to sort parts of {@code refs} in place.
@@ -25,12 +27,16 @@ public final class KeySorter {
     this.spareRefs = new int[refs.length];
   }
 
+  public int[] refs() {
+    return refs;
+  }
+
   public void sort(int from, int to) {
     if (isSorted(from, to)) {
       return;
     }
     if (to - from < MIN_RADIX_ROWS) {
-      mergeSort(from, to);
+      sort(from, to, byKey);
       return;
     }
     long[] prefixes = radixSort(prefixes(from, to), from);
@@ -39,13 +45,21 @@ public final class KeySorter {
         while (end < prefixes.length && prefixes[end] == prefixes[start]) {
           end++;
         }
-        mergeSort(from + start, from + end);
+        sort(from + start, from + end, byKey);
       }
     }
   }
 
-  /** Compares the keys of two records. */
-  public int compare(int left, int right) {
+  /** Where the records with the key of {@code refs[start]} end, in a sorted part. */
+  public int endOfKey(int start, int to) {
+    int end = start + 1;
+    while (end < to && compare(refs[start], refs[end]) == 0) {
+      end++;
+    }
+    return end;
+  }
+
+  private int compare(int left, int right) {
     return keys[Refs.chunk(left)].compare(Refs.row(left), keys[Refs.chunk(right)], Refs.row(right));
   }
 
@@ -119,19 +133,20 @@ public final class KeySorter {
     return (int) ((prefix ^ Long.MIN_VALUE) >>> shift) & (DIGITS - 1);
   }
 
-  private void mergeSort(int from, int to) {
+  /** A stable merge sort, in any order of the refs. */
+  public void sort(int from, int to, IntBinaryOperator order) {
     if (to - from < 2) {
       return;
     }
     int middle = (from + to) >>> 1;
-    mergeSort(from, middle);
-    mergeSort(middle, to);
-    if (compare(refs[middle - 1], refs[middle]) <= 0) {
+    sort(from, middle, order);
+    sort(middle, to, order);
+    if (order.applyAsInt(refs[middle - 1], refs[middle]) <= 0) {
       return;
     }
     System.arraycopy(refs, from, spareRefs, from, middle - from);
     for (int left = from, right = middle, at = from; left < middle; at++) {
-      boolean takeRight = right < to && compare(refs[right], spareRefs[left]) < 0;
+      boolean takeRight = right < to && order.applyAsInt(refs[right], spareRefs[left]) < 0;
       refs[at] = takeRight ? refs[right++] : spareRefs[left++];
     }
   }

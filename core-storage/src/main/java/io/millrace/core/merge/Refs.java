@@ -1,6 +1,7 @@
 package io.millrace.core.merge;
 
 import io.millrace.core.vector.BytesVector;
+import io.millrace.core.vector.FlatVector;
 import io.millrace.core.vector.LongVector;
 import io.millrace.core.vector.Vector;
 
@@ -8,6 +9,9 @@ import io.millrace.core.vector.Vector;
 public final class Refs {
   public static final int MAX_CHUNKS = Short.MAX_VALUE;
   public static final int MAX_ROWS = 1 << 16;
+
+  /** Stands for no record, or for a null value. */
+  public static final int NULL = -1;
 
   private Refs() {}
 
@@ -47,13 +51,37 @@ public final class Refs {
       }
       return;
     }
-    if (mayHaveNulls(chunks)) {
+    if (to - from < chunks.length || mayHaveNulls(chunks)) {
       for (int i = from; i < to; i++) {
         if (chunks[chunk(refs[i])].isNull(row(refs[i]))) {
           out.markNull(start + i - from);
         }
       }
     }
+  }
+
+  /** As {@link #gather}, where a ref may also be {@link #NULL}. */
+  public static void gatherOrNull(Vector[] chunks, int[] refs, int count, Vector out) {
+    out.reserve(count);
+    for (int from = 0, to = 0; from < count; from = ++to) {
+      while (to < count && refs[to] != NULL) {
+        to++;
+      }
+      if (to > from) {
+        gather(chunks, refs, from, to, out);
+      }
+      if (to < count) {
+        out.appendNull();
+      }
+    }
+  }
+
+  /** Compares two records in one atomic column, in key order with null first. */
+  public static int compare(Vector[] chunks, int left, int right) {
+    FlatVector leftColumn = (FlatVector) chunks[chunk(left)];
+    FlatVector rightColumn = (FlatVector) chunks[chunk(right)];
+    int order = Boolean.compare(rightColumn.isNull(row(right)), leftColumn.isNull(row(left)));
+    return order != 0 ? order : leftColumn.compare(row(left), rightColumn, row(right));
   }
 
   private static boolean mayHaveNulls(Vector[] chunks) {

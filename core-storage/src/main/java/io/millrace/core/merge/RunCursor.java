@@ -1,6 +1,5 @@
 package io.millrace.core.merge;
 
-import io.millrace.core.types.Field;
 import io.millrace.core.vector.BytesVector;
 import io.millrace.core.vector.FlatVector;
 import io.millrace.core.vector.LongVector;
@@ -12,21 +11,25 @@ import java.util.stream.IntStream;
 /** A merge's place in one run: the current chunk, and the part of it in the current window. */
 final class RunCursor {
   private static final Chunk NO_CHUNK =
-      new Chunk(List.of(), 0, new Chunk.FileAge(0, ""), null, null);
+      new Chunk(0, List.of(), List.of(), null, null, Chunk.FileAge.NONE);
 
   final Segment window = new Segment();
   Chunk chunk = NO_CHUNK;
   FlatVector keys = new LongVector();
-  boolean[] superseded = new boolean[0];
+  // By row: one of the constants of SharedKeys, and the next record in the row's list.
+  byte[] fates = new byte[0];
+  int[] older = new int[0];
 
   private final Run run;
   private final int index;
+  private final boolean folds;
   private final KeyEncoder encoder;
 
-  RunCursor(Run run, int index, List<Field> keyFields) {
+  RunCursor(Run run, int index, MergeRules rules) {
     this.run = run;
     this.index = index;
-    this.encoder = new KeyEncoder(keyFields);
+    this.encoder = new KeyEncoder(rules.keyFields());
+    this.folds = rules.folds();
   }
 
   /** Whether the windows so far have covered all of the chunk. */
@@ -42,13 +45,14 @@ final class RunCursor {
     if (size == 0) {
       return false;
     }
-    keys = encoder.encode(chunk.columns().toArray(Vector[]::new), size);
-    if (superseded.length < size) {
-      superseded = new boolean[size];
+    keys = encoder.encode(chunk.keys().toArray(Vector[]::new), size);
+    if (fates.length < size) {
+      fates = new byte[size];
+      older = new int[folds ? size : 0];
       window.refs = IntStream.range(0, size).map(row -> Refs.of(index, row)).toArray();
       window.keys = new long[keys instanceof BytesVector ? size : 0];
     }
-    Arrays.fill(superseded, 0, size, false);
+    Arrays.fill(fates, 0, size, SharedKeys.SURVIVES);
     if (keys instanceof LongVector) {
       window.keys = keys.slots();
     }

@@ -34,7 +34,7 @@ public final class FileStats {
       Field field = schema.fields().get(i);
       StatsMode mode =
           options
-              .find(StatsOptions.modeOf(field.name()))
+              .find(StatsOptions.COLUMN_MODE.forColumn(field.name()))
               .orElse(leadingColumns < 0 || i < leadingColumns ? levelMode : StatsMode.NONE);
       ColumnStats stats = reduce(exact.get(i), field.type(), mode);
       if (!dense || !stats.equals(ColumnStats.UNKNOWN)) {

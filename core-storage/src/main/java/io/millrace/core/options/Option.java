@@ -2,6 +2,7 @@ package io.millrace.core.options;
 
 import io.millrace.core.MillraceException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ public record Option<T>(
     @Nullable String defaultText,
     String description,
     List<String> oldKeys) {
+  private static final String COLUMN = "<column>";
 
   public static <T> Option<T> of(
       String key, OptionType<T> type, String defaultText, String description) {
@@ -30,9 +32,25 @@ public record Option<T>(
     return new Option<>(key, type, defaultText, description, List.of(keys));
   }
 
-  /** The same option under another key, for keys that contain a column's name. */
-  public Option<T> withKey(String otherKey) {
-    return new Option<>(otherKey, type, defaultText, description, List.of());
+  /** The option for one column, where the key has {@code <column>} in place of a name. */
+  public Option<T> forColumn(String column) {
+    return new Option<>(key.replace(COLUMN, column), type, defaultText, description, List.of());
+  }
+
+  /** What stands for {@code <column>} in a key, if the key is one of this option's. */
+  public Optional<String> columnIn(String givenKey) {
+    int at = key.indexOf(COLUMN);
+    if (at < 0) {
+      return Optional.empty();
+    }
+    String given = givenKey.strip();
+    String suffix = key.substring(at + COLUMN.length());
+    int end = given.length() - suffix.length();
+    return end > at
+            && given.regionMatches(true, 0, key, 0, at)
+            && given.regionMatches(true, end, suffix, 0, suffix.length())
+        ? Optional.of(given.substring(at, end))
+        : Optional.empty();
   }
 
   public T parse(String text) {

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -45,6 +46,11 @@ public final class Options implements Serializable {
   public Optional<String> text(String key) {
     return Optional.ofNullable(entries.get(key))
         .or(() -> Optional.ofNullable(byNormalKey.get(OptionType.normalize(key))));
+  }
+
+  /** The columns, or lists of them, for which an option with {@code <column>} in its key is set. */
+  public List<String> columnsWith(Option<?> option) {
+    return entries.keySet().stream().flatMap(key -> option.columnIn(key).stream()).toList();
   }
 
   /** These options, with {@code overrides} taking precedence. */

@@ -46,11 +46,6 @@ public final class StatsOptions {
 
   private StatsOptions() {}
 
-  /** {@link #COLUMN_MODE} for a given column. */
-  public static Option<StatsMode> modeOf(String column) {
-    return COLUMN_MODE.withKey(COLUMN_MODE.key().replace("<column>", column));
-  }
-
   private static Map<Integer, StatsMode> parseLevels(String text) {
     Map<Integer, StatsMode> modes = new TreeMap<>();
     for (String pair : OptionType.NAMES.parser().apply(text)) {

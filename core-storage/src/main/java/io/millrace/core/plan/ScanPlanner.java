@@ -10,6 +10,7 @@ import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.Field;
 import java.util.ArrayList;
@@ -81,6 +82,8 @@ public final class ScanPlanner {
 
   private Collection<BucketPlan> gather(List<ManifestFile> listed, Predicate filter) {
     List<Field> keyFields = readSchema.keyFields();
+    boolean folds =
+        readSchema.hasPrimaryKey() && readSchema.options().get(MergeOptions.ENGINE).folds();
     PartitionFilter partitions = PartitionFilter.of(readSchema, filter);
     Map<BinaryRow, FileFilter> fileFilters = new HashMap<>();
     Map<BucketId, BucketPlan> buckets = new LinkedHashMap<>();
@@ -101,7 +104,8 @@ public final class ScanPlanner {
                   bucket.partition(),
                   partition ->
                       new FileFilter(keyFields, schemasById, partitions.residual(partition)));
-          boolean mayMatch = fileFilter.mayMatch(file);
+          // A folded row can match though no file's values do.
+          boolean mayMatch = folds ? fileFilter.keysMayMatch(file) : fileFilter.mayMatch(file);
           if (mayMatch || (readSchema.hasPrimaryKey() && fileFilter.keysMayMatch(file))) {
             buckets
                 .computeIfAbsent(

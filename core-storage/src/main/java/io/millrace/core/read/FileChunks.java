@@ -1,10 +1,15 @@
 package io.millrace.core.read;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.file.ColumnCursor;
 import io.millrace.core.merge.Chunk;
+import io.millrace.core.merge.MergeRules;
+import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.types.Field;
 import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.FlatVector;
 import io.millrace.core.vector.LongVector;
 import io.millrace.core.vector.Vector;
 import java.util.ArrayList;
@@ -32,7 +37,11 @@ final class FileChunks {
   private final List<Field> tailFields;
   private @Nullable ColumnCursor tailCursor;
   private final Vector[] tail;
-  private final Vector[] output;
+  private final Vector[] columns;
+  private final int outputCount;
+  private final List<Vector> keys;
+  private final List<FlatVector> sequenceFields;
+  private final Chunk.FileAge age;
 
   private int size;
   private boolean tailRead;
@@ -42,28 +51,41 @@ final class FileChunks {
    *
    * @param needsSequenceNumbers whether the file's range of them leaves the order of records open
    */
-  FileChunks(MergeInput input, MergeColumns columns, boolean needsSequenceNumbers) {
+  FileChunks(MergeInput input, MergeSpec spec, boolean needsSequenceNumbers) {
     this.input = input;
-    chunks = new RowChunks(input.rows(), columns.batchSize());
+    chunks = new RowChunks(input.rows(), spec.batchSize());
     candidates = input.candidates().getIntIterator();
     allAreCandidates = input.candidates().equals(input.rows());
 
-    headFields = new ArrayList<>(columns.keys());
+    MergeRules rules = spec.rules();
+    headFields = new ArrayList<>(rules.keyFields());
+    rules.sequenceFields().stream()
+        .filter(each -> !headFields.contains(each))
+        .forEach(headFields::add);
     if (needsSequenceNumbers) {
       headFields.add(SystemFields.SEQUENCE_NUMBER);
     }
-    if (input.file().meta().mayHaveRetractions()) {
+    if (input.file().meta().mayHaveRetractions()
+        || spec.output().contains(SystemFields.VALUE_KIND)) {
       headFields.add(SystemFields.VALUE_KIND);
     }
     headCursor = input.file().columns(headFields, input.rows());
     head = Vector.of(headFields);
-    tailFields = columns.output().stream().filter(field -> inHead(field) == null).toList();
+    tailFields = spec.inputs().stream().filter(field -> inHead(field) == null).toList();
     tail = Vector.of(tailFields);
     Iterator<Vector> nextOfTail = List.of(tail).iterator();
-    output =
-        columns.output().stream()
+    columns =
+        spec.inputs().stream()
             .map(field -> Objects.requireNonNullElseGet(inHead(field), nextOfTail::next))
             .toArray(Vector[]::new);
+    outputCount = spec.output().size();
+    keys = List.of(head).subList(0, rules.keyFields().size());
+    sequenceFields =
+        rules.sequenceFields().stream()
+            .map(each -> (FlatVector) requireNonNull(inHead(each)))
+            .toList();
+    DataFile meta = input.file().meta();
+    age = new Chunk.FileAge(meta.keys().maxSequence(), meta.level(), meta.name());
   }
 
   Optional<Chunk> next() {
@@ -75,23 +97,24 @@ final class FileChunks {
     headCursor.read(chunks.positions(), size, head);
     return Optional.of(
         new Chunk(
-            List.of(head),
             size,
-            new Chunk.FileAge(input.keys().maxSequence(), input.file().meta().name()),
+            keys,
+            sequenceFields,
             (LongVector) inHead(SystemFields.SEQUENCE_NUMBER),
-            (LongVector) inHead(SystemFields.VALUE_KIND)));
+            (LongVector) inHead(SystemFields.VALUE_KIND),
+            age));
   }
 
   int size() {
     return size;
   }
 
-  /** The output columns at every row of the chunk. */
+  /** The merge's input columns at every row of the chunk. */
   Vector[] readAll() {
     if (!tailRead) {
       readTail(size);
     }
-    return output;
+    return columns;
   }
 
   /**
@@ -105,7 +128,7 @@ final class FileChunks {
       for (int i = 0; i < kept; i++) {
         positions[i] = positions[rows[i]];
       }
-      for (Vector column : output) {
+      for (Vector column : columns) {
         if (tailRead || isInHead(column)) {
           column.retain(rows, kept);
         }
@@ -114,7 +137,7 @@ final class FileChunks {
         readTail(kept);
       }
     }
-    return Batch.of(output, kept);
+    return new Batch(List.of(columns).subList(0, outputCount), kept);
   }
 
   void close() {

@@ -24,8 +24,8 @@ final class FileRun implements Run {
   }
 
   /** Chains the inputs into as few runs as their key ranges allow. */
-  static List<FileRun> of(List<MergeInput> inputs, MergeColumns columns) {
-    Comparator<BinaryRow> order = BinaryRow.comparator(columns.keys());
+  static List<FileRun> of(List<MergeInput> inputs, MergeSpec spec) {
+    Comparator<BinaryRow> order = BinaryRow.comparator(spec.rules().keyFields());
     return chain(inputs, order).stream()
         .map(
             run ->
@@ -34,7 +34,7 @@ final class FileRun implements Run {
                         input ->
                             () ->
                                 new FileChunks(
-                                    input, columns, needsSequenceNumbers(input, inputs, order)))
+                                    input, spec, needsSequenceNumbers(input, inputs, order)))
                     .toList())
         .map(FileRun::new)
         .toList();

@@ -8,21 +8,22 @@ import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.RowStats;
-import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.types.Field;
 import io.millrace.core.vector.Batch;
 import io.millrace.core.vector.BatchReader;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /** Brings a merge down to the runs that may be open at once, by merging rounds to local disk. */
 final class MergeSpill implements AutoCloseable {
@@ -30,23 +31,15 @@ final class MergeSpill implements AutoCloseable {
   private static final Options SMALL_ROW_GROUPS =
       new Options(Map.of(FileOptions.BLOCK_SIZE.key(), "16 mb"));
 
-  private final MergeColumns spilled;
+  private final MergeSpec spilled;
   private final Comparator<BinaryRow> keyOrder;
   private final int maxRuns;
   private final List<TableFile> files = new ArrayList<>();
   private final List<Location> scratchFiles = new ArrayList<>();
 
-  MergeSpill(MergeColumns columns, int maxRuns) {
-    Map<Integer, Field> needed = new LinkedHashMap<>();
-    Stream.of(
-            columns.keys(),
-            columns.output(),
-            List.of(SystemFields.SEQUENCE_NUMBER, SystemFields.VALUE_KIND))
-        .flatMap(List::stream)
-        .forEach(field -> needed.putIfAbsent(field.id(), field));
-    this.spilled =
-        new MergeColumns(columns.keys(), List.copyOf(needed.values()), columns.batchSize());
-    this.keyOrder = BinaryRow.comparator(columns.keys());
+  MergeSpill(MergeSpec spec, int maxRuns) {
+    this.spilled = spec.intermediate();
+    this.keyOrder = BinaryRow.comparator(spec.rules().keyFields());
     this.maxRuns = maxRuns;
   }
 
@@ -54,20 +47,38 @@ final class MergeSpill implements AutoCloseable {
     return inputs.size() > maxRuns && FileRun.chain(inputs, keyOrder).size() > maxRuns;
   }
 
-  /** Inputs that merge to the same result in few enough runs. None may be filtered or empty. */
+  /**
+   * Inputs that merge to the same result in few enough runs. None may be empty. Each round takes
+   * the oldest runs, as a compaction would, since folding is not associative.
+   */
   List<MergeInput> reduce(List<MergeInput> inputs) {
-    List<MergeInput> current = inputs;
-    while (isNeeded(current)) {
-      List<MergeInput> oldestFirst = new ArrayList<>(current);
-      oldestFirst.sort(Comparator.comparingLong(input -> input.keys().maxSequence()));
-      current = new ArrayList<>();
-      for (int from = 0; from < oldestFirst.size(); from += maxRuns) {
-        List<MergeInput> group =
-            oldestFirst.subList(from, Math.min(from + maxRuns, oldestFirst.size()));
-        current.add(group.size() == 1 ? group.get(0) : spill(group));
-      }
+    if (!isNeeded(inputs)) {
+      return inputs;
     }
-    return current;
+    Deque<List<MergeInput>> runs = runsOldestFirst(inputs);
+    while (runs.size() > maxRuns) {
+      List<MergeInput> round = new ArrayList<>();
+      for (int i = Math.min(maxRuns, runs.size() - maxRuns + 1); i > 0; i--) {
+        runs.removeFirst()
+            .forEach(each -> round.add(MergeInput.unfiltered(each.file(), each.rows())));
+      }
+      runs.addFirst(List.of(spill(round)));
+    }
+    return runs.stream().flatMap(List::stream).toList();
+  }
+
+  private static Deque<List<MergeInput>> runsOldestFirst(List<MergeInput> inputs) {
+    NavigableMap<Integer, List<MergeInput>> levels =
+        inputs.stream()
+            .collect(
+                Collectors.groupingBy(
+                    input -> input.file().meta().level(), TreeMap::new, Collectors.toList()));
+    Deque<List<MergeInput>> runs =
+        new ArrayDeque<>(levels.tailMap(0, false).descendingMap().values());
+    levels.getOrDefault(0, List.of()).stream()
+        .sorted(Comparator.comparingLong(input -> input.keys().maxSequence()))
+        .forEach(input -> runs.add(List.of(input)));
+    return runs;
   }
 
   @Override
@@ -81,7 +92,7 @@ final class MergeSpill implements AutoCloseable {
     long rowCount = 0;
     long length;
     Runnable release = () -> group.forEach(input -> input.file().close());
-    try (BatchReader reader = new OrderedReader(group, spilled, true, release);
+    try (BatchReader reader = new MergeReader(group, spilled, true, new ReadMetrics(), release);
         DataFileWriter writer =
             FileFormat.PARQUET.create(SCRATCH, location, spilled.output(), SMALL_ROW_GROUPS)) {
       for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
@@ -89,6 +100,10 @@ final class MergeSpill implements AutoCloseable {
         rowCount += batch.get().rowCount();
       }
       length = writer.finish().length();
+    }
+    // The round has used up the result of the round before.
+    while (scratchFiles.size() > 1) {
+      SCRATCH.delete(scratchFiles.remove(0));
     }
     DataFile meta =
         new DataFile(
@@ -98,7 +113,7 @@ final class MergeSpill implements AutoCloseable {
             enclosing(group.stream().map(MergeInput::keys).toList()),
             new DataFile.ValueStats(RowStats.EMPTY, List.of()),
             /* schemaId= */ -1,
-            /* level= */ 0,
+            group.get(0).file().meta().level(),
             /* creationTime= */ null,
             /* retractionCount= */ null,
             /* source= */ null,

@@ -24,13 +24,15 @@ import java.util.Map;
  * @param fileSchemas the schemas that the split's files were written with
  * @param columns fields of {@code schema}, whose structs may be pruned, or {@link SystemFields}
  * @param filter saves work only: rows that do not match may still be returned
+ * @param withRetractions whether a key whose records merge to a retraction yields that record
  */
 public record ReadSpec(
     Storage storage,
     TableSchema schema,
     Map<Long, TableSchema> fileSchemas,
     List<Field> columns,
-    Predicate filter)
+    Predicate filter,
+    boolean withRetractions)
     implements Serializable {
 
   public ReadSpec {
@@ -44,17 +46,11 @@ public record ReadSpec(
         split, section -> new SectionReading(this, section, metrics).rows(), metrics);
   }
 
-  /**
-   * Reads for a rewrite: the sections one after the other, each in key order.
-   *
-   * @param withRetractions whether a key whose newest record is a retraction yields that record
-   */
-  public BatchReader openOrdered(Split split, boolean withRetractions) {
+  /** Reads for a rewrite: the sections one after the other, each in key order. */
+  public BatchReader openOrdered(Split split) {
     ReadMetrics metrics = new ReadMetrics();
     return new SplitReader(
-        split,
-        section -> new SectionReading(this, section, metrics).records(withRetractions),
-        metrics);
+        split, section -> new SectionReading(this, section, metrics).records(), metrics);
   }
 
   int batchSize() {

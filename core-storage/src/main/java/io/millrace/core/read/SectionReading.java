@@ -3,7 +3,6 @@ package io.millrace.core.read;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.plan.PlannedFile;
 import io.millrace.core.plan.Section;
-import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Value;
 import io.millrace.core.vector.BatchReader;
@@ -47,25 +46,42 @@ final class SectionReading {
             metrics.addRowsSkipped(only.rows().getLongCardinality() - rows.getLongCardinality());
             return new FileScan(only.file(), rows, spec.columns(), spec.batchSize());
           }
-          return new SurvivorReader(
-              fewEnoughRuns(narrow(inputs)), mergeColumns(), metrics, this::release);
+          return merge(inputs, false);
         });
   }
 
-  /** The winning record of each key in key order, for a rewrite. */
-  BatchReader records(boolean withRetractions) {
+  /** The merged record of each key in key order, for a rewrite. */
+  BatchReader records() {
     return releasingOnFailure(
         () -> {
           List<MergeInput> inputs = withinCuts();
           return needsNoMerge()
               ? new FileScan(files.get(0), inputs.get(0).rows(), spec.columns(), spec.batchSize())
-              : new OrderedReader(
-                  fewEnoughRuns(inputs), mergeColumns(), withRetractions, this::release);
+              : merge(inputs, true);
         });
   }
 
+  private BatchReader merge(List<MergeInput> all, boolean ordered) {
+    MergeSpec merge = MergeSpec.of(spec);
+    spill = new MergeSpill(merge, spec.schema().options().get(ReadOptions.MAX_OPEN_RUNS));
+    List<MergeInput> inputs = all;
+    if (!spec.filter().isAlways() && !spill.isNeeded(all)) {
+      inputs = new Nomination(keyFields, spec.filter(), this::rest).narrow(all, merge.folding());
+      metrics.addRowsSkipped(rowCount(all) - rowCount(inputs));
+    }
+    inputs = spill.reduce(inputs.stream().filter(input -> !input.rows().isEmpty()).toList());
+    return new MergeReader(inputs, merge, ordered, metrics, this::release);
+  }
+
+  private static long rowCount(List<MergeInput> inputs) {
+    return inputs.stream().mapToLong(input -> input.rows().getLongCardinality()).sum();
+  }
+
   private boolean needsNoMerge() {
-    return files.size() == 1 && (keyFields.isEmpty() || !files.get(0).meta().mayHaveRetractions());
+    return files.size() == 1
+        && (keyFields.isEmpty()
+            || spec.withRetractions()
+            || !files.get(0).meta().mayHaveRetractions());
   }
 
   /** Each file with its rows between the section's cuts. */
@@ -73,10 +89,13 @@ final class SectionReading {
     ToIntFunction<TableFile> from = rowOf(section.from(), file -> 0);
     ToIntFunction<TableFile> to = rowOf(section.to(), file -> (int) file.meta().rowCount());
     List<MergeInput> inputs = new ArrayList<>();
-    for (TableFile file : files) {
+    for (int i = 0; i < files.size(); i++) {
+      TableFile file = files.get(i);
       int first = from.applyAsInt(file);
       int end = Math.max(first, to.applyAsInt(file));
-      inputs.add(MergeInput.unfiltered(file, RoaringBitmap.bitmapOfRange(first, end)));
+      RoaringBitmap rows = RoaringBitmap.bitmapOfRange(first, end);
+      boolean mayMatch = section.files().get(i).mayMatch();
+      inputs.add(new MergeInput(file, rows, mayMatch ? rows : new RoaringBitmap()));
       rest(file);
     }
     return inputs;
@@ -96,54 +115,6 @@ final class SectionReading {
       key = keyRanges.keyAt(pivot, cut.row());
     }
     return file -> file.meta().name().equals(name) ? cut.row() : keyRanges.firstRowFrom(file, key);
-  }
-
-  /**
-   * Lets the filter nominate candidates in each file alone. Rows that it rejects can still defeat a
-   * candidate, so they stay in the merge wherever a candidate's key may be.
-   */
-  private List<MergeInput> narrow(List<MergeInput> inputs) {
-    if (spec.filter().isAlways() || spill().isNeeded(inputs)) {
-      return inputs;
-    }
-    List<MergeInput> nominated = new ArrayList<>();
-    List<Predicate> aroundCandidates = new ArrayList<>();
-    for (int i = 0; i < inputs.size(); i++) {
-      MergeInput input = inputs.get(i);
-      RoaringBitmap candidates =
-          section.files().get(i).mayMatch()
-              ? RowFilter.nominate(input.file(), spec.filter(), input.rows())
-              : new RoaringBitmap();
-      nominated.add(new MergeInput(input.file(), input.rows(), candidates));
-      aroundCandidates.add(keyRanges.around(input.file(), candidates));
-      rest(input.file());
-    }
-    Predicate keys =
-        Predicate.and(List.of(Predicate.or(aroundCandidates), spec.filter().restrictTo(keyFields)));
-    List<MergeInput> narrowed = new ArrayList<>();
-    for (MergeInput input : nominated) {
-      RoaringBitmap rows = input.file().candidates(keys, input.rows());
-      metrics.addRowsSkipped(input.rows().getLongCardinality() - rows.getLongCardinality());
-      narrowed.add(new MergeInput(input.file(), rows, input.candidates()));
-      rest(input.file());
-    }
-    return narrowed;
-  }
-
-  private List<MergeInput> fewEnoughRuns(List<MergeInput> inputs) {
-    return spill().reduce(inputs.stream().filter(input -> !input.rows().isEmpty()).toList());
-  }
-
-  private MergeSpill spill() {
-    if (spill == null) {
-      spill =
-          new MergeSpill(mergeColumns(), spec.schema().options().get(ReadOptions.MAX_OPEN_RUNS));
-    }
-    return spill;
-  }
-
-  private MergeColumns mergeColumns() {
-    return new MergeColumns(keyFields, spec.columns(), spec.batchSize());
   }
 
   private TableFile open(PlannedFile file) {

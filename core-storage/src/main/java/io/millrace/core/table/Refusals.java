@@ -25,15 +25,6 @@ final class Refusals {
           option("ordering by snapshot", "sequence.snapshot-ordering", OFF),
           option("this manifest format", "manifest.format", "avro"));
 
-  /** These mean nothing to the reader of an append table. */
-  private static final List<Refusal> OF_MERGING =
-      List.of(
-          option("merge engines other than deduplicate", "merge-engine", "deduplicate"),
-          option("sequence fields", "sequence.field|fields.*.sequence-group"),
-          option("aggregate functions", "fields.*aggregate-function"),
-          option("ignoring deletes", "ignore-delete|*.ignore-delete", OFF),
-          option("removing records on delete", "*.remove-record-on-*", OFF));
-
   /** These hold for the files written under a schema, even once the option is removed. */
   private static final List<Refusal> OF_FILES =
       List.of(
@@ -92,7 +83,6 @@ final class Refusals {
                   "none",
                   "uncompressed")
               .advise("Use zstd, snappy, gzip, lz4 or none."),
-          option("row kinds taken from a column", "rowkind.field"),
           option("changelog producers", "changelog-producer", "none"),
           option("upsert keys", "upsert-key"),
           option("row tracking", "row-tracking.enabled", OFF),
@@ -124,25 +114,27 @@ final class Refusals {
   static void requireCreatable(String table, TableSchema schema) {
     checkWriting("create table " + table, schema);
     checkReading("create table " + table, schema);
+    MergeSettings.requireSensible(schema);
   }
 
   /** Whether a key, in lower case, is one whose value decides on a refusal. */
   static boolean watches(String key) {
-    return Stream.of(OF_ANY_USE, OF_MERGING, OF_FILES, OF_READING, OF_WRITING)
+    return Stream.of(OF_ANY_USE, OF_FILES, OF_READING, OF_WRITING)
         .flatMap(List::stream)
         .anyMatch(refusal -> refusal.watches(key));
   }
 
   private static void checkReading(String action, TableSchema schema) {
     check(action, schema, OF_ANY_USE);
-    check(action, schema, schema.hasPrimaryKey() ? OF_MERGING : List.of());
+    MergeSettings.requireValid(schema);
     check(action, schema, OF_FILES);
     check(action, schema, OF_READING);
   }
 
   private static void checkWriting(String action, TableSchema schema) {
-    Stream.of(OF_ANY_USE, OF_MERGING, OF_FILES, OF_WRITING)
+    Stream.of(OF_ANY_USE, OF_FILES, OF_WRITING)
         .forEach(refusals -> check(action, schema, refusals));
+    MergeSettings.requireValid(schema);
   }
 
   private static void check(String action, TableSchema schema, List<Refusal> refusals) {

@@ -2,21 +2,26 @@ package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.options.KnownOptions;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
-import io.millrace.core.options.StatsOptions;
 import io.millrace.core.types.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Respells options from how people type them to how Paimon parses them. */
 final class StoredOptions {
-  private static final Pattern COLUMN_STATS_MODE =
-      Pattern.compile("fields\\.(.+)\\.stats-mode", Pattern.CASE_INSENSITIVE);
+  /** Options whose value names columns, which Paimon matches exactly. */
+  private static final List<Option<?>> NAMING_COLUMNS =
+      List.of(
+          MergeOptions.SEQUENCE_FIELD,
+          MergeOptions.ROW_KIND_FIELD,
+          MergeOptions.REMOVING_SEQUENCE_GROUPS,
+          MergeOptions.SEQUENCE_GROUP);
 
   private StoredOptions() {}
 
@@ -36,9 +41,16 @@ final class StoredOptions {
   }
 
   private static Map.Entry<String, String> spell(String key, String value, List<Field> columns) {
-    Optional<Option<?>> known = ofColumn(key, columns).or(() -> KnownOptions.find(key));
+    for (Option<?> option : KnownOptions.ALL) {
+      Optional<String> names = option.columnIn(key);
+      if (names.isPresent()) {
+        Option<?> forColumn = option.forColumn(declared(names.get(), key, columns));
+        return Map.entry(forColumn.key(), spellValue(option, forColumn, value, columns));
+      }
+    }
+    Optional<Option<?>> known = KnownOptions.find(key);
     if (known.isPresent()) {
-      return Map.entry(known.get().key(), known.get().canonical(value));
+      return Map.entry(known.get().key(), spellValue(known.get(), known.get(), value, columns));
     }
     String normalKey = OptionType.normalize(key);
     return Refusals.watches(normalKey)
@@ -46,18 +58,27 @@ final class StoredOptions {
         : Map.entry(key, value);
   }
 
-  private static Optional<Option<?>> ofColumn(String key, List<Field> columns) {
-    Matcher matcher = COLUMN_STATS_MODE.matcher(key.strip());
-    if (!matcher.matches()) {
-      return Optional.empty();
-    }
-    Field column =
-        Field.named(columns, matcher.group(1))
-            .orElseThrow(
-                () ->
-                    new MillraceException(
-                        "Option '%s' names no column of the table. Check the name."
-                            .formatted(key)));
-    return Optional.of(StatsOptions.modeOf(column.name()));
+  private static String spellValue(
+      Option<?> declaration, Option<?> option, String value, List<Field> columns) {
+    return NAMING_COLUMNS.contains(declaration)
+        ? declared(value, option.key(), columns)
+        : option.canonical(value);
+  }
+
+  /** A list of column names in the letter case of their declarations, with no spaces between. */
+  private static String declared(String names, String key, List<Field> columns) {
+    return Field.named(columns, names)
+        .map(Stream::of)
+        .orElseGet(
+            () ->
+                OptionType.NAMES.parser().apply(names).stream()
+                    .map(name -> Field.named(columns, name).orElseThrow(() -> noColumn(key, name))))
+        .map(Field::name)
+        .collect(Collectors.joining(","));
+  }
+
+  private static MillraceException noColumn(String key, String name) {
+    return new MillraceException(
+        "Option '%s' names no column of the table with '%s'. Check the name.".formatted(key, name));
   }
 }

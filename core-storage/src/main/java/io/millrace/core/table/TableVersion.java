@@ -1,10 +1,12 @@
 package io.millrace.core.table;
 
+import io.millrace.core.fold.FoldRules;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.plan.ScanPlan;
 import io.millrace.core.plan.ScanPlanner;
@@ -34,7 +36,14 @@ public record TableVersion(Table table, TableSchema schema, @Nullable Snapshot s
 
   /** What tasks need to read these columns of a plan that was made with this filter. */
   public ReadSpec readSpec(ScanPlan plan, List<Field> columns, Predicate filter) {
-    return new ReadSpec(table.storage(), schema, plan.fileSchemas(), columns, filter);
+    return new ReadSpec(table.storage(), schema, plan.fileSchemas(), columns, filter, false);
+  }
+
+  /** Whether a struct in this column may be read without some of its members. */
+  public boolean canPruneMembers(Field column) {
+    return !schema.hasPrimaryKey()
+        || !schema.options().get(MergeOptions.ENGINE).folds()
+        || !new FoldRules(schema).needsWhole(column);
   }
 
   /** Every live file. */

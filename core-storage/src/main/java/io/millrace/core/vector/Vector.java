@@ -9,6 +9,7 @@ import io.millrace.core.types.RowType;
 import io.millrace.core.types.VariantType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A growing column of values that is filled by appending, and reused after {@link #clear}.
@@ -46,6 +47,10 @@ public abstract sealed class Vector permits FlatVector, ListVector, StructVector
   /** False only if no row is null. */
   public final boolean mayHaveNulls() {
     return hasNulls;
+  }
+
+  public final boolean containsNull() {
+    return hasNulls && IntStream.range(0, size).anyMatch(this::isNull);
   }
 
   public final boolean isNull(int row) {

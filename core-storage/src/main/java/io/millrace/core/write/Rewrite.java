@@ -40,11 +40,17 @@ public record Rewrite(
   public List<ManifestEntry> call() {
     List<Field> columns = target.recordFields();
     ReadSpec spec =
-        new ReadSpec(target.storage(), target.schema(), fileSchemas, columns, Predicate.always());
+        new ReadSpec(
+            target.storage(),
+            target.schema(),
+            fileSchemas,
+            columns,
+            Predicate.always(),
+            output.keepsRetractions());
     Split split = new Split(sections.stream().map(this::section).toList());
     int sequenceColumn = Field.indexOf(columns, SystemFields.SEQUENCE_NUMBER.id());
     LongVector renumbered = new LongVector();
-    try (BatchReader reader = spec.openOrdered(split, output.keepsRetractions());
+    try (BatchReader reader = spec.openOrdered(split);
         RollingWriter writer = new RollingWriter(target, output.level(), output.source())) {
       for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
         List<Vector> records = new ArrayList<>(batch.get().columns());

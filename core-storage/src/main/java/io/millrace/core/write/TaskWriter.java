@@ -7,7 +7,6 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.types.Field;
-import io.millrace.core.types.RowKind;
 import io.millrace.core.types.Value;
 import io.millrace.core.vector.Batch;
 import io.millrace.core.vector.LongVector;
@@ -15,7 +14,7 @@ import io.millrace.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one task's rows in bounded memory. Whenever its buffer is full, it spills a sorted run to
@@ -38,7 +37,7 @@ public final class TaskWriter implements AutoCloseable {
   private final WriteBuffer buffer;
   private final RollingWriter files;
   private final LongVector sequenceNumbers = new LongVector();
-  private final LongVector kinds = new LongVector();
+  private final @Nullable RowKinds kinds;
   private int spillCount;
   private boolean closed;
 
@@ -47,6 +46,7 @@ public final class TaskWriter implements AutoCloseable {
     this.requiredFields = schema.fields().stream().filter(f -> !f.type().nullable()).toList();
     this.bufferSize = schema.options().get(WriteOptions.BUFFER_SIZE);
     this.firstSequence = firstSequence;
+    this.kinds = schema.hasPrimaryKey() ? new RowKinds(schema) : null;
     this.router = new BucketRouter(schema);
     this.buffer = new WriteBuffer(schema);
     this.files = new RollingWriter(target, 0, DataFile.Source.APPEND);
@@ -54,7 +54,8 @@ public final class TaskWriter implements AutoCloseable {
   }
 
   /** Takes over a batch of the table's columns. The caller must not use its vectors again. */
-  public void write(Batch rows) {
+  public void write(Batch input) {
+    Batch rows = kinds == null ? input : kinds.label(input);
     if (rows.rowCount() > Refs.MAX_ROWS) {
       throw new IllegalArgumentException("A batch has " + rows.rowCount() + " rows");
     }
@@ -114,18 +115,15 @@ public final class TaskWriter implements AutoCloseable {
   private Batch asRecords(Batch rows, long sequence) {
     sequenceNumbers.clear();
     sequenceNumbers.appendRepeated(Value.ofLong(sequence), rows.rowCount());
-    kinds.clear();
-    kinds.appendRepeated(Value.ofLong(RowKind.INSERT.code()), rows.rowCount());
     List<Vector> columns = new ArrayList<>(rows.columns());
-    columns.add(sequenceNumbers);
-    columns.add(kinds);
+    columns.add(schema.fields().size(), sequenceNumbers);
     return new Batch(columns, rows.rowCount());
   }
 
   // Checked before sorting, which would take a null key for a zero and might drop the row.
   private void requireValues(Batch rows, Field field) {
     Vector column = rows.column(Field.indexOf(schema.fields(), field.id()));
-    if (column.mayHaveNulls() && IntStream.range(0, rows.rowCount()).anyMatch(column::isNull)) {
+    if (column.containsNull()) {
       throw new MillraceException(
           "Cannot write null to the NOT NULL column '%s'. Filter such rows out or give them a value."
               .formatted(field.name()));

@@ -1,33 +1,37 @@
 package io.millrace.core.write;
 
-import io.millrace.core.merge.KeyEncoder;
 import io.millrace.core.merge.KeySorter;
 import io.millrace.core.merge.Refs;
+import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.types.Field;
 import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.FlatVector;
 import io.millrace.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Holds batches as they came, and gives their rows back by bucket, sorted and merged by key. */
 final class WriteBuffer {
-  private static final int BATCH_ROWS = 4096;
+  static final int BATCH_ROWS = 4096;
   // A row's bucket, and the references and prefixes that sorting it takes.
   private static final int SORT_BYTES_PER_ROW = 3 * Integer.BYTES + 2 * Long.BYTES;
 
   private final List<Field> fields;
-  private final List<Field> keyFields;
+  private final @Nullable KeyReducer reducer;
   private final List<Batch> batches = new ArrayList<>();
   private final List<int[]> routes = new ArrayList<>();
-  private final List<FlatVector> keys = new ArrayList<>();
   private int rowCount;
   private long retainedBytes;
 
+  /** For batches of the table's columns and, in a key table, the row kind. */
   WriteBuffer(TableSchema schema) {
-    fields = schema.fields();
-    keyFields = schema.keyFields();
+    fields = new ArrayList<>(schema.fields());
+    if (schema.hasPrimaryKey()) {
+      fields.add(SystemFields.VALUE_KIND);
+    }
+    reducer = schema.hasPrimaryKey() ? new KeyReducer(schema, fields) : null;
   }
 
   /** Keeps the batch itself, with the index of each row's bucket. */
@@ -37,15 +41,7 @@ final class WriteBuffer {
     rowCount += rows.rowCount();
     retainedBytes += (long) SORT_BYTES_PER_ROW * rows.rowCount();
     retainedBytes += rows.columns().stream().mapToLong(Vector::retainedBytes).sum();
-    if (!keyFields.isEmpty()) {
-      Vector[] keyColumns =
-          keyFields.stream()
-              .map(key -> rows.column(Field.indexOf(fields, key.id())))
-              .toArray(Vector[]::new);
-      FlatVector encoded = new KeyEncoder(keyFields).encode(keyColumns, rows.rowCount());
-      keys.add(encoded);
-      retainedBytes += keyColumns.length > 1 ? encoded.retainedBytes() : 0;
-    }
+    retainedBytes += reducer == null ? 0 : reducer.add(rows);
   }
 
   boolean isEmpty() {
@@ -58,13 +54,12 @@ final class WriteBuffer {
 
   /**
    * Hands all rows to {@code sink}, bucket by bucket, and empties the buffer. An append table's
-   * rows keep their order; of a key table's, the last for each key comes, in key order.
+   * rows keep their order; a key table's are merged to one for each key, in key order.
    */
   void drain(int bucketCount, Sink sink) {
     int[] ends = new int[bucketCount];
     int[] refs = groupByBucket(ends);
-    KeySorter sorter =
-        keyFields.isEmpty() ? null : new KeySorter(keys.toArray(FlatVector[]::new), refs);
+    KeySorter sorter = reducer == null ? null : reducer.sorter(refs);
     Vector[][] sources = new Vector[fields.size()][batches.size()];
     for (int column = 0; column < sources.length; column++) {
       for (int batch = 0; batch < batches.size(); batch++) {
@@ -73,20 +68,24 @@ final class WriteBuffer {
     }
     Vector[] out = Vector.of(fields);
     for (int bucket = 0, start = 0; bucket < bucketCount; start = ends[bucket++]) {
-      int end =
-          sorter == null ? ends[bucket] : keepLastOfEachKey(sorter, refs, start, ends[bucket]);
-      for (int from = start; from < end; from += BATCH_ROWS) {
-        int to = Math.min(end, from + BATCH_ROWS);
-        for (int column = 0; column < out.length; column++) {
-          out[column].clear();
-          Refs.gather(sources[column], refs, from, to, out[column]);
-        }
-        sink.accept(bucket, Batch.of(out, to - from));
+      int end = ends[bucket];
+      if (sorter != null) {
+        sorter.sort(start, end);
+      }
+      for (int from = start; from < end; ) {
+        Stream.of(out).forEach(Vector::clear);
+        from =
+            reducer == null || sorter == null
+                ? copy(refs, from, Math.min(end, from + BATCH_ROWS), sources, out)
+                : reducer.reduce(sorter, from, end, sources, out);
+        sink.accept(bucket, Batch.of(out, out[0].size()));
       }
     }
     batches.clear();
     routes.clear();
-    keys.clear();
+    if (reducer != null) {
+      reducer.clear();
+    }
     rowCount = 0;
     retainedBytes = 0;
   }
@@ -113,15 +112,11 @@ final class WriteBuffer {
     return refs;
   }
 
-  private static int keepLastOfEachKey(KeySorter sorter, int[] refs, int from, int to) {
-    sorter.sort(from, to);
-    int end = from;
-    for (int i = from; i < to; i++) {
-      if (i == to - 1 || sorter.compare(refs[i], refs[i + 1]) != 0) {
-        refs[end++] = refs[i];
-      }
+  private static int copy(int[] refs, int from, int to, Vector[][] sources, Vector[] out) {
+    for (int column = 0; column < out.length; column++) {
+      Refs.gather(sources[column], refs, from, to, out[column]);
     }
-    return end;
+    return to;
   }
 
   /** Takes the rows of one bucket, a batch at a time. */

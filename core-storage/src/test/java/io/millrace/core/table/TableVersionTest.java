@@ -130,11 +130,7 @@ class TableVersionTest {
 
   @ParameterizedTest
   @CsvSource({
-    "merge-engine=partial-update, false, false",
-    "sequence.field=day, false, false",
     "deletion-vectors.enabled=true, false, false",
-    "deduplicate.ignore-delete=true, false, false",
-    "fields.day.aggregate-function=max, false, false",
     "type=format-table, false, false",
     "data-evolution.enabled=true, false, false",
     "variant.inferShreddingSchema=true, false, false",
@@ -142,7 +138,6 @@ class TableVersionTest {
     "bucket=-1, true, false",
     "bucket-function.type=novel, true, false",
     "changelog-producer=input, true, false",
-    "rowkind.field=day, true, false",
     "file.format=avro, true, false",
     "row-tracking.enabled=true, true, false",
     "metadata.iceberg.storage=table-location, true, false",

@@ -1,0 +1,55 @@
+package io.millrace.core.read;
+
+import io.millrace.core.fold.FoldRules;
+import io.millrace.core.merge.MergeRules;
+import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.types.Field;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a merge reads and returns.
+ *
+ * @param folding null where the engine chooses one record of each key
+ * @param withRetractions whether a key that ends as a retraction is returned
+ */
+record MergeSpec(
+    MergeRules rules,
+    @Nullable FoldRules folding,
+    List<Field> output,
+    boolean withRetractions,
+    int batchSize) {
+
+  static MergeSpec of(ReadSpec spec) {
+    MergeRules rules = new MergeRules(spec.schema());
+    return new MergeSpec(
+        rules,
+        rules.folds() ? new FoldRules(spec.schema()) : null,
+        spec.columns(),
+        spec.withRetractions(),
+        spec.batchSize());
+  }
+
+  /** The output columns, followed by any others that folding them takes. */
+  List<Field> inputs() {
+    return folding == null ? output : folding.inputsFor(output);
+  }
+
+  /** A merge whose result can take part in this one. */
+  MergeSpec intermediate() {
+    Map<Integer, Field> needed = new LinkedHashMap<>();
+    Stream.of(
+            inputs(),
+            rules.keyFields(),
+            rules.sequenceFields(),
+            List.of(SystemFields.SEQUENCE_NUMBER, SystemFields.VALUE_KIND))
+        .flatMap(List::stream)
+        .forEach(field -> needed.putIfAbsent(field.id(), field));
+    List<Field> columns = List.copyOf(needed.values());
+    return new MergeSpec(
+        rules, folding, folding == null ? columns : folding.inputsFor(columns), true, batchSize);
+  }
+}

@@ -1,0 +1,70 @@
+package io.millrace.core.table;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.fold.FoldRules;
+import io.millrace.core.merge.MergeRules;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Option;
+import io.millrace.core.options.Options;
+import io.millrace.core.types.Field;
+import java.util.List;
+
+/** Checks a table's merge options before anything depends on them. */
+final class MergeSettings {
+  private static final List<Option<?>> NEEDING_A_KEY =
+      List.of(MergeOptions.ENGINE, MergeOptions.SEQUENCE_FIELD, MergeOptions.ROW_KIND_FIELD);
+
+  private MergeSettings() {}
+
+  /** Refuses what Millrace cannot merge by. An append table's readers ignore these options. */
+  static void requireValid(TableSchema schema) {
+    if (schema.hasPrimaryKey() && new MergeRules(schema).folds()) {
+      FoldRules.requireValid(schema);
+    }
+  }
+
+  /**
+   * Refuses options that would do nothing in a new table, or that Paimon would not open it with.
+   */
+  static void requireSensible(TableSchema schema) {
+    Options options = schema.options();
+    for (Option<?> option : NEEDING_A_KEY) {
+      require(
+          schema.hasPrimaryKey() || options.find(option).isEmpty(),
+          "'%s' needs a primary key. Set 'primary-key', or remove it.".formatted(option.key()));
+    }
+    MergeOptions.Engine engine = options.get(MergeOptions.ENGINE);
+    require(
+        engine != MergeOptions.Engine.FIRST_ROW || !options.get(MergeOptions.DELETION_VECTORS),
+        "The first-row engine does not go with deletion vectors. Remove 'deletion-vectors.enabled'.");
+    List<String> ordering = options.find(MergeOptions.SEQUENCE_FIELD).orElse(List.of());
+    for (String column : options.columnsWith(MergeOptions.FUNCTION)) {
+      require(
+          engine.folds(),
+          "Column '%s' has an aggregate function. Set 'merge-engine' to aggregation or partial-update."
+              .formatted(column));
+      require(
+          !ordering.contains(column),
+          "Column '%s' is a sequence field and has an aggregate function. Remove one."
+              .formatted(column));
+    }
+    require(
+        engine == MergeOptions.Engine.PARTIAL_UPDATE
+            || options.columnsWith(MergeOptions.SEQUENCE_GROUP).isEmpty(),
+        "Sequence groups need 'merge-engine' = 'partial-update'. Set it, or use 'sequence.field'.");
+    for (Field column :
+        schema.fields(options.find(MergeOptions.ROW_KIND_FIELD).stream().toList())) {
+      require(
+          column.type().kind().isString(),
+          "'rowkind.field' names '%s', of type %s. Name a string column."
+              .formatted(column.name(), column.type()));
+    }
+  }
+
+  private static void require(boolean condition, String problem) {
+    if (!condition) {
+      throw new MillraceException(problem);
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.millrace.core.write;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.fold.FoldRules;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.RowKind;
+import io.millrace.core.types.Value;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.BytesVector;
+import io.millrace.core.vector.LongVector;
+import io.millrace.core.vector.Vector;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the rows of a key table their kinds, and drops those that the table ignores. */
+final class RowKinds {
+  private static final RowKind[] KINDS = RowKind.values();
+
+  private final @Nullable Field kindField;
+  private final int kindColumn;
+  private final boolean ignoresDeletes;
+  private final boolean ignoresUpdateBefore;
+  private final Set<RowKind> mergeable = EnumSet.noneOf(RowKind.class);
+
+  RowKinds(TableSchema schema) {
+    Options options = schema.options();
+    kindField = kindField(schema).orElse(null);
+    kindColumn = kindField == null ? -1 : schema.fields().indexOf(kindField);
+    ignoresDeletes = options.get(MergeOptions.IGNORE_DELETE);
+    ignoresUpdateBefore = ignoresDeletes || options.get(MergeOptions.IGNORE_UPDATE_BEFORE);
+    MergeOptions.Engine engine = options.get(MergeOptions.ENGINE);
+    for (RowKind kind : KINDS) {
+      if (!RowKind.isRetraction(kind.code())
+          || engine == MergeOptions.Engine.DEDUPLICATE
+          || (engine.folds() && new FoldRules(schema).accepts(kind))) {
+        mergeable.add(kind);
+      }
+    }
+  }
+
+  private static Optional<Field> kindField(TableSchema schema) {
+    return schema
+        .options()
+        .find(MergeOptions.ROW_KIND_FIELD)
+        .map(name -> schema.fields(List.of(name.strip())).get(0));
+  }
+
+  /** The rows that are kept, with their kinds as a last column. Changes the batch's vectors. */
+  Batch label(Batch rows) {
+    LongVector kinds = new LongVector();
+    int count = rows.rowCount();
+    if (kindColumn < 0) {
+      kinds.appendRepeated(Value.ofLong(RowKind.INSERT.code()), count);
+    } else {
+      int[] kept = new int[count];
+      for (int row = 0; row < rows.rowCount(); row++) {
+        RowKind kind = parse((BytesVector) rows.column(kindColumn), row);
+        if (!isIgnored(kind)) {
+          kept[kinds.size()] = row;
+          kinds.append(requireMergeable(kind).code());
+        }
+      }
+      count = kinds.size();
+      for (Vector column : rows.columns()) {
+        column.retain(kept, count);
+      }
+    }
+    List<Vector> columns = new ArrayList<>(rows.columns());
+    columns.add(kinds);
+    return new Batch(columns, count);
+  }
+
+  private boolean isIgnored(RowKind kind) {
+    return kind == RowKind.DELETE
+        ? ignoresDeletes
+        : kind == RowKind.UPDATE_BEFORE && ignoresUpdateBefore;
+  }
+
+  // Once committed, such a record would fail every later read of its key.
+  private RowKind requireMergeable(RowKind kind) {
+    if (!mergeable.contains(kind)) {
+      throw new MillraceException(
+          ("Cannot write a %s row: the table's merge engine has no rule for retractions. Filter such"
+                  + " rows out, or set 'ignore-delete' or 'fields.<column>.ignore-retract'.")
+              .formatted(kind.symbol()));
+    }
+    return kind;
+  }
+
+  private RowKind parse(BytesVector symbols, int row) {
+    if (symbols.length(row) == 2) {
+      byte sign = symbols.data()[symbols.start(row)];
+      int letter = Character.toUpperCase(symbols.data()[symbols.start(row) + 1]);
+      for (RowKind kind : KINDS) {
+        if (kind.symbol().charAt(0) == sign && kind.symbol().charAt(1) == letter) {
+          return kind;
+        }
+      }
+    }
+    Value found = symbols.valueAt(row);
+    throw new MillraceException(
+        "Column '%s' gives each row's kind, but holds %s. Use +I, -U, +U or -D."
+            .formatted(
+                requireNonNull(kindField).name(),
+                found == null ? "null" : "'" + found.toText(AtomicType.STRING) + "'"));
+  }
+}
