@@ -26,6 +26,12 @@
 
     <!-- The engines are reached only through Spark. Paimon's extension needs Spark's Hive module. -->
     <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-spark-catalog</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.paimon</groupId>
       <artifactId>paimon-spark-4.0_2.13</artifactId>
       <scope>runtime</scope>

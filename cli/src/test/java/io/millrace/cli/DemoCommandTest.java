@@ -1,0 +1,47 @@
+package io.millrace.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+class DemoCommandTest {
+  @Test
+  void showsEachStatementAndItsTable() {
+    Outcome demo = Outcome.of(new DemoCommand());
+    assertThat(demo.err()).isEmpty();
+    assertThat(demo.status()).isZero();
+    assertThat(demo.out())
+        .containsSubsequence(
+            "-- A key table",
+            "CREATE TABLE orders",
+            "|1  |Ada     |shipped|120.00|",
+            """
+            WHERE status = 'new' ORDER BY id;
+            +---+--------+-----+
+            |id |customer|total|
+            +---+--------+-----+
+            |2  |Grace   |35.50|
+            |4  |Barbara |12.25|
+            +---+--------+-----+
+            """,
+            "VERSION AS OF 1",
+            "|1  |Ada     |new   |120.00|",
+            "`orders$snapshots`",
+            "|2          |APPEND ");
+  }
+
+  @Test
+  void takesNoArguments() {
+    assertThat(Outcome.of(new DemoCommand(), "--fast"))
+        .isEqualTo(new Outcome(2, "", "Unknown option: '--fast'\nUsage: millrace demo [-h]\n"));
+  }
+
+  @Test
+  void theLaunchersHelpIsCurrent() throws IOException {
+    assertThat(Files.readString(Path.of("../bin/help/demo.txt")))
+        .isEqualToNormalizingNewlines(Outcome.of(new DemoCommand(), "--help").out());
+  }
+}
