@@ -3,6 +3,8 @@ package io.millrace.benchmarks;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** Makes the key table from what {@link GenerateJob} saved: a load, a compaction, the upserts. */
@@ -33,7 +35,8 @@ record LoadJob(TableForm form, String source) implements Job<Timings> {
 
   private Runnable insertion(SparkSession spark, int write) {
     String view = "write_" + write;
-    spark.read().parquet(GenerateJob.rowsOfWrite(source, write)).createOrReplaceTempView(view);
+    Dataset<Row> rows = spark.read().parquet(GenerateJob.rowsOfWrite(source, write));
+    (write == 0 ? rows : form.upsert(rows, write)).createOrReplaceTempView(view);
     return () -> spark.sql("INSERT INTO %s SELECT * FROM %s".formatted(Orders.TABLE, view));
   }
 }

@@ -77,11 +77,23 @@ record Orders(long rows) implements Serializable {
 
   /** What the table holds after all the writes, in key order. No engine's merge is involved. */
   Dataset<Row> merged(SparkSession spark) {
-    Column lastWrite = lit(0);
-    for (int write = 1; write <= UPSERTS; write++) {
-      lastWrite = when(isRewrittenBy(write), write).otherwise(lastWrite);
+    Dataset<Long> ids = spark.range(0, rows, 1, PARTITIONS);
+    return orders(ids.withColumn("write", lastWriteUpTo(UPSERTS)), col("write"));
+  }
+
+  /** An upsert's rows with the change of the quantity and discount in place of their values. */
+  static Dataset<Row> asIncrements(Dataset<Row> rows, int write) {
+    Column before = lastWriteUpTo(write - 1);
+    return rows.withColumn("qty", col("qty").minus(quantity(before)))
+        .withColumn("disc", col("disc").minus(discount(before)));
+  }
+
+  private static Column lastWriteUpTo(int newest) {
+    Column last = lit(0);
+    for (int write = 1; write <= newest; write++) {
+      last = when(isRewrittenBy(write), write).otherwise(last);
     }
-    return orders(spark.range(0, rows, 1, PARTITIONS).withColumn("write", lastWrite), col("write"));
+    return last;
   }
 
   private static Column isRewrittenBy(int write) {
@@ -96,10 +108,9 @@ record Orders(long rows) implements Serializable {
         id,
         customer.as("cust"),
         draw(write, 2, 50_000).cast("int").as("item"),
-        draw(write, 3, 50).cast("int").as("qty"),
+        quantity(write).as("qty"),
         draw(write, 4, 1_000_000).divide(100).cast("decimal(12,2)").as("price"),
-        // Sixteenths add up exactly, so that sums are equal in whatever order engines read.
-        draw(write, 5, 16).divide(16).as("disc"),
+        discount(write).as("disc"),
         get(statuses, draw(write, 6, 5).cast("int")).as("status"),
         concat(lit("city-"), draw(write, 7, 1000).cast("string")).as("city"),
         date_add(lit(FIRST_DAY), id.divide(ORDERS_PER_DAY).cast("int")).as("day"),
@@ -107,6 +118,15 @@ record Orders(long rows) implements Serializable {
         hex(hash(write, 8)).as("ref"),
         concat(lit("order "), id.cast("string"), lit(" for customer "), customer.cast("string"))
             .as("note"));
+  }
+
+  private static Column quantity(Column write) {
+    return draw(write, 3, 50).cast("int");
+  }
+
+  // Sixteenths add up exactly, so that sums are equal in whatever order engines read.
+  private static Column discount(Column write) {
+    return draw(write, 5, 16).divide(16);
   }
 
   private static Column draw(Column write, int seed, int bound) {
