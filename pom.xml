@@ -25,6 +25,7 @@
     <module>spark-sink</module>
     <module>spark-catalog</module>
     <module>bundle</module>
+    <module>integration-tests</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

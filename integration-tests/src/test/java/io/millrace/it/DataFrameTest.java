@@ -1,0 +1,131 @@
+package io.millrace.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DataFrameTest extends SqlTest {
+  private final SparkSession noCatalog = spark.newSession();
+  @TempDir Path directory;
+
+  @Test
+  void savingToAPathCreatesATableWithNoCatalog() {
+    String path = directory.resolve("a b%20c").toString();
+    writer(noCatalog, "(1, 'x', 'old'), (2, 'y', 'b')")
+        .option("primary-key", "id,p")
+        .option("bucket", 2)
+        .option("fs.s3a.secret.key", "dummy")
+        .partitionBy("p")
+        .save(path);
+    noCatalog
+        .sql("SELECT 'new' AS s, 'x' AS P, 1 AS id")
+        .write()
+        .format("millrace")
+        .option("primary-key", "id,p")
+        .option("bucket", 2)
+        .partitionBy("P")
+        .mode("append")
+        .save("file://" + path);
+
+    assertRows(load(path), "1, x, new", "2, y, b");
+    assertThat(Path.of(path, "p=x")).isDirectory();
+    assertThat(Path.of(path, "schema/schema-0")).content().doesNotContain("dummy", "path", "__");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"append", "overwrite", "ignore", "errorifexists"})
+  void everyModeCreatesAMissingTable(String mode) {
+    writer(noCatalog, "(1, 'x', 'a')").partitionBy("p").mode(mode).save(directory.toString());
+    assertRows(load(directory.toString()), "1, x, a");
+  }
+
+  @Test
+  void onlyAppendChangesAnExistingTable() {
+    String path = directory.toString();
+    writer(noCatalog, "(1, 'x', 'a')").save(path);
+    writer(noCatalog, "(2, 'x', 'b')").mode("ignore").save(path);
+    assertFails(() -> writer(noCatalog, "(3, 'x', 'c')").save(path), "already exists", path);
+    assertFails(
+        () -> writer(noCatalog, "(4, 'x', 'd')").mode("overwrite").save(path), "'overwrite'");
+    assertFails(
+        () -> writer(noCatalog, "(5, 'x', 'e')").mode("append").partitionBy("p").save(path),
+        "Cannot partition by [p]");
+    Dataset<Row> cached = load(path).cache();
+    assertRows(cached, "1, x, a");
+
+    writer(noCatalog, "(6, NULL, NULL)").mode("append").save(path);
+    assertRows(load(path), "1, x, a", "6, null, null");
+    cached.unpersist();
+  }
+
+  @Test
+  void aFailedSaveLeavesNoTableAndDeletesNothingElse() throws IOException {
+    Path table = directory.resolve("t");
+    Dataset<Row> failing = noCatalog.sql("SELECT 1 / (id - 3) AS x FROM range(5)");
+    assertFails(() -> failing.write().format("millrace").save(table.toString()), "DIVIDE_BY_ZERO");
+    assertThat(table).doesNotExist();
+
+    Path notes = Files.writeString(directory.resolve("notes.txt"), "mine");
+    assertFails(() -> failing.write().format("millrace").save(directory.toString()), "other files");
+    assertThat(notes).hasContent("mine");
+  }
+
+  @Test
+  void loadingWhatIsNoTableSaysSo() {
+    assertFails(() -> load(directory.toString()), "There is no table at", directory.toString());
+    assertFails(() -> noCatalog.read().format("millrace").load(), "needs one table");
+    assertFails(
+        () -> spark.read().format("millrace").load("nope"),
+        "There is no table lake." + namespace + ".nope");
+  }
+
+  @Test
+  void loadAndSaveTakeTheNameOfATable() {
+    writer(spark, "(1, 'x', 'a')").option("primary-key", "id").option("bucket", 1).save("t");
+    writer(spark, "(1, 'x', 'b')").mode("append").save("lake." + namespace + ".t");
+    assertFails(() -> writer(spark, "(2, 'x', 'c')").save("t"), "ALREADY_EXISTS");
+
+    assertRows(spark.read().format("millrace").load(namespace + ".t"), "1, x, b");
+    assertRows(
+        spark.read().format("millrace").load("`t$snapshots`").select("snapshot_id"), "1", "2");
+  }
+
+  @Test
+  void saveAsTableAndWriteToCreateAndAppend() throws AnalysisException {
+    writer(spark, "(1, 'x', 'a')")
+        .option("primary-key", "id,p")
+        .option("bucket", 1)
+        .partitionBy("p")
+        .saveAsTable("t");
+    writer(spark, "(1, 'x', 'b')").mode("append").saveAsTable("t");
+    data(spark, "(2, 'y', 'c')").writeTo("t").append();
+    assertRows(spark.table("t"), "1, x, b", "2, y, c");
+
+    spark.table("t").writeTo("u").using("millrace").tableProperty("team", "Sales").create();
+    assertRows(spark.table("u"), "1, x, b", "2, y, c");
+    assertRows("SHOW TBLPROPERTIES u", "team, Sales");
+  }
+
+  private Dataset<Row> load(String path) {
+    return noCatalog.read().format("millrace").load(path);
+  }
+
+  private static DataFrameWriter<Row> writer(SparkSession session, String values) {
+    return data(session, values).write().format("millrace");
+  }
+
+  private static Dataset<Row> data(SparkSession session, String values) {
+    return session.sql("SELECT id, string(p), string(s) FROM VALUES " + values + " AS v(id, p, s)");
+  }
+}

@@ -1,0 +1,44 @@
+package io.millrace.it;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.TableDefinition;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.MapType;
+import io.millrace.core.types.TypeKind;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Column types that other engines create, and Spark cannot. */
+class ForeignTypesTest extends SqlTest {
+  @Test
+  void theyAreReadAndWrittenAsTheNearestSparkType() {
+    List<Field> columns =
+        List.of(
+            new Field(0, "millis", AtomicType.of(TypeKind.TIMESTAMP, 3)),
+            new Field(1, "nanos", AtomicType.of(TypeKind.TIMESTAMP, 9)),
+            new Field(2, "time", AtomicType.of(TypeKind.TIME, 3)),
+            new Field(3, "fixed", AtomicType.of(TypeKind.BINARY, 2)),
+            new Field(4, "bag", MapType.multiset(AtomicType.STRING.notNull())));
+    Location location = Location.of(directoryOf("t"));
+    Map<String, String> options = Map.of("primary-key", "millis", "bucket", "1");
+    Table.create(
+        Storage.at(location),
+        location,
+        "t",
+        new TableDefinition(columns, List.of(), options, null));
+    String late = "TIMESTAMP_NTZ'1969-12-31 23:59:59.999999'";
+
+    sql(
+        "INSERT INTO t VALUES (TIMESTAMP_NTZ'1969-12-31 23:59:59.9991', NULL, NULL, NULL, NULL)",
+        "INSERT INTO t VALUES (%s, %s, 1000, X'4142', map('a', 2))".formatted(late, late));
+
+    assertRows(
+        "SELECT millis, nanos, time, string(fixed), string(bag) FROM t WHERE nanos = " + late,
+        "1969-12-31T23:59:59.999, 1969-12-31T23:59:59.999999, 1000, AB, {a -> 2}");
+    assertRows("SELECT count(*) FROM t WHERE millis < " + late, "1");
+  }
+}

@@ -1,0 +1,89 @@
+package io.millrace.it;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class LayeringTest {
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("io.millrace");
+
+  /** Every package, from the bottom up. */
+  private static final List<String> LAYERS =
+      Stream.of(
+              "core",
+              "core.types",
+              "core.vector",
+              "core.options",
+              "core.predicate",
+              "core.fs",
+              "core.metadata",
+              "core.file",
+              "core.file.parquet.write",
+              "core.file.parquet",
+              "core.format",
+              "core.plan",
+              "core.merge",
+              "core.fold",
+              "core.read",
+              "core.write",
+              "core.commit",
+              "core.compact",
+              "core.table",
+              "spark.source",
+              "spark.sink",
+              "spark.internal",
+              "spark.table",
+              "spark.system",
+              "spark.catalog",
+              "spark.procedure",
+              "spark")
+          .map(name -> "io.millrace." + name)
+          .toList();
+
+  @Test
+  void everyPackageHasALayer() {
+    assertThat(MAIN.stream().map(JavaClass::getPackageName).distinct())
+        .containsExactlyInAnyOrderElementsOf(LAYERS);
+  }
+
+  @Test
+  void importsPointDownOnly() {
+    assertThat(
+            MAIN.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> layer(use.getTargetClass()) > layer(use.getOriginClass()))
+                .map(Dependency::getDescription))
+        .isEmpty();
+  }
+
+  @Test
+  void theEngineKnowsNothingOfSpark() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.millrace.core..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.spark..", "scala..")
+        .check(MAIN);
+  }
+
+  @Test
+  void paimonIsOnlyForTests() {
+    noClasses().should().dependOnClassesThat().resideInAPackage("org.apache.paimon..").check(MAIN);
+  }
+
+  private static int layer(JavaClass type) {
+    return LAYERS.indexOf(type.getPackageName());
+  }
+}
