@@ -1,5 +1,6 @@
 package io.millrace.core.commit;
 
+import io.millrace.core.deletion.VectorRemoval;
 import io.millrace.core.fs.Location;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
@@ -8,6 +9,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,6 +24,7 @@ final class CommitFiles {
   private final TablePaths paths;
   private final Set<Location> baseFiles = new HashSet<>();
   private final Set<Location> deltaFiles = new HashSet<>();
+  private final Set<Location> indexFiles = new HashSet<>();
   private List<ManifestEntry> deltaEntries = List.of();
   private Snapshot.@Nullable ListFile deltaList;
 
@@ -50,7 +53,15 @@ final class CommitFiles {
     return deltaList;
   }
 
+  /** Drops the vectors of removed data files, in place of what an earlier attempt wrote. */
+  Optional<String> writeIndex(String previous, Set<String> removed) {
+    delete(indexFiles);
+    return new VectorRemoval(target.storage(), store, paths, indexFiles::add)
+        .remove(previous, removed);
+  }
+
   void deleteManifests() {
+    delete(indexFiles);
     delete(baseFiles);
     delete(deltaFiles);
   }

@@ -6,6 +6,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.plan.LiveFiles;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,13 +48,13 @@ final class PendingCommit {
     } else {
       reconcileUnkeyed(base);
     }
+    String index = base == null ? null : nextIndex(base, currentSchema);
     Snapshot.ListFile delta = files.writeDelta(entries);
     return new Snapshot(
         base == null ? 1 : base.id() + 1,
         UUID.randomUUID().toString(),
         currentSchema.id(),
-        new Snapshot.Manifests(
-            files.writeBase(base), delta, null, base == null ? null : base.manifests().index()),
+        new Snapshot.Manifests(files.writeBase(base), delta, null, index),
         new Snapshot.Commit(
             user,
             BATCH_IDENTIFIER,
@@ -74,6 +75,25 @@ final class PendingCommit {
     } else if (!replaced.isEmpty()) {
       files.deleteDataFiles(replaced, entries);
     }
+  }
+
+  /** The base's index manifest, less the deletion vectors of the files that are removed. */
+  private @Nullable String nextIndex(Snapshot base, TableSchema currentSchema) {
+    String index = base.manifests().index();
+    if (isAppend()) {
+      return index;
+    }
+    new VectorCheck(target, change).check(base, currentSchema);
+    Set<String> removed = fileNames(ManifestEntry.Kind.DELETE);
+    removed.removeAll(fileNames(ManifestEntry.Kind.ADD));
+    return index == null ? null : files.writeIndex(index, removed).orElse(null);
+  }
+
+  private Set<String> fileNames(ManifestEntry.Kind kind) {
+    return entries.stream()
+        .filter(entry -> entry.kind() == kind)
+        .map(entry -> entry.file().name())
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
   private void reconcileKeyed(@Nullable Snapshot base, LiveSummary summary) {

@@ -3,6 +3,7 @@ package io.millrace.core.compact;
 import io.millrace.core.commit.Change;
 import io.millrace.core.commit.CommitUnknownException;
 import io.millrace.core.commit.Committer;
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
@@ -21,13 +22,18 @@ import java.util.function.LongFunction;
 /** Compacts every bucket of one snapshot as far as it goes, in one commit. */
 public final class FullCompaction {
   private final FileTarget target;
+  private final DeletionVectors vectors;
   private final List<Rewrite> rewrites = new ArrayList<>();
   private final List<ManifestEntry> promotions = new ArrayList<>();
 
   /** Plans the work for the given live files. */
   public FullCompaction(
-      FileTarget target, List<ManifestEntry> live, LongFunction<TableSchema> schemasById) {
+      FileTarget target,
+      List<ManifestEntry> live,
+      DeletionVectors vectors,
+      LongFunction<TableSchema> schemasById) {
     this.target = target;
+    this.vectors = vectors;
     Map<Long, TableSchema> schemas = new HashMap<>();
     live.forEach(entry -> schemas.computeIfAbsent(entry.file().schemaId(), schemasById::apply));
     ManifestEntry.filesByBucket(live).forEach((bucket, files) -> plan(bucket, files, schemas));
@@ -45,7 +51,7 @@ public final class FullCompaction {
           target.schema().hasPrimaryKey() ? results.get(i) : inPlaceOf(replaced, results.get(i)));
     }
     try {
-      return committer.commit(Change.compaction(entries));
+      return committer.commit(Change.compaction(entries, vectors));
     } catch (CommitUnknownException e) {
       throw e;
     } catch (RuntimeException e) {
@@ -55,10 +61,13 @@ public final class FullCompaction {
   }
 
   private void plan(Bucket bucket, List<DataFile> files, Map<Long, TableSchema> schemas) {
-    BucketCompaction plan = BucketCompaction.full(target.schema(), target.fileSize(), files);
+    BucketCompaction plan =
+        BucketCompaction.full(target.schema(), target.fileSize(), files, vectors);
     Rewrite.Output output = Rewrite.Output.fullyCompacted(plan.outputLevel());
-    plan.rewrites()
-        .forEach(each -> rewrites.add(new Rewrite(target, schemas, bucket, each, output)));
+    for (List<List<DataFile>> sections : plan.rewrites()) {
+      DeletionVectors own = vectors.restrictTo(sections.stream().flatMap(List::stream).toList());
+      rewrites.add(new Rewrite(target, schemas, bucket, sections, own, output));
+    }
     for (DataFile file : plan.promotions()) {
       promotions.add(ManifestEntry.delete(bucket, file));
       promotions.add(ManifestEntry.add(bucket, file.atLevel(plan.outputLevel())));

@@ -72,6 +72,31 @@ final class ManifestSchemas {
           required("_TOTAL_BUCKETS", INT),
           required("_FILE", FILE));
 
+  static final String VECTOR_RANGES = "_DELETIONS_VECTORS_RANGES";
+
+  private static final Schema VECTOR_RANGE =
+      struct(
+          "record_" + VECTOR_RANGES,
+          required("f0", STRING),
+          required("f1", INT),
+          required("f2", INT),
+          optional("_CARDINALITY", LONG));
+
+  /** The fields of an index manifest that Millrace reads. */
+  static final Schema INDEX =
+      struct(
+          "record",
+          required("_VERSION", INT),
+          required("_KIND", INT),
+          required("_PARTITION", BYTES),
+          required("_BUCKET", INT),
+          required("_INDEX_TYPE", STRING),
+          required("_FILE_NAME", STRING),
+          required("_FILE_SIZE", LONG),
+          required("_ROW_COUNT", LONG),
+          optional(VECTOR_RANGES, Schema.createArray(nullable(VECTOR_RANGE))),
+          optional("_EXTERNAL_PATH", STRING));
+
   private ManifestSchemas() {}
 
   private static Schema stats(String name) {

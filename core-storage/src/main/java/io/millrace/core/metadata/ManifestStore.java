@@ -9,6 +9,8 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -68,6 +70,36 @@ public final class ManifestStore {
       throw StorageException.damaged(location, e);
     }
     decoded.forEach(entries);
+  }
+
+  /** Streams the entries of an index manifest. */
+  public void readIndex(String name, Consumer<IndexEntry> entries) {
+    Location location = TablePaths.manifest(root, name);
+    byte[] content = storage.read(location);
+    try {
+      IndexManifestDecoder.read(content, entries);
+    } catch (IOException | RuntimeException e) {
+      throw StorageException.damaged(location, e);
+    }
+  }
+
+  /**
+   * Writes a copy of an index manifest and returns its name; nothing if no entry remains.
+   *
+   * @param changes by index file: nothing to drop it, or the file that now has some of its vectors
+   */
+  public Optional<String> editIndex(String name, Map<String, Optional<IndexEntry>> changes) {
+    byte[] original = storage.read(TablePaths.manifest(root, name));
+    Location location = fresh("index-manifest-");
+    try {
+      Optional<byte[]> copy = IndexManifestEditor.edit(original, changes, schema.options());
+      if (copy.isPresent()) {
+        store(location, copy.get());
+      }
+      return copy.map(stored -> location.name());
+    } catch (IOException e) {
+      throw StorageException.failed("write", location, e);
+    }
   }
 
   public Snapshot.ListFile writeList(List<ManifestFile> manifests) {

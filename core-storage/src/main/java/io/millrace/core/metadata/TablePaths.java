@@ -2,6 +2,7 @@ package io.millrace.core.metadata;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.fs.Location;
+import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.LayoutOptions;
 import java.io.Serializable;
 
@@ -13,6 +14,7 @@ public final class TablePaths implements Serializable {
   private final Location root;
   private final Location dataRoot;
   private final PartitionNames partitionNames;
+  private final boolean indexesBesideData;
 
   /** Refuses a table whose partition directories cannot be named. */
   public TablePaths(Location root, TableSchema schema) {
@@ -24,6 +26,7 @@ public final class TablePaths implements Serializable {
             .map(name -> dataRoot(root, name))
             .orElse(root);
     this.partitionNames = PartitionNames.of(schema);
+    this.indexesBesideData = schema.options().get(DeletionVectorOptions.BESIDE_DATA);
   }
 
   /** Refuses a table whose files have no place that Paimon would find. */
@@ -44,6 +47,15 @@ public final class TablePaths implements Serializable {
 
   public Location dataFile(Bucket bucket, DataFile file) {
     return dataFile(bucketDirectory(bucket), file);
+  }
+
+  public Location indexFile(IndexEntry entry) {
+    if (entry.externalPath() != null) {
+      return new Location(entry.externalPath());
+    }
+    Bucket bucket = new Bucket(entry.partition(), entry.bucket(), -1);
+    return (indexesBesideData ? bucketDirectory(bucket) : root.child("index"))
+        .child(entry.fileName());
   }
 
   public Location root() {

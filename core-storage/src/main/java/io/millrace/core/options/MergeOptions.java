@@ -74,13 +74,6 @@ public final class MergeOptions {
           "false",
           "Whether compaction stores complete rows above level 0, whatever else is set.");
 
-  public static final Option<Boolean> DELETION_VECTORS =
-      Option.of(
-          "deletion-vectors.enabled",
-          OptionType.BOOLEAN,
-          "false",
-          "Whether replaced and deleted rows are masked in their files, so that reads need no merge.");
-
   public static final Option<ChangelogProducer> CHANGELOG_PRODUCER =
       Option.of(
           "changelog-producer",
@@ -134,7 +127,7 @@ public final class MergeOptions {
   public static boolean needsLookup(Options options) {
     return options.get(FORCE_LOOKUP)
         || options.get(ENGINE) == Engine.FIRST_ROW
-        || options.get(DELETION_VECTORS)
+        || options.get(DeletionVectorOptions.ENABLED)
         || options.get(CHANGELOG_PRODUCER) == ChangelogProducer.LOOKUP;
   }
 

@@ -1,5 +1,6 @@
 package io.millrace.core.plan;
 
+import io.millrace.core.deletion.DeletionVector;
 import io.millrace.core.fs.Location;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
@@ -9,9 +10,8 @@ import io.millrace.core.metadata.TablePaths;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the files that a scan needs from one bucket, and arranges them in sections. */
 final class BucketPlan {
@@ -27,7 +27,7 @@ final class BucketPlan {
     this.directory = paths.bucketDirectory(bucket);
   }
 
-  void add(DataFile file, boolean mayMatch) {
+  void add(DataFile file, boolean mayMatch, @Nullable DeletionVector vector) {
     // Tasks have no use for value statistics, which are most of an entry.
     DataFile slim =
         new DataFile(
@@ -42,48 +42,59 @@ final class BucketPlan {
             file.retractionCount(),
             file.source(),
             file.rare());
-    files.add(new PlannedFile(TablePaths.dataFile(directory, file), slim, mayMatch));
+    PlannedFile planned =
+        new PlannedFile(TablePaths.dataFile(directory, file), slim, mayMatch, vector);
+    if (!planned.liveRowCount().equals(OptionalLong.of(0))) {
+      files.add(planned);
+    }
   }
 
   /** One for each file, in the order of writing. Without buckets, sequence numbers mean nothing. */
   List<Section> appendSections() {
     if (bucket.total() > 0) {
-      files.sort(Comparator.comparingLong(file -> keys(file).minSequence()));
+      files.sort(Comparator.comparingLong(file -> file.keys().minSequence()));
     }
     return files.stream().map(file -> Section.whole(bucket, List.of(file))).toList();
   }
 
-  List<Section> keySections(Comparator<BinaryRow> order) {
-    return Sections.of(order, neededForMerge(order), BucketPlan::keys).stream()
-        .map(overlapping -> Section.whole(bucket, overlapping))
-        .toList();
+  /** Settled files merge only where they overlap a file that is not. */
+  List<Section> keySections(Comparator<BinaryRow> order, MergeNeeds needs) {
+    KeySpans unsettled =
+        new KeySpans(order, files.stream().filter(file -> !needs.isSettled(file.meta())).toList());
+    List<List<PlannedFile>> groups = new ArrayList<>();
+    List<PlannedFile> merged = new ArrayList<>();
+    for (PlannedFile file : files) {
+      if (!needs.isSettled(file.meta()) || unsettled.overlap(file)) {
+        merged.add(file);
+      } else if (file.mayMatch()) {
+        groups.add(List.of(file));
+      }
+    }
+    groups.addAll(needs.folds() ? foldedGroups(order, merged) : chosenGroups(order, merged));
+    groups.sort(Comparator.comparing(group -> group.get(0).keys().min(), order));
+    return groups.stream().map(group -> Section.whole(bucket, group)).toList();
   }
 
   /**
-   * Under deduplication every result is a stored record, so it comes from a file that may match.
-   * Another file is needed only where it could hold a newer version of such a record's key.
+   * Where the engine chooses a stored record, every result comes from a file that may match.
+   * Another file is needed only where it could hold a record that defeats such a one.
    */
-  private List<PlannedFile> neededForMerge(Comparator<BinaryRow> order) {
+  private static List<List<PlannedFile>> chosenGroups(
+      Comparator<BinaryRow> order, List<PlannedFile> files) {
     List<PlannedFile> matching = files.stream().filter(PlannedFile::mayMatch).toList();
-    if (matching.size() == files.size()) {
-      return files;
-    }
-    NavigableMap<BinaryRow, BinaryRow> matchingRanges = new TreeMap<>(order);
-    for (List<PlannedFile> group : Sections.of(order, matching, BucketPlan::keys)) {
-      matchingRanges.put(
-          keys(group.get(0)).min(),
-          group.stream().map(file -> keys(file).max()).max(order).orElseThrow());
-    }
-    return files.stream()
-        .filter(
-            file -> {
-              Map.Entry<BinaryRow, BinaryRow> range = matchingRanges.floorEntry(keys(file).max());
-              return range != null && order.compare(range.getValue(), keys(file).min()) >= 0;
-            })
-        .toList();
+    List<PlannedFile> needed =
+        matching.size() == files.size()
+            ? files
+            : files.stream().filter(new KeySpans(order, matching)::overlap).toList();
+    return Sections.of(order, needed, PlannedFile::keys);
   }
 
-  private static DataFile.Keys keys(PlannedFile file) {
-    return file.meta().keys();
+  /** A folded row can match though none of its records does. */
+  private static List<List<PlannedFile>> foldedGroups(
+      Comparator<BinaryRow> order, List<PlannedFile> files) {
+    return Sections.of(order, files, PlannedFile::keys).stream()
+        .filter(group -> group.size() > 1 || group.get(0).mayMatch())
+        .map(group -> group.stream().map(PlannedFile::asMatching).toList())
+        .toList();
   }
 }

@@ -1,18 +1,37 @@
 package io.millrace.core.plan;
 
+import io.millrace.core.deletion.DeletionVector;
 import io.millrace.core.fs.Location;
 import io.millrace.core.metadata.DataFile;
 import java.io.Serializable;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A data file that a scan opens.
  *
  * @param mayMatch false if the filter rules out all its rows, and it only supplies keys to a merge
+ * @param vector its deleted rows, which are left out before any merge
  */
-public record PlannedFile(Location location, DataFile meta, boolean mayMatch)
+public record PlannedFile(
+    Location location, DataFile meta, boolean mayMatch, @Nullable DeletionVector vector)
     implements Serializable {
   /** A guess at how many times larger a file is than its keys. */
   private static final int BYTES_PER_KEY_BYTE = 4;
+
+  /** The records that are not deleted; unknown if an old release wrote the vector. */
+  public OptionalLong liveRowCount() {
+    OptionalLong deleted = vector == null ? OptionalLong.of(0) : vector.cardinality();
+    return deleted.isPresent() ? OptionalLong.of(meta.rowCount() - deleted.getAsLong()) : deleted;
+  }
+
+  PlannedFile asMatching() {
+    return new PlannedFile(location, meta, true, vector);
+  }
+
+  DataFile.Keys keys() {
+    return meta.keys();
+  }
 
   /** The work of reading the file, in bytes. */
   long weight() {

@@ -9,13 +9,14 @@ import io.millrace.core.types.Layout;
 import io.millrace.core.types.RowType;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
  * The work of a scan, and its size.
  *
  * @param fileSchemas the schemas of the planned files, by id
- * @param rowCount the records, before any merge, of the files that may match
+ * @param rowCount the records, before any merge, of the files that may match, less those deleted
  * @param bytes the length of those files
  * @param filesRead the planned files, with those that only supply keys
  * @param rowsSkipped the records of the snapshot's other files
@@ -38,6 +39,26 @@ public record ScanPlan(
   public ScanPlan {
     splits = List.copyOf(splits);
     fileSchemas = Map.copyOf(fileSchemas);
+  }
+
+  /**
+   * The number of rows that the splits return, if metadata tells it exactly. It answers a count
+   * only if the plan's filter tests nothing but partition columns. It can be known where that of a
+   * {@link Section#exactRowCount section} is not, because a file with deleted rows is shared among
+   * splits.
+   */
+  public OptionalLong exactRowCount() {
+    long total = 0;
+    for (Split split : splits) {
+      for (Section section : split.sections()) {
+        OptionalLong ofFile = section.exactRowCountOfFile();
+        if (ofFile.isEmpty()) {
+          return ofFile;
+        }
+        total += section.from() == null ? ofFile.getAsLong() : 0;
+      }
+    }
+    return OptionalLong.of(total);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.millrace.core.plan;
 
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.BinaryRow;
@@ -51,18 +52,20 @@ public final class ScanPlanner {
   public ScanPlan plan(Snapshot snapshot, Predicate filter, int parallelism) {
     List<ManifestFile> listed = manifests.dataManifests(snapshot);
     Comparator<BinaryRow> keyOrder = BinaryRow.comparator(readSchema.keyFields());
+    MergeNeeds needs = new MergeNeeds(readSchema, schemasById);
     List<Section> sections = new ArrayList<>();
-    for (BucketPlan bucket : gather(listed, filter)) {
+    for (BucketPlan bucket : gather(snapshot, listed, filter)) {
       sections.addAll(
-          readSchema.hasPrimaryKey() ? bucket.keySections(keyOrder) : bucket.appendSections());
+          readSchema.hasPrimaryKey()
+              ? bucket.keySections(keyOrder, needs)
+              : bucket.appendSections());
     }
     List<Split> splits =
         new SplitPacker(readSchema.options(), keyOrder).pack(sections, Math.max(1, parallelism));
 
     List<PlannedFile> files =
         sections.stream().flatMap(section -> section.files().stream()).toList();
-    List<DataFile> matching =
-        files.stream().filter(PlannedFile::mayMatch).map(PlannedFile::meta).toList();
+    List<PlannedFile> matching = files.stream().filter(PlannedFile::mayMatch).toList();
     // What was skipped is derived from totals, since its entries may never have been decoded.
     long liveFiles =
         listed.stream().mapToLong(each -> each.addedCount() - each.deletedCount()).sum();
@@ -73,18 +76,28 @@ public final class ScanPlanner {
             .map(file -> file.meta().schemaId())
             .distinct()
             .collect(Collectors.toMap(id -> id, schemasById::apply)),
-        matching.stream().mapToLong(DataFile::rowCount).sum(),
-        matching.stream().mapToLong(DataFile::length).sum(),
+        matching.stream()
+            .mapToLong(file -> file.liveRowCount().orElse(file.meta().rowCount()))
+            .sum(),
+        matching.stream().mapToLong(file -> file.meta().length()).sum(),
         files.size(),
         Math.max(0, liveFiles - files.size()),
         Math.max(0, liveRows - files.stream().mapToLong(file -> file.meta().rowCount()).sum()));
   }
 
-  private Collection<BucketPlan> gather(List<ManifestFile> listed, Predicate filter) {
+  private Collection<BucketPlan> gather(
+      Snapshot snapshot, List<ManifestFile> listed, Predicate filter) {
     List<Field> keyFields = readSchema.keyFields();
     boolean folds =
         readSchema.hasPrimaryKey() && readSchema.options().get(MergeOptions.ENGINE).folds();
     PartitionFilter partitions = PartitionFilter.of(readSchema, filter);
+    // As stored: an old snapshot's vectors hold whatever the option says today.
+    DeletionVectors vectors =
+        snapshot.manifests().index() != null
+                && DeletionVectors.areEnabled(schemasById.apply(readSchema.id()))
+            ? DeletionVectors.of(
+                manifests, paths, snapshot, entry -> partitions.matches(entry.partition()))
+            : DeletionVectors.NONE;
     Map<BinaryRow, FileFilter> fileFilters = new HashMap<>();
     Map<BucketId, BucketPlan> buckets = new LinkedHashMap<>();
     LiveFiles.forEach(
@@ -111,7 +124,7 @@ public final class ScanPlanner {
                 .computeIfAbsent(
                     new BucketId(bucket.partition(), bucket.number()),
                     id -> new BucketPlan(bucket, paths))
-                .add(file, mayMatch);
+                .add(file, mayMatch, vectors.find(file).orElse(null));
           }
         });
     return buckets.values();

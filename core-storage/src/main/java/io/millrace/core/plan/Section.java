@@ -1,8 +1,11 @@
 package io.millrace.core.plan;
 
 import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
 import java.io.Serializable;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +24,36 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
 
   public static Section whole(Bucket bucket, List<PlannedFile> files) {
     return new Section(bucket, files, null, null);
+  }
+
+  /**
+   * The number of rows before any filter, if metadata tells it exactly: the section is one file, or
+   * a stretch of one, without retractions, and its deleted rows can be counted.
+   */
+  public OptionalLong exactRowCount() {
+    OptionalLong whole = exactRowCountOfFile();
+    if (whole.isEmpty() || (from == null && to == null)) {
+      return whole;
+    }
+    PlannedFile file = files.get(0);
+    if (file.vector() != null
+        || Stream.of(from, to).anyMatch(cut -> cut != null && !cut.file().equals(file))) {
+      return OptionalLong.empty();
+    }
+    return OptionalLong.of(
+        (to == null ? whole.getAsLong() : to.row()) - (from == null ? 0 : from.row()));
+  }
+
+  /** The same, regardless of cuts. */
+  OptionalLong exactRowCountOfFile() {
+    if (files.size() != 1) {
+      return OptionalLong.empty();
+    }
+    DataFile file = files.get(0).meta();
+    boolean isKeyed = file.keys().min().fieldCount() > 0;
+    return isKeyed && file.mayHaveRetractions()
+        ? OptionalLong.empty()
+        : files.get(0).liveRowCount();
   }
 
   /**

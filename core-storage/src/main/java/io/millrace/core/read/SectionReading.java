@@ -84,7 +84,7 @@ final class SectionReading {
             || !files.get(0).meta().mayHaveRetractions());
   }
 
-  /** Each file with its rows between the section's cuts. */
+  /** Each file with its rows between the section's cuts, less those that are deleted. */
   private List<MergeInput> withinCuts() {
     ToIntFunction<TableFile> from = rowOf(section.from(), file -> 0);
     ToIntFunction<TableFile> to = rowOf(section.to(), file -> (int) file.meta().rowCount());
@@ -94,8 +94,11 @@ final class SectionReading {
       int first = from.applyAsInt(file);
       int end = Math.max(first, to.applyAsInt(file));
       RoaringBitmap rows = RoaringBitmap.bitmapOfRange(first, end);
-      boolean mayMatch = section.files().get(i).mayMatch();
-      inputs.add(new MergeInput(file, rows, mayMatch ? rows : new RoaringBitmap()));
+      PlannedFile planned = section.files().get(i);
+      if (planned.vector() != null) {
+        rows.andNot(planned.vector().read(spec.storage(), file.meta().rowCount()));
+      }
+      inputs.add(new MergeInput(file, rows, planned.mayMatch() ? rows : new RoaringBitmap()));
       rest(file);
     }
     return inputs;

@@ -4,6 +4,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.fold.FoldRules;
 import io.millrace.core.merge.MergeRules;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -36,7 +37,7 @@ final class MergeSettings {
     }
     MergeOptions.Engine engine = options.get(MergeOptions.ENGINE);
     require(
-        engine != MergeOptions.Engine.FIRST_ROW || !options.get(MergeOptions.DELETION_VECTORS),
+        engine != MergeOptions.Engine.FIRST_ROW || !options.get(DeletionVectorOptions.ENABLED),
         "The first-row engine does not go with deletion vectors. Remove 'deletion-vectors.enabled'.");
     List<String> ordering = options.find(MergeOptions.SEQUENCE_FIELD).orElse(List.of());
     for (String column : options.columnsWith(MergeOptions.FUNCTION)) {

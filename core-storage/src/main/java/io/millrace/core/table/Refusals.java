@@ -13,7 +13,6 @@ final class Refusals {
   private static final List<Refusal> OF_ANY_USE =
       List.of(
           option("this type of table", "type", "table", "materialized-table"),
-          option("deletion vectors", "deletion-vectors.enabled", OFF),
           option("data evolution", "data-evolution.enabled", OFF),
           option("blob and vector columns", "blob-*field|vector-field|vector.file.format"),
           option("chain tables", "chain-table.enabled", OFF),

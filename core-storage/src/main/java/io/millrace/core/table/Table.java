@@ -146,7 +146,8 @@ public final class Table implements Serializable {
     Table current = new Table(storage, location, name, version.schema());
     current.requireWritable();
     FileTarget target = new FileTarget(storage, version.paths(), version.schema());
-    return new FullCompaction(target, version.files(), version::fileSchema)
+    return new FullCompaction(
+            target, version.files(), version.deletionVectors(), version::fileSchema)
         .run(name, runner, current.committer());
   }
 

@@ -1,5 +1,6 @@
 package io.millrace.core.table;
 
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.fold.FoldRules;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestStore;
@@ -53,6 +54,15 @@ public record TableVersion(Table table, TableSchema schema, @Nullable Snapshot s
     }
     return LiveFiles.all(
         new ManifestStore(table.storage(), table.location(), schema), schema, snapshot);
+  }
+
+  /** The deletion vectors that apply to {@link #files}. */
+  public DeletionVectors deletionVectors() {
+    if (snapshot == null || !DeletionVectors.areEnabled(table.schemas().read(schema.id()))) {
+      return DeletionVectors.NONE;
+    }
+    ManifestStore manifests = new ManifestStore(table.storage(), table.location(), schema);
+    return DeletionVectors.of(manifests, paths(), snapshot, entry -> true);
   }
 
   /** The schema that some files were written with. Refuses one whose files Millrace cannot read. */

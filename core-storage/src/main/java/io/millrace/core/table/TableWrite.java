@@ -3,6 +3,7 @@ package io.millrace.core.table;
 import io.millrace.core.commit.Change;
 import io.millrace.core.commit.CommitUnknownException;
 import io.millrace.core.commit.Renumberer;
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
@@ -113,7 +114,13 @@ public final class TableWrite implements Serializable {
         ManifestEntry.filesByBucket(files).entrySet().stream()
             .map(
                 each ->
-                    new Rewrite(target, schemas, each.getKey(), sections(each.getValue()), output))
+                    new Rewrite(
+                        target,
+                        schemas,
+                        each.getKey(),
+                        sections(each.getValue()),
+                        DeletionVectors.NONE,
+                        output))
             .toList();
     return runner.run("Merge the new files of " + table.name(), tasks).stream()
         .flatMap(List::stream)

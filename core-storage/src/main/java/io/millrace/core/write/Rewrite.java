@@ -1,5 +1,6 @@
 package io.millrace.core.write;
 
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
@@ -27,12 +28,14 @@ import org.jspecify.annotations.Nullable;
  * A task that merges some files of one bucket into new ones.
  *
  * @param sections in the order in which their records are written
+ * @param vectors mark the rows that are left out
  */
 public record Rewrite(
     FileTarget target,
     Map<Long, TableSchema> fileSchemas,
     Bucket bucket,
     List<List<DataFile>> sections,
+    DeletionVectors vectors,
     Output output)
     implements TaskRunner.Task<List<ManifestEntry>> {
 
@@ -69,7 +72,13 @@ public record Rewrite(
     return Section.whole(
         bucket,
         files.stream()
-            .map(file -> new PlannedFile(target.paths().dataFile(bucket, file), file, true))
+            .map(
+                file ->
+                    new PlannedFile(
+                        target.paths().dataFile(bucket, file),
+                        file,
+                        true,
+                        vectors.find(file).orElse(null)))
             .toList());
   }
 

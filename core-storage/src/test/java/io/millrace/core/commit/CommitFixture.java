@@ -1,5 +1,6 @@
 package io.millrace.core.commit;
 
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.fs.LocalStorage;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
@@ -92,7 +93,8 @@ final class CommitFixture {
     return Change.compaction(
         List.of(
             ManifestEntry.delete(entry.bucket(), entry.file()),
-            ManifestEntry.add(entry.bucket(), entry.file().atLevel(5))));
+            ManifestEntry.add(entry.bucket(), entry.file().atLevel(5))),
+        DeletionVectors.NONE);
   }
 
   Snapshot commit(Change change) {

@@ -5,6 +5,7 @@ import static io.millrace.core.commit.CommitFixture.promote;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
@@ -154,8 +155,8 @@ class CommitterTest {
   void refusesATableThatChangedUnderTheWriter() {
     CommitFixture t = new CommitFixture(root, KEYED);
     Change change = t.append(t.file(t.bucket(0, 0), 0));
-    alter(t, 1, Map.of("deletion-vectors.enabled", "true"));
-    assertThatThrownBy(() -> t.commit(change)).hasMessageContaining("deletion vectors");
+    alter(t, 1, Map.of("data-evolution.enabled", "true"));
+    assertThatThrownBy(() -> t.commit(change)).hasMessageContaining("data evolution");
 
     t.table.storage().deleteTree(t.table.location());
     assertConflict(t, change, "dropped, renamed or replaced");
@@ -189,7 +190,10 @@ class CommitterTest {
       ManifestEntry added = t.file(t.bucket(random.nextInt(3), 0), 0);
       if (!model.isEmpty() && random.nextInt(3) == 0) {
         ManifestEntry old = model.remove(random.nextInt(model.size()));
-        t.commit(Change.compaction(List.of(ManifestEntry.delete(old.bucket(), old.file()), added)));
+        t.commit(
+            Change.compaction(
+                List.of(ManifestEntry.delete(old.bucket(), old.file()), added),
+                DeletionVectors.NONE));
       } else {
         t.commit(t.append(added));
       }

@@ -101,7 +101,7 @@ class TableCreationTest {
           manifest.compression=rar                       | Invalid value 'rar'
           file.format=orc                                | 'file.format' = 'orc'
           fields.no.stats-mode=full                      | names no column
-          Deletion-Vectors.Enabled=TRUE                  | deletion vectors
+          Data-Evolution.Enabled=TRUE                    | data evolution
           scan.tag-name=x                                | 'scan.tag-name'
           """)
   void refusesBadOptionsAndStoresNothing(String options, String message) {

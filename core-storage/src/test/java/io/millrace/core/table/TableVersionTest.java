@@ -130,7 +130,7 @@ class TableVersionTest {
 
   @ParameterizedTest
   @CsvSource({
-    "deletion-vectors.enabled=true, false, false",
+    "deletion-vectors.enabled=true, true, true",
     "type=format-table, false, false",
     "data-evolution.enabled=true, false, false",
     "variant.inferShreddingSchema=true, false, false",
@@ -141,7 +141,7 @@ class TableVersionTest {
     "file.format=avro, true, false",
     "row-tracking.enabled=true, true, false",
     "metadata.iceberg.storage=table-location, true, false",
-    "deletion-vectors.enabled=FALSE, true, true",
+    "data-evolution.enabled=FALSE, true, true",
     "file-index.bloom-filter.columns=day, true, true"
   })
   void refusesFeaturesByName(String option, boolean readable, boolean writable) {
@@ -153,8 +153,8 @@ class TableVersionTest {
 
   @Test
   void aQueryCannotSwitchAFeatureOff() {
-    Definitions.alter(table, "deletion-vectors.enabled=true");
-    assertRefusedUnless(false, () -> version("deletion-vectors.enabled=false"), "deletion vectors");
+    Definitions.alter(table, "data-evolution.enabled=true");
+    assertRefusedUnless(false, () -> version("data-evolution.enabled=false"), "data evolution");
   }
 
   private static void assertRefusedUnless(boolean allowed, Runnable use, String message) {

@@ -1,0 +1,31 @@
+package io.millrace.core.deletion;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.IndexEntry;
+import java.io.Serializable;
+import java.util.OptionalLong;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Where one data file's deletion vector is stored.
+ *
+ * @param fileLength the length of the whole of {@code file}, which may hold many vectors
+ */
+public record DeletionVector(Location file, long fileLength, IndexEntry.VectorRange range)
+    implements Serializable {
+
+  /** The number of deleted rows, unless an old release wrote the vector. */
+  public OptionalLong cardinality() {
+    return range.cardinality() == null
+        ? OptionalLong.empty()
+        : OptionalLong.of(range.cardinality());
+  }
+
+  /** The deleted positions, given that the data file has {@code rowCount} rows. */
+  public RoaringBitmap read(Storage storage, long rowCount) {
+    try (VectorFile vectors = new VectorFile(storage.open(file, fileLength))) {
+      return vectors.positions(range, rowCount);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.millrace.core.options;
+
+/** Whether deleted rows are marked by position, and where the marks are kept. */
+public final class DeletionVectorOptions {
+  public static final Option<Boolean> ENABLED =
+      Option.of(
+          "deletion-vectors.enabled",
+          OptionType.BOOLEAN,
+          "false",
+          "Whether deletion vectors mark the replaced and deleted rows of data files.");
+  public static final Option<Boolean> BESIDE_DATA =
+      Option.of(
+          "index-file-in-data-file-dir",
+          OptionType.BOOLEAN,
+          "false",
+          "Whether deletion vectors are kept in their bucket's directory instead of in 'index'.");
+
+  private DeletionVectorOptions() {}
+}
