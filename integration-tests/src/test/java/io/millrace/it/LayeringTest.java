@@ -32,6 +32,7 @@ class LayeringTest {
               "core.file.parquet.write",
               "core.file.parquet",
               "core.format",
+              "core.deletion",
               "core.plan",
               "core.merge",
               "core.fold",
