@@ -33,6 +33,7 @@ class LayeringTest {
               "core.file.parquet",
               "core.format",
               "core.deletion",
+              "core.index",
               "core.plan",
               "core.merge",
               "core.fold",

@@ -69,8 +69,8 @@ final class CommitFiles {
   /** Deletes the data files of {@code written} that are not among {@code kept}. */
   void deleteDataFiles(List<ManifestEntry> written, List<ManifestEntry> kept) {
     Set<Location> unused = new HashSet<>();
-    written.forEach(entry -> unused.add(paths.dataFile(entry.bucket(), entry.file())));
-    kept.forEach(entry -> unused.remove(paths.dataFile(entry.bucket(), entry.file())));
+    written.forEach(entry -> unused.addAll(paths.withSidecars(entry.bucket(), entry.file())));
+    kept.forEach(entry -> paths.withSidecars(entry.bucket(), entry.file()).forEach(unused::remove));
     delete(unused);
   }
 

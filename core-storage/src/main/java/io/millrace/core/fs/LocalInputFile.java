@@ -11,15 +11,9 @@ record LocalInputFile(Location location, long length, FileChannel channel) imple
   // The JDK reads through a direct buffer of the request's size, and keeps it for the thread.
   private static final int MAX_READ_BYTES = 256 * 1024;
 
-  static LocalInputFile open(Location location, Path path, long length) throws IOException {
+  static LocalInputFile open(Location location, Path path) throws IOException {
     FileChannel channel = FileChannel.open(path, StandardOpenOption.READ);
-    long actual = channel.size();
-    if (actual != length) {
-      channel.close();
-      throw StorageException.damaged(
-          location, "it has %d bytes where the table records %d".formatted(actual, length));
-    }
-    return new LocalInputFile(location, length, channel);
+    return new LocalInputFile(location, channel.size(), channel);
   }
 
   @Override

@@ -37,8 +37,19 @@ public record LocalStorage(boolean durable) implements Storage {
 
   @Override
   public InputFile open(Location file, long length) {
+    InputFile input = open(file);
+    if (input.length() != length) {
+      input.close();
+      throw StorageException.damaged(
+          file, "it has %d bytes where the table records %d".formatted(input.length(), length));
+    }
+    return input;
+  }
+
+  @Override
+  public InputFile open(Location file) {
     try {
-      return LocalInputFile.open(file, path(file), length);
+      return LocalInputFile.open(file, path(file));
     } catch (NoSuchFileException e) {
       throw StorageException.missing(file);
     } catch (IOException e) {

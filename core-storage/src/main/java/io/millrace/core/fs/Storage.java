@@ -25,6 +25,9 @@ public interface Storage extends Serializable {
   /** Opens a file whose length the table's metadata records. */
   InputFile open(Location file, long length);
 
+  /** Opens a file whose length is not recorded. */
+  InputFile open(Location file);
+
   /** The whole of a small file, or nothing if it does not exist. */
   Optional<byte[]> readIfExists(Location file);
 

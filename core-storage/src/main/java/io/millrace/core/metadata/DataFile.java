@@ -89,6 +89,11 @@ public record DataFile(
       @Nullable List<String> writeColumns,
       @Nullable List<Long> writeColumnSequences)
       implements Serializable {
-    public static final Rare NONE = new Rare(List.of(), null, null, null, null, null);
+    public static final Rare NONE = indexed(List.of(), null);
+
+    /** For a file with nothing rare about it but its indexes. */
+    public static Rare indexed(List<String> sidecars, @Nullable Value embeddedIndex) {
+      return new Rare(sidecars, embeddedIndex, null, null, null, null);
+    }
   }
 }

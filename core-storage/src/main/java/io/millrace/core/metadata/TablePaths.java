@@ -5,6 +5,8 @@ import io.millrace.core.fs.Location;
 import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.LayoutOptions;
 import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Where a table's manifests and data files are. */
 public final class TablePaths implements Serializable {
@@ -47,6 +49,14 @@ public final class TablePaths implements Serializable {
 
   public Location dataFile(Bucket bucket, DataFile file) {
     return dataFile(bucketDirectory(bucket), file);
+  }
+
+  /** A data file and its sidecars, which live and die together. */
+  public List<Location> withSidecars(Bucket bucket, DataFile file) {
+    Location data = dataFile(bucket, file);
+    return Stream.concat(
+            Stream.of(data), file.rare().extraFiles().stream().map(data.parent()::child))
+        .toList();
   }
 
   public Location indexFile(IndexEntry entry) {

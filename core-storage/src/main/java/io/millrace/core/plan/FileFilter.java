@@ -1,5 +1,6 @@
 package io.millrace.core.plan;
 
+import io.millrace.core.index.FileIndex;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.FileStats;
 import io.millrace.core.metadata.TableSchema;
@@ -10,15 +11,17 @@ import io.millrace.core.types.Field;
 import java.util.List;
 import java.util.function.LongFunction;
 
-/** Judges the files of one partition by the statistics in their manifest entries. */
+/** Judges the files of one partition by the statistics and indexes in their manifest entries. */
 final class FileFilter {
+  private final TableSchema schema;
   private final List<Field> keyFields;
   private final LongFunction<TableSchema> schemasById;
   private final Predicate filter;
   private final Predicate keyPart;
 
-  FileFilter(List<Field> keyFields, LongFunction<TableSchema> schemasById, Predicate filter) {
-    this.keyFields = keyFields;
+  FileFilter(TableSchema schema, LongFunction<TableSchema> schemasById, Predicate filter) {
+    this.schema = schema;
+    this.keyFields = schema.keyFields();
     this.schemasById = schemasById;
     this.filter = filter;
     this.keyPart = filter.restrictTo(keyFields);
@@ -26,12 +29,17 @@ final class FileFilter {
 
   /** False only if no record of the file matches. */
   boolean mayMatch(DataFile file) {
-    return filter.mayMatch(column -> stats(file, column), file.rowCount());
+    return mayMatch(file, filter);
   }
 
   /** False only if no key of the file matches, in any of its versions. */
   boolean keysMayMatch(DataFile file) {
-    return keyPart.mayMatch(column -> stats(file, column), file.rowCount());
+    return mayMatch(file, keyPart);
+  }
+
+  private boolean mayMatch(DataFile file, Predicate condition) {
+    return condition.mayMatch(column -> stats(file, column), file.rowCount())
+        && FileIndex.mayMatch(schema, schemasById, file, condition);
   }
 
   private ColumnStats stats(DataFile file, Field column) {

@@ -13,7 +13,6 @@ import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.predicate.Predicate;
-import io.millrace.core.types.Field;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -87,7 +86,6 @@ public final class ScanPlanner {
 
   private Collection<BucketPlan> gather(
       Snapshot snapshot, List<ManifestFile> listed, Predicate filter) {
-    List<Field> keyFields = readSchema.keyFields();
     boolean folds =
         readSchema.hasPrimaryKey() && readSchema.options().get(MergeOptions.ENGINE).folds();
     PartitionFilter partitions = PartitionFilter.of(readSchema, filter);
@@ -116,7 +114,7 @@ public final class ScanPlanner {
               fileFilters.computeIfAbsent(
                   bucket.partition(),
                   partition ->
-                      new FileFilter(keyFields, schemasById, partitions.residual(partition)));
+                      new FileFilter(readSchema, schemasById, partitions.residual(partition)));
           // A folded row can match though no file's values do.
           boolean mayMatch = folds ? fileFilter.keysMayMatch(file) : fileFilter.mayMatch(file);
           if (mayMatch || (readSchema.hasPrimaryKey() && fileFilter.keysMayMatch(file))) {

@@ -18,7 +18,8 @@ final class FileScan implements BatchReader {
 
   FileScan(TableFile file, RoaringBitmap rows, List<Field> columns, int batchSize) {
     this.file = file;
-    this.cursor = file.columns(columns, rows);
+    // A file whose rows an index has ruled out is never opened.
+    this.cursor = rows.isEmpty() ? (positions, count, out) -> {} : file.columns(columns, rows);
     this.chunks = new RowChunks(rows, batchSize);
     this.columns = Vector.of(columns);
   }

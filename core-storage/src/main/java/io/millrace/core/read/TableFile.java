@@ -9,9 +9,11 @@ import io.millrace.core.format.FileFormat;
 import io.millrace.core.fs.InputFile;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.StorageException;
+import io.millrace.core.index.FileIndex;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.plan.PlannedFile;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.Field;
@@ -38,6 +40,7 @@ final class TableFile implements AutoCloseable {
   private final ColumnMapping mapping;
   // By field id; empty stands for SQL's null.
   private final Map<Integer, Optional<Value>> constants;
+  private @Nullable FileIndex index;
   private @Nullable DataFileReader reader;
 
   TableFile(
@@ -61,8 +64,8 @@ final class TableFile implements AutoCloseable {
 
   static TableFile of(ReadSpec spec, Bucket bucket, PlannedFile file, ReadMetrics metrics) {
     DataFile meta = file.meta();
-    List<Field> stored =
-        new ArrayList<>(requireNonNull(spec.fileSchemas().get(meta.schemaId())).fields());
+    TableSchema fileSchema = requireNonNull(spec.fileSchemas().get(meta.schemaId()));
+    List<Field> stored = new ArrayList<>(fileSchema.fields());
     Map<Integer, Optional<Value>> constants = new HashMap<>();
     List<Field> partitionFields = spec.schema().partitionFields();
     for (int i = 0; i < partitionFields.size(); i++) {
@@ -75,7 +78,16 @@ final class TableFile implements AutoCloseable {
     }
     Supplier<InputFile> input =
         () -> metrics.counting(spec.storage().open(file.location(), meta.length()));
-    return new TableFile(input, file.location(), meta, stored, constants);
+    TableFile opened = new TableFile(input, file.location(), meta, stored, constants);
+    opened.index =
+        FileIndex.of(
+                spec.schema(),
+                fileSchema,
+                meta,
+                file.location(),
+                sidecar -> metrics.counting(spec.storage().open(sidecar)))
+            .orElse(null);
+    return opened;
   }
 
   DataFile meta() {
@@ -100,6 +112,11 @@ final class TableFile implements AutoCloseable {
 
   /** Those of {@code rows} that the file's statistics and indexes cannot rule out. */
   RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
+    return candidatesByFormat(
+        filter, index == null ? rows : index.candidates(simplify(filter), rows));
+  }
+
+  private RoaringBitmap candidatesByFormat(Predicate filter, RoaringBitmap rows) {
     Predicate stored =
         simplify(filter)
             .rewrite(test -> Predicate.test(storedAs(test.column()).orElseThrow(), test.domain()));
@@ -135,6 +152,9 @@ final class TableFile implements AutoCloseable {
   public void close() {
     DataFileReader open = reader;
     reader = null;
+    if (index != null) {
+      index.close();
+    }
     if (open != null) {
       open.close();
     }

@@ -1,6 +1,7 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.index.IndexRules;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
@@ -41,7 +42,12 @@ final class FirstSchema {
   TableSchema build() {
     List<Field> fields = numbered(definition.fields(), "the table");
     fields.forEach(this::requireUnreserved);
-    Map<String, String> options = StoredOptions.spell(definition.options(), fields);
+    Map<String, String> options =
+        IndexRules.check(
+            "create table " + table,
+            StoredOptions.spell(definition.options(), fields),
+            fields,
+            Options.EMPTY);
     Options given = new Options(options);
     List<String> primaryKeys = keyColumns(fields, given, LayoutOptions.PRIMARY_KEY);
     List<String> partitionKeys = partitionKeys(fields, given);

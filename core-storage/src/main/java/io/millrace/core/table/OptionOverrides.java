@@ -3,6 +3,7 @@ package io.millrace.core.table;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
@@ -21,7 +22,11 @@ import java.util.stream.Collectors;
 final class OptionOverrides {
   /** Keys, or their beginnings, that change how rows are read but never which. */
   private static final List<String> OF_READS =
-      List.of(ReadOptions.BATCH_SIZE.key(), ReadOptions.MAX_OPEN_RUNS.key(), "source.split.");
+      List.of(
+          ReadOptions.BATCH_SIZE.key(),
+          ReadOptions.MAX_OPEN_RUNS.key(),
+          FileIndexOptions.READ_ENABLED.key(),
+          "source.split.");
 
   /** Those that change how new files are made, but not what they mean. */
   private static final List<String> OF_WRITES =

@@ -41,7 +41,8 @@ public record FileTarget(Storage storage, TablePaths paths, TableSchema schema)
 
   /** Deletes files that no snapshot names. One that stays behind does no harm. */
   public void discard(Collection<ManifestEntry> uncommitted) {
-    uncommitted.forEach(entry -> discard(paths.dataFile(entry.bucket(), entry.file())));
+    uncommitted.forEach(
+        entry -> paths.withSidecars(entry.bucket(), entry.file()).forEach(this::discard));
   }
 
   void discard(Location file) {

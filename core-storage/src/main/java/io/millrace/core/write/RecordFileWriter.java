@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.core.file.DataFileWriter;
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.fs.Location;
+import io.millrace.core.index.FileIndexWriter;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.BinaryRowEncoder;
 import io.millrace.core.metadata.DataFile;
@@ -33,6 +34,7 @@ final class RecordFileWriter implements AutoCloseable {
   private final List<Field> keyFields;
   private final Location location;
   private final DataFileWriter writer;
+  private final FileIndexWriter indexes;
   // For each column of the file, the column of a record that it holds.
   private final int[] sourceColumns;
   private final BinaryRowEncoder keyEncoder;
@@ -45,6 +47,7 @@ final class RecordFileWriter implements AutoCloseable {
     this.schema = target.schema();
     this.keyFields = schema.keyFields();
     this.location = location;
+    this.indexes = new FileIndexWriter(target.storage(), location, schema);
     this.keyEncoder = new BinaryRowEncoder(keyFields);
 
     List<Field> systemFields =
@@ -67,6 +70,7 @@ final class RecordFileWriter implements AutoCloseable {
   void write(Batch records) {
     List<Vector> columns = IntStream.of(sourceColumns).mapToObj(records::column).toList();
     writer.write(new Batch(columns, records.rowCount()));
+    indexes.write(records);
     if (!keyFields.isEmpty()) {
       FlatVector[] keys = columns.subList(0, keyFields.size()).toArray(FlatVector[]::new);
       if (rowCount == 0) {
@@ -89,6 +93,10 @@ final class RecordFileWriter implements AutoCloseable {
     return writer.estimatedLength();
   }
 
+  boolean hasFullIndexes() {
+    return indexes.isFull();
+  }
+
   DataFile finish(int level, DataFile.Source source) {
     DataFileWriter.Summary summary = writer.finish();
     List<ColumnStats> stats = summary.stats();
@@ -104,7 +112,7 @@ final class RecordFileWriter implements AutoCloseable {
         LocalDateTime.now(ZoneId.systemDefault()).toInstant(ZoneOffset.UTC).toEpochMilli(),
         retractionCount,
         source,
-        DataFile.Rare.NONE);
+        indexes.finish());
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.millrace.core.write;
 
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.fs.Location;
+import io.millrace.core.index.FileIndexWriter;
 import io.millrace.core.merge.Refs;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
@@ -54,7 +55,9 @@ final class RollingWriter implements AutoCloseable {
       open = new OpenFile(bucket, new RecordFileWriter(target, file));
     }
     open.writer().write(records);
-    if (open.writer().estimatedLength() >= fileSize || open.writer().rowCount() >= MAX_FILE_ROWS) {
+    if (open.writer().estimatedLength() >= fileSize
+        || open.writer().rowCount() >= MAX_FILE_ROWS
+        || open.writer().hasFullIndexes()) {
       endFile();
     }
   }
@@ -85,7 +88,10 @@ final class RollingWriter implements AutoCloseable {
       }
     } finally {
       open = null;
-      created.forEach(target::discard);
+      for (Location file : created) {
+        target.discard(file);
+        target.discard(FileIndexWriter.sidecarOf(file));
+      }
       created.clear();
     }
   }

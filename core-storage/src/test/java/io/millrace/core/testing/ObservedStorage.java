@@ -29,6 +29,11 @@ public final class ObservedStorage implements Storage {
   }
 
   @Override
+  public InputFile open(Location file) {
+    return before("open", file).open(file);
+  }
+
+  @Override
   public Optional<byte[]> readIfExists(Location file) {
     return before("read", file).readIfExists(file);
   }

@@ -1,0 +1,89 @@
+package io.millrace.core.index;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.fs.StorageException;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.FileIndexOptions;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.Value;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.FlatVector;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Builds the indexes that a table's options ask for, for one data file. Indexes are optional, so
+ * those that Paimon alone can write, or whose column is gone, are left out.
+ */
+public final class FileIndexWriter {
+  static final String SIDECAR_SUFFIX = ".index";
+
+  private static final long MAX_RETAINED_BYTES = 256L << 20;
+
+  private final Storage storage;
+  private final Location sidecar;
+  private final long maxEmbeddedBytes;
+  private final List<Target> targets = new ArrayList<>();
+
+  /** Prepares for batches that begin with the schema's columns. */
+  public FileIndexWriter(Storage storage, Location dataFile, TableSchema schema) {
+    this.storage = storage;
+    this.sidecar = sidecarOf(dataFile);
+    maxEmbeddedBytes = schema.options().get(FileIndexOptions.IN_MANIFEST_THRESHOLD);
+    for (IndexKind kind : IndexKind.values()) {
+      for (Field column : kind.columns(schema)) {
+        targets.add(
+            new Target(
+                new Container.Name(column.name(), kind.id()),
+                Field.indexOf(schema.fields(), column.id()),
+                kind.builder(column, schema.options())));
+      }
+    }
+  }
+
+  /** Where {@link #finish} puts the indexes of a data file, if they are too large to embed. */
+  public static Location sidecarOf(Location dataFile) {
+    return new Location(dataFile.text() + SIDECAR_SUFFIX);
+  }
+
+  public void write(Batch rows) {
+    for (Target target : targets) {
+      target.builder().add((FlatVector) rows.column(target.position()), rows.rowCount());
+    }
+  }
+
+  /** Whether the indexes take so much memory that the data file should end here. */
+  public boolean isFull() {
+    return targets.stream().mapToLong(target -> target.builder().retainedBytes()).sum()
+        > MAX_RETAINED_BYTES;
+  }
+
+  /** Completes the indexes, and gives what the data file's manifest entry says of them. */
+  public DataFile.Rare finish() {
+    if (targets.isEmpty()) {
+      return DataFile.Rare.NONE;
+    }
+    Container container = new Container();
+    targets.forEach(target -> container.add(target.name(), target.builder().finish()));
+    try {
+      if (container.length() <= maxEmbeddedBytes) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        container.writeTo(bytes);
+        return DataFile.Rare.indexed(List.of(), Value.ofBytes(bytes.toByteArray()));
+      }
+      try (OutputStream out = storage.create(sidecar)) {
+        container.writeTo(out);
+      }
+      return DataFile.Rare.indexed(List.of(sidecar.name()), null);
+    } catch (IOException e) {
+      throw StorageException.failed("write", sidecar, e);
+    }
+  }
+
+  private record Target(Container.Name name, int position, IndexBuilder builder) {}
+}
