@@ -19,6 +19,8 @@ final class RunCursor {
   // By row: one of the constants of SharedKeys, and the next record in the row's list.
   byte[] fates = new byte[0];
   int[] older = new int[0];
+  // The sequence number that alone orders all the chunk's records, or -1.
+  long commonAge;
 
   private final Run run;
   private final int index;
@@ -45,6 +47,8 @@ final class RunCursor {
     if (size == 0) {
       return false;
     }
+    boolean sameAge = chunk.sequenceFields().isEmpty() && chunk.sequenceNumbers() == null;
+    commonAge = sameAge ? chunk.file().maxSequence() : -1;
     keys = encoder.encode(chunk.keys().toArray(Vector[]::new), size);
     if (fates.length < size) {
       fates = new byte[size];

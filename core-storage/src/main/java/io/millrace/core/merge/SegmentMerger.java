@@ -10,7 +10,7 @@ import java.util.PriorityQueue;
 
 /** Merges the segments of one window in pairs, smallest first, by loops over plain arrays. */
 final class SegmentMerger {
-  private static final int STEPS_BEFORE_GALLOP = 16;
+  private static final int FIRST_STEP = 16;
 
   private final RunCursor[] cursors;
   private final SharedKeys sharedKeys;
@@ -74,20 +74,25 @@ final class SegmentMerger {
     int i = left.from;
     int j = right.from;
     int count = 0;
-    for (; i < left.to && j < right.to; count++) {
+    for (int leftEnd = left.to, rightEnd = right.to; i < leftEnd && j < rightEnd; count++) {
       long leftKey = leftKeys[i];
       long rightKey = rightKeys[j];
-      int order =
-          leftKey < rightKey ? -1 : leftKey > rightKey ? 1 : compareTied(leftRefs[i], rightRefs[j]);
-      if (order < 0) {
+      int leftRef = leftRefs[i];
+      int rightRef = rightRefs[j];
+      if (leftKey == rightKey) {
+        int order = compareTied(leftRef, rightRef);
         outKeys[count] = leftKey;
-        outRefs[count] = leftRefs[i++];
-      } else if (order > 0) {
-        outKeys[count] = rightKey;
-        outRefs[count] = rightRefs[j++];
+        outRefs[count] =
+            order == 0 ? sharedKeys.resolve(leftRef, rightRef) : order < 0 ? leftRef : rightRef;
+        i += order <= 0 ? 1 : 0;
+        j += order >= 0 ? 1 : 0;
       } else {
-        outKeys[count] = leftKey;
-        outRefs[count] = sharedKeys.resolve(leftRefs[i++], rightRefs[j++]);
+        // Which side comes next is a coin toss, so it is computed rather than branched on.
+        int takesLeft = maskIfLess(leftKey, rightKey);
+        outKeys[count] = rightKey ^ ((leftKey ^ rightKey) & takesLeft);
+        outRefs[count] = rightRef ^ ((leftRef ^ rightRef) & takesLeft);
+        i -= takesLeft;
+        j += 1 + takesLeft;
       }
     }
     Segment rest = i < left.to ? left : right;
@@ -118,26 +123,25 @@ final class SegmentMerger {
     }
   }
 
+  /** Gallops over a long stretch, and then halves the last step without a branch. */
   private static int firstAtLeast(long[] keys, int from, int to, long key) {
     int at = from;
-    for (int near = Math.min(to, from + STEPS_BEFORE_GALLOP); at < near; at++) {
-      if (keys[at] >= key) {
-        return at;
-      }
-    }
-    int step = STEPS_BEFORE_GALLOP;
-    for (; at + step < to && keys[at + step] < key; step *= 2) {
+    int step = FIRST_STEP;
+    for (; step <= to - at && keys[at + step - 1] < key; step *= 2) {
       at += step;
     }
-    for (int high = Math.min(to, at + step); at < high; ) {
-      int middle = (at + high) >>> 1;
-      if (keys[middle] < key) {
-        at = middle + 1;
-      } else {
-        high = middle;
+    for (int half = step / 2; half > 0; half /= 2) {
+      if (half <= to - at) {
+        at += half & maskIfLess(keys[at + half - 1], key);
       }
     }
     return at;
+  }
+
+  /** All ones if {@code left < right}, else zero: the sign of the difference, overflow undone. */
+  private static int maskIfLess(long left, long right) {
+    long difference = left - right;
+    return (int) ((difference ^ ((left ^ right) & (difference ^ left))) >> 63);
   }
 
   /** Orders two records whose entries in {@link Segment#keys} are equal. */

@@ -110,6 +110,11 @@ final class SharedKeys {
   }
 
   private int compareAge(int left, int right) {
+    long leftAge = cursors[Refs.chunk(left)].commonAge;
+    long rightAge = cursors[Refs.chunk(right)].commonAge;
+    if (leftAge != rightAge && (leftAge | rightAge) >= 0) {
+      return Long.compare(leftAge, rightAge);
+    }
     return rules.compareAge(chunk(left), Refs.row(left), chunk(right), Refs.row(right));
   }
 
