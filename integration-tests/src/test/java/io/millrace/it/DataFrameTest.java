@@ -26,6 +26,8 @@ class DataFrameTest extends SqlTest {
         .option("primary-key", "id,p")
         .option("bucket", 2)
         .option("fs.s3a.secret.key", "dummy")
+        .option("s3.secret-key", "dummy")
+        .option("scan.snapshot-id", 1)
         .partitionBy("p")
         .save(path);
     noCatalog

@@ -56,15 +56,7 @@ record PathTarget(Location location, Options options) implements Target {
 
   /** Empty if another writer has just created the table. */
   private Optional<Table> create(Save save) {
-    Storage storage = Storage.at(location);
-    List<Storage.Entry> entries = storage.list(location);
-    // The directory is deleted if the write fails, so it must hold nothing of the user's.
-    if (entries.stream().anyMatch(entry -> !entry.name().equals("schema")) && open().isEmpty()) {
-      throw new MillraceException(
-          "Cannot create a table at %s: it holds other files. Use a new or an empty directory."
-              .formatted(location));
-    }
-    return Table.create(storage, location, location.text(), save.definition());
+    return Table.create(Storage.at(location), location, location.text(), save.definition());
   }
 
   private void fill(Table table, Save save) {

@@ -1,5 +1,7 @@
 package io.millrace.spark;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.options.Options;
 import java.util.Map;
 import org.apache.spark.sql.connector.catalog.Table;
@@ -20,7 +22,11 @@ public final class PathWriter implements TableProvider {
 
   @Override
   public Table getTable(StructType schema, Transform[] partitioning, Map<String, String> options) {
-    Target target = Target.of(new Options(options));
+    // Only the path: rows are matched to today's columns, whatever version the options name.
+    Target target =
+        Target.of(
+            new Options(
+                Map.of(Target.PATH_OPTION, requireNonNull(options.get(Target.PATH_OPTION)))));
     return target.find().orElseThrow(target::missing);
   }
 }

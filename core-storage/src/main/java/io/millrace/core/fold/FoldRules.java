@@ -60,8 +60,7 @@ public final class FoldRules {
       return removesOnDelete();
     }
     return (removesOnDelete() && retraction == RowKind.DELETE)
-        || rulesById.values().stream()
-            .allMatch(rule -> rule.role() != Role.AGGREGATED || rule.function().retracts());
+        || schema.fields().stream().allMatch(this::canRetract);
   }
 
   /** {@code wanted}, followed by the other columns that order or remove their records. */
@@ -120,6 +119,13 @@ public final class FoldRules {
   /** System and metadata columns are those of the newest record. */
   ColumnRule rule(Field column) {
     return rulesById.getOrDefault(column.id(), plain(Role.NEWEST, NO_GROUP));
+  }
+
+  private boolean canRetract(Field column) {
+    ColumnRule rule = rule(column);
+    // Retracting a picked value leaves null.
+    return (rule.role() != Role.AGGREGATED && rule.role() != Role.MEMBER)
+        || (rule.function().retracts() && (column.type().nullable() || !rule.function().picks()));
   }
 
   private Predicate witness(Predicate.ColumnTest test) {

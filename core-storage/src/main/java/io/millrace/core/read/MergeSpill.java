@@ -44,7 +44,11 @@ final class MergeSpill implements AutoCloseable {
   }
 
   boolean isNeeded(List<MergeInput> inputs) {
-    return inputs.size() > maxRuns && FileRun.chain(inputs, keyOrder).size() > maxRuns;
+    // Sequence fields interleave the runs' records, so folding some runs first would change rows.
+    boolean exactInRounds = !spilled.rules().folds() || spilled.rules().sequenceFields().isEmpty();
+    return exactInRounds
+        && inputs.size() > maxRuns
+        && FileRun.chain(inputs, keyOrder).size() > maxRuns;
   }
 
   /**

@@ -53,14 +53,16 @@ public final class Table implements Serializable {
   public static Optional<Table> create(
       Storage storage, Location location, String displayName, TableDefinition definition) {
     SchemaStore schemas = new SchemaStore(storage, location);
-    // Snapshots first: those of a table that is being created meanwhile come after its schema.
-    boolean hasSnapshots = new SnapshotStore(storage, location).exists();
+    // Listed first: the files of a table that is being created meanwhile come after its schema.
+    boolean holdsOtherFiles =
+        storage.list(location).stream().anyMatch(entry -> !entry.name().equals("schema"));
     if (schemas.exists()) {
       return Optional.empty();
-    } else if (hasSnapshots) {
+    } else if (holdsOtherFiles) {
+      // Dropping the table, or a failure of its first write, would delete them.
       throw new MillraceException(
-          ("Cannot create table %s: %s holds snapshots but no schema. Restore the schema, or remove"
-                  + " the directory.")
+          ("Cannot create table %s: %s holds other files but no schema. Use a new or an empty"
+                  + " directory, or restore the schema.")
               .formatted(displayName, location));
     }
     TableSchema schema = new FirstSchema(displayName, definition).build();

@@ -90,7 +90,7 @@ final class RowKinds {
   private RowKind requireMergeable(RowKind kind) {
     if (!mergeable.contains(kind)) {
       throw new MillraceException(
-          ("Cannot write a %s row: the table's merge engine has no rule for retractions. Filter such"
+          ("Cannot write a %s row: the table's merge engine cannot retract every column. Filter such"
                   + " rows out, or set 'ignore-delete' or 'fields.<column>.ignore-retract'.")
               .formatted(kind.symbol()));
     }

@@ -63,6 +63,19 @@ class MergeEngineTest {
   }
 
   @Test
+  void partialUpdateFollowsTheSequenceFieldAcrossCommits() {
+    assertMerges(
+        PARTIAL + "sequence.field=a", INT, List.of(add(1, 10), add(3, null), add(2, 20)), 3, 20);
+  }
+
+  @Test
+  void aRetractionThatWouldEmptyARequiredColumnIsNotWritten() {
+    Table table = create(AGGREGATION, INT.notNull());
+    assertThatThrownBy(() -> Tables.write(table, List.of(remove(1, 1))))
+        .hasMessageContaining("cannot retract every column");
+  }
+
+  @Test
   void aRowThatComesBackBuildsOnItsDeleteRecord() {
     assertMerges(
         PARTIAL + "partial-update.remove-record-on-delete=true",

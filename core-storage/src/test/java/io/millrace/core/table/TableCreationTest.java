@@ -127,7 +127,7 @@ class TableCreationTest {
   void doesNotAdoptTheSnapshotsOfALostTable() throws IOException {
     Files.createFile(Files.createDirectory(root.resolve("snapshot")).resolve("snapshot-1"));
     assertThatThrownBy(() -> create(Definitions.of("")))
-        .hasMessageContaining("snapshots but no schema");
+        .hasMessageContaining("other files but no schema");
   }
 
   private void assertRefused(TableDefinition definition, String message) {

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
@@ -32,6 +33,12 @@ public final class Definitions {
           TableCatalog.PROP_OWNER,
           TableCatalog.PROP_PROVIDER);
 
+  // The keys of a column's options contain its name, which may well be "token".
+  private static final Pattern NOT_OF_THE_TABLE =
+      Pattern.compile(
+          "(?i)^(fs|s3a?|oss|scan)\\.|^incremental-|asof$"
+              + "|^(?!fields\\.|file-index\\.).*(secret|password|token|credential|access.?key)");
+
   private Definitions() {}
 
   public static TableDefinition of(
@@ -50,11 +57,14 @@ public final class Definitions {
         properties.get(TableCatalog.PROP_COMMENT));
   }
 
-  /** Adds the options of the write that creates a table, but none that may hold credentials. */
+  /**
+   * Adds the options of the write that creates a table, but none that may hold credentials or would
+   * pin its reads.
+   */
   public static TableDefinition withWriteOptions(
       TableDefinition definition, Map<String, String> writeOptions) {
     Map<String, String> options = new LinkedHashMap<>(writeOptions);
-    options.keySet().removeIf(key -> key.toLowerCase(Locale.ROOT).startsWith("fs."));
+    options.keySet().removeIf(key -> NOT_OF_THE_TABLE.matcher(key.strip()).find());
     String comment = options.remove(TableCatalog.PROP_COMMENT);
     return new TableDefinition(
         definition.fields(),

@@ -1,5 +1,6 @@
 package io.millrace.spark.sink;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.write.TaskRunner;
 import java.util.List;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -22,6 +23,10 @@ record SparkTaskRunner(SparkSession spark) implements TaskRunner {
           .<Task<T>>parallelize(List.copyOf(tasks), tasks.size())
           .map(Task::call)
           .collect();
+    } catch (Exception e) {
+      // Spark throws checked exceptions without declaring them; callers clean up after unchecked.
+      throw new MillraceException(
+          "The job '%s' failed: %s".formatted(description, e.getMessage()), e);
     } finally {
       context.setJobDescription(outer);
     }
