@@ -39,6 +39,7 @@
     <avro.version>1.12.0</avro.version>
     <hadoop.version>3.4.1</hadoop.version>
     <jackson.version>2.18.6</jackson.version>
+    <orc.version>2.1.4</orc.version>
     <parquet.version>1.15.2</parquet.version>
     <roaring.version>1.3.0</roaring.version>
     <slf4j.version>2.0.16</slf4j.version>

@@ -31,6 +31,8 @@ class LayeringTest {
               "core.file",
               "core.file.parquet.write",
               "core.file.parquet",
+              "core.file.orc",
+              "core.file.avro",
               "core.format",
               "core.deletion",
               "core.index",

@@ -3,13 +3,23 @@ package io.millrace.core.format;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.file.DataFileReader;
 import io.millrace.core.file.DataFileWriter;
+import io.millrace.core.file.StreamWriter;
+import io.millrace.core.file.avro.AvroEncoder;
+import io.millrace.core.file.avro.AvroReader;
+import io.millrace.core.file.orc.OrcEncoder;
+import io.millrace.core.file.orc.OrcReader;
 import io.millrace.core.file.parquet.ParquetReader;
-import io.millrace.core.file.parquet.ParquetWriter;
+import io.millrace.core.file.parquet.write.FileEncoder;
 import io.millrace.core.fs.InputFile;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
+import io.millrace.core.options.AvroOptions;
+import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.OrcOptions;
+import io.millrace.core.options.ParquetOptions;
 import io.millrace.core.types.Field;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -17,7 +27,9 @@ import java.util.stream.Stream;
 
 /** The formats of data files. One table may mix them, so a file's name decides how it is read. */
 public enum FileFormat {
-  PARQUET;
+  PARQUET,
+  ORC,
+  AVRO;
 
   private static final Set<String> CODEC_EXTENSIONS =
       Set.of("gz", "bz2", "deflate", "snappy", "lz4", "zst");
@@ -37,7 +49,7 @@ public enum FileFormat {
                 new UnsupportedFeatureException(
                     action,
                     "the file format '" + name + "'",
-                    "Use 'file.format' = 'parquet', and have Paimon rewrite existing files."));
+                    "Use parquet, orc or avro as 'file.format', and have Paimon rewrite existing files."));
   }
 
   /** The part of a file's name that gives its format, supported or not. */
@@ -51,10 +63,14 @@ public enum FileFormat {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** Opens a reader, which owns the file from then on. */
-  public DataFileReader open(InputFile file) {
+  /** Opens a reader under the table's options. It owns the file from then on. */
+  public DataFileReader open(InputFile file, Options options) {
     try {
-      return ParquetReader.open(file);
+      return switch (this) {
+        case PARQUET -> ParquetReader.open(file);
+        case ORC -> new OrcReader(file, options);
+        case AVRO -> new AvroReader(file);
+      };
     } catch (RuntimeException e) {
       file.close();
       throw e;
@@ -63,6 +79,29 @@ public enum FileFormat {
 
   public DataFileWriter create(
       Storage storage, Location file, List<Field> columns, Options options) {
-    return ParquetWriter.create(storage.create(file), file, columns, options);
+    return create(storage.create(file), file, columns, options);
+  }
+
+  /** Takes over the stream, and closes it also if the columns or options are refused. */
+  public DataFileWriter create(
+      OutputStream out, Location file, List<Field> columns, Options options) {
+    return StreamWriter.create(
+        out,
+        file,
+        stream ->
+            switch (this) {
+              case PARQUET -> new FileEncoder(stream, columns, options);
+              case ORC -> new OrcEncoder(stream, columns, options);
+              case AVRO -> new AvroEncoder(stream, columns, options);
+            });
+  }
+
+  /** The option that takes the place of {@code file.compression} in this format. */
+  Option<String> codecOption() {
+    return switch (this) {
+      case PARQUET -> ParquetOptions.COMPRESSION;
+      case ORC -> OrcOptions.COMPRESSION;
+      case AVRO -> AvroOptions.COMPRESSION;
+    };
   }
 }

@@ -25,7 +25,7 @@ final class AvroInput {
 
   /** Reads a string or bytes. A damaged length must not become a huge allocation. */
   static byte[] readBytes(BinaryDecoder in) throws IOException {
-    byte[] bytes = new byte[readLength(in)];
+    byte[] bytes = new byte[AvroLengths.read(in)];
     in.readFixed(bytes);
     return bytes;
   }
@@ -64,7 +64,7 @@ final class AvroInput {
     in.skipFixed(DataFileConstants.MAGIC.length);
     for (long count = in.readMapStart(); count > 0; count = in.mapNext()) {
       for (long keysAndValues = 2 * count; keysAndValues > 0; keysAndValues--) {
-        in.skipFixed(readLength(in));
+        in.skipFixed(AvroLengths.read(in));
       }
     }
     in.skipFixed(DataFileConstants.SYNC_SIZE);
@@ -72,16 +72,8 @@ final class AvroInput {
       if (in.readLong() <= 0) {
         throw new IOException("a block declares no records");
       }
-      in.skipFixed(readLength(in));
+      in.skipFixed(AvroLengths.read(in));
       in.skipFixed(DataFileConstants.SYNC_SIZE);
     }
-  }
-
-  private static int readLength(BinaryDecoder in) throws IOException {
-    long length = in.readLong();
-    if (length < 0 || length > in.inputStream().available()) {
-      throw new IOException("a length of " + length + " reaches past the end");
-    }
-    return (int) length;
   }
 }

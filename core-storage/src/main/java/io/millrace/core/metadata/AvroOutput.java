@@ -1,6 +1,5 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.options.Options;
 import java.io.ByteArrayOutputStream;
@@ -26,7 +25,7 @@ final class AvroOutput {
 
   AvroOutput(Schema schema, Options options) throws IOException {
     targetBytes = options.get(ManifestOptions.TARGET_FILE_SIZE);
-    container.setCodec(codec(options.get(ManifestOptions.COMPRESSION)));
+    container.setCodec(codec(options));
     container.setSyncInterval(
         (int)
             Math.max(
@@ -54,18 +53,8 @@ final class AvroOutput {
     return file.toByteArray();
   }
 
-  static CodecFactory codec(String name) {
-    return switch (name) {
-      // The checksum turns a flipped bit into an error instead of a wrong entry.
-      case "zstd", "zstandard" ->
-          CodecFactory.zstandardCodec(
-              CodecFactory.DEFAULT_ZSTANDARD_LEVEL, /* useChecksum= */ true);
-      case "none", "null", "uncompressed" -> CodecFactory.nullCodec();
-      case "snappy", "deflate", "bzip2", "xz" -> CodecFactory.fromString(name);
-      default ->
-          throw new MillraceException(
-              "Invalid value '%s' for option '%s'. Use zstd, snappy, deflate, bzip2, xz or none."
-                  .formatted(name, ManifestOptions.COMPRESSION.key()));
-    };
+  static CodecFactory codec(Options options) {
+    return AvroCodecs.of(
+        options, ManifestOptions.COMPRESSION, CodecFactory.DEFAULT_ZSTANDARD_LEVEL);
   }
 }

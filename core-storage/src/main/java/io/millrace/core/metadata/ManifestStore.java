@@ -3,7 +3,6 @@ package io.millrace.core.metadata;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
-import io.millrace.core.options.ManifestOptions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -31,7 +30,7 @@ public final class ManifestStore {
 
   /** Refuses a table whose manifest codec is unknown. */
   public static void requireWritable(TableSchema schema) {
-    AvroOutput.codec(schema.options().get(ManifestOptions.COMPRESSION));
+    AvroOutput.codec(schema.options());
   }
 
   /** The manifests that make up a snapshot: those of its base, then those of its delta. */

@@ -1,9 +1,15 @@
 package io.millrace.core.options;
 
+import java.util.Map;
+
 /** How data files are written. */
 public final class FileOptions {
   public static final Option<String> FORMAT =
-      Option.of("file.format", OptionType.WORD, "parquet", "The format of new data files.");
+      Option.of(
+          "file.format",
+          OptionType.WORD,
+          "parquet",
+          "The format of new data files: parquet, orc or avro.");
 
   public static final Option<String> COMPRESSION =
       Option.of("file.compression", OptionType.WORD, "zstd", "The codec of new data files.");
@@ -13,7 +19,9 @@ public final class FileOptions {
 
   public static final Option<Long> BLOCK_SIZE =
       Option.optional(
-          "file.block-size", OptionType.SIZE, "The size of a Parquet row group; 128 mb if unset.");
+          "file.block-size",
+          OptionType.SIZE,
+          "The size of a Parquet row group (128 mb if unset) or an ORC stripe (64 mb).");
 
   public static final Option<Long> TARGET_FILE_SIZE =
       Option.optional(
@@ -22,5 +30,31 @@ public final class FileOptions {
           "The size at which a new file is begun; if unset, 128 mb with a primary key and 256 mb"
               + " without.");
 
+  public static final Option<Map<Integer, String>> FORMAT_PER_LEVEL =
+      Option.of(
+          "file.format.per.level",
+          OptionType.perLevel("formats, such as '0:avro,3:parquet'", OptionType.WORD),
+          "",
+          "The format of the files at given levels of a table with a primary key.");
+
+  public static final Option<Map<Integer, String>> COMPRESSION_PER_LEVEL =
+      Option.of(
+          "file.compression.per.level",
+          OptionType.perLevel("codecs, such as '0:lz4,1:zstd'", OptionType.WORD),
+          "",
+          "The codec of the files at given levels of a table with a primary key.");
+
+  public static final Option<Boolean> SUFFIX_INCLUDES_COMPRESSION =
+      Option.of(
+          "file.suffix.include.compression",
+          OptionType.BOOLEAN,
+          "false",
+          "Whether the names of new data files show their codec, as in '.zst.parquet'.");
+
   private FileOptions() {}
+
+  /** The option that names a format's codec: the format's own, if that is set. */
+  public static Option<String> codecOption(Options options, Option<String> ofFormat) {
+    return options.find(ofFormat).isPresent() ? ofFormat : COMPRESSION;
+  }
 }

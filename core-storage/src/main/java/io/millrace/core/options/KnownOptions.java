@@ -7,6 +7,7 @@ import java.util.Optional;
 public final class KnownOptions {
   public static final List<Option<?>> ALL =
       List.of(
+          AvroOptions.COMPRESSION,
           CommitOptions.MAX_RETRIES,
           CommitOptions.TIMEOUT,
           CommitOptions.MIN_RETRY_WAIT,
@@ -31,6 +32,9 @@ public final class KnownOptions {
           FileOptions.ZSTD_LEVEL,
           FileOptions.BLOCK_SIZE,
           FileOptions.TARGET_FILE_SIZE,
+          FileOptions.FORMAT_PER_LEVEL,
+          FileOptions.COMPRESSION_PER_LEVEL,
+          FileOptions.SUFFIX_INCLUDES_COMPRESSION,
           LayoutOptions.PRIMARY_KEY,
           LayoutOptions.PARTITION,
           LayoutOptions.BUCKET,
@@ -60,6 +64,8 @@ public final class KnownOptions {
           MergeOptions.DELIMITER,
           MergeOptions.NESTED_KEY,
           MergeOptions.COUNT_LIMIT,
+          OrcOptions.COMPRESSION,
+          OrcOptions.LEGACY_INSTANTS,
           ParquetOptions.COMPRESSION,
           ParquetOptions.BLOCK_SIZE,
           ParquetOptions.PAGE_SIZE,

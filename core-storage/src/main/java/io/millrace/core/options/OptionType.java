@@ -6,6 +6,8 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -82,6 +84,25 @@ public record OptionType<T>(
             .collect(Collectors.joining(", ", "one of: ", "")),
         text -> Enum.valueOf(type, text.strip().toUpperCase(Locale.ROOT).replace('-', '_')),
         spelling);
+  }
+
+  /** Pairs of a level and a value, where {@code values} names the latter and gives an example. */
+  public static <T> OptionType<Map<Integer, T>> perLevel(String values, OptionType<T> type) {
+    return new OptionType<>(
+        "levels with their " + values,
+        text -> {
+          Map<Integer, T> levels = new TreeMap<>();
+          for (String pair : NAMES.parser().apply(text)) {
+            String[] parts = pair.split(":", -1);
+            require(parts.length == 2);
+            levels.put(Integer.parseUnsignedInt(parts[0].strip()), type.parser().apply(parts[1]));
+          }
+          return levels;
+        },
+        levels ->
+            levels.entrySet().stream()
+                .map(level -> level.getKey() + ":" + type.printer().apply(level.getValue()))
+                .collect(Collectors.joining(",")));
   }
 
   /** The form in which keys and words are compared. */

@@ -1,8 +1,6 @@
 package io.millrace.core.options;
 
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Which statistics of a data file its manifest entry keeps. */
 public final class StatsOptions {
@@ -19,10 +17,7 @@ public final class StatsOptions {
   public static final Option<Map<Integer, StatsMode>> MODE_PER_LEVEL =
       Option.of(
           "metadata.stats-mode.per.level",
-          new OptionType<>(
-              "levels with their modes, such as '0:none,1:counts'",
-              StatsOptions::parseLevels,
-              StatsOptions::printLevels),
+          OptionType.perLevel("modes, such as '0:none,1:counts'", MODE_TYPE),
           "",
           "The statistics mode of the files at given levels.");
 
@@ -45,22 +40,4 @@ public final class StatsOptions {
           "Whether columns without statistics are left out of manifests.");
 
   private StatsOptions() {}
-
-  private static Map<Integer, StatsMode> parseLevels(String text) {
-    Map<Integer, StatsMode> modes = new TreeMap<>();
-    for (String pair : OptionType.NAMES.parser().apply(text)) {
-      String[] parts = pair.split(":", -1);
-      if (parts.length != 2) {
-        throw new IllegalArgumentException("not a level and a mode");
-      }
-      modes.put(Integer.parseUnsignedInt(parts[0].strip()), StatsMode.parse(parts[1]));
-    }
-    return modes;
-  }
-
-  private static String printLevels(Map<Integer, StatsMode> modes) {
-    return modes.entrySet().stream()
-        .map(entry -> entry.getKey() + ":" + entry.getValue())
-        .collect(Collectors.joining(","));
-  }
 }

@@ -124,7 +124,11 @@ final class MergeSpill implements AutoCloseable {
             DataFile.Rare.NONE);
     TableFile file =
         new TableFile(
-            () -> SCRATCH.open(location, length), location, meta, spilled.output(), Map.of());
+            () -> FileFormat.PARQUET.open(SCRATCH.open(location, length), Options.EMPTY),
+            location,
+            meta,
+            spilled.output(),
+            Map.of());
     files.add(file);
     return MergeInput.unfiltered(file, file.allRows());
   }

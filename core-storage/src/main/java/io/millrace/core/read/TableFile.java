@@ -6,7 +6,6 @@ import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.file.ColumnCursor;
 import io.millrace.core.file.DataFileReader;
 import io.millrace.core.format.FileFormat;
-import io.millrace.core.fs.InputFile;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.StorageException;
 import io.millrace.core.index.FileIndex;
@@ -34,7 +33,7 @@ import org.roaringbitmap.RoaringBitmap;
  * entry. It opens on first use, and again if it is used after {@link #close}.
  */
 final class TableFile implements AutoCloseable {
-  private final Supplier<InputFile> input;
+  private final Supplier<DataFileReader> opener;
   private final Location location;
   private final DataFile meta;
   private final ColumnMapping mapping;
@@ -44,12 +43,12 @@ final class TableFile implements AutoCloseable {
   private @Nullable DataFileReader reader;
 
   TableFile(
-      Supplier<InputFile> input,
+      Supplier<DataFileReader> opener,
       Location location,
       DataFile meta,
       List<Field> storedColumns,
       Map<Integer, Optional<Value>> constants) {
-    this.input = input;
+    this.opener = opener;
     this.location = location;
     this.meta = meta;
     this.mapping = new ColumnMapping(storedColumns, location);
@@ -76,9 +75,13 @@ final class TableFile implements AutoCloseable {
       stored.add(SystemFields.SEQUENCE_NUMBER);
       stored.add(SystemFields.VALUE_KIND);
     }
-    Supplier<InputFile> input =
-        () -> metrics.counting(spec.storage().open(file.location(), meta.length()));
-    TableFile opened = new TableFile(input, file.location(), meta, stored, constants);
+    Supplier<DataFileReader> opener =
+        () ->
+            FileFormat.of(file.location())
+                .open(
+                    metrics.counting(spec.storage().open(file.location(), meta.length())),
+                    spec.schema().options());
+    TableFile opened = new TableFile(opener, file.location(), meta, stored, constants);
     opened.index =
         FileIndex.of(
                 spec.schema(),
@@ -179,7 +182,7 @@ final class TableFile implements AutoCloseable {
 
   private DataFileReader reader() {
     if (reader == null) {
-      reader = FileFormat.of(location).open(input.get());
+      reader = opener.get();
     }
     if (reader.rowCount() != meta.rowCount()) {
       throw StorageException.damaged(

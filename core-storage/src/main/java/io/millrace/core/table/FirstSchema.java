@@ -1,12 +1,15 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.format.FileFormat;
 import io.millrace.core.index.IndexRules;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.OrcOptions;
 import io.millrace.core.types.ArrayType;
 import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.DataType;
@@ -57,6 +60,7 @@ final class FirstSchema {
     options.compute(
         LayoutOptions.BUCKET_KEY.key(),
         (key, typed) -> bucketKeys.isEmpty() ? null : String.join(",", bucketKeys));
+    settleFileOptions(options, !primaryKeys.isEmpty());
     TableSchema schema =
         new TableSchema(
             0,
@@ -75,6 +79,20 @@ final class FirstSchema {
     Refusals.requireCreatable(table, schema);
     checkBuckets(schema, bucketKeys);
     return schema;
+  }
+
+  private void settleFileOptions(Map<String, String> options, boolean hasPrimaryKey) {
+    Options given = new Options(options);
+    Map<Integer, String> formats = given.get(FileOptions.FORMAT_PER_LEVEL);
+    require(
+        hasPrimaryKey
+            || (formats.isEmpty() && given.get(FileOptions.COMPRESSION_PER_LEVEL).isEmpty()),
+        "only a table with a primary key has levels. Use 'file.format' and 'file.compression'");
+    String orc = FileFormat.ORC.extension();
+    if (given.get(FileOptions.FORMAT).equals(orc) || formats.containsValue(orc)) {
+      // With Paimon's default, the timestamps read would depend on the reader's time zone.
+      options.putIfAbsent(OrcOptions.LEGACY_INSTANTS.key(), "false");
+    }
   }
 
   private List<Field> numbered(List<Field> fields, String owner) {

@@ -3,12 +3,14 @@ package io.millrace.core.table;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.AvroOptions;
 import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.OrcOptions;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.options.WriteOptions;
@@ -33,6 +35,8 @@ final class OptionOverrides {
       List.of(
           "file.",
           "parquet.",
+          OrcOptions.COMPRESSION.key(),
+          AvroOptions.COMPRESSION.key(),
           FileOptions.TARGET_FILE_SIZE.key(),
           WriteOptions.BUFFER_SIZE.key(),
           ReadOptions.BATCH_SIZE.key(),

@@ -39,10 +39,6 @@ sealed interface Refusal {
       this(feature, glob(keys), glob("|" + String.join("|", accepted)), wayOut);
     }
 
-    ByOption advise(String betterWayOut) {
-      return new ByOption(feature, keys, accepted, betterWayOut);
-    }
-
     @Override
     public void check(String action, TableSchema schema) {
       for (Map.Entry<String, String> option : schema.options().asMap().entrySet()) {

@@ -70,18 +70,6 @@ final class Refusals {
               schema -> schema.fields().stream().anyMatch(f -> f.defaultValue() != null),
               USE_PAIMON),
           option("column default values", "fields.*.default-value"),
-          option("this file format", "file.format", "parquet").advise("Set it to 'parquet'."),
-          option("file formats by level", "file.format.per.level"),
-          option(
-                  "this codec",
-                  "file.compression",
-                  "zstd",
-                  "snappy",
-                  "gzip",
-                  "lz4",
-                  "none",
-                  "uncompressed")
-              .advise("Use zstd, snappy, gzip, lz4 or none."),
           option("changelog producers", "changelog-producer", "none"),
           option("upsert keys", "upsert-key"),
           option("row tracking", "row-tracking.enabled", OFF),

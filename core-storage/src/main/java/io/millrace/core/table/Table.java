@@ -162,6 +162,7 @@ public final class Table implements Serializable {
   private static void requireLayout(Location location, TableSchema schema) {
     TablePaths.requireSupported(location, schema);
     ManifestStore.requireWritable(schema);
+    FileTarget.requireWritable(location, schema);
     if (schema.options().get(LayoutOptions.BUCKET) > 0) {
       BucketFunction.of(schema);
     }

@@ -4,7 +4,8 @@ package io.millrace.core.vector;
 public final class StructVector extends Vector {
   private final Vector[] members;
 
-  StructVector(Vector[] members) {
+  /** Takes empty vectors as its members. */
+  public StructVector(Vector[] members) {
     this.members = members;
   }
 

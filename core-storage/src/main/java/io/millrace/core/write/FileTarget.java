@@ -1,5 +1,6 @@
 package io.millrace.core.write;
 
+import io.millrace.core.format.FileStyle;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
@@ -20,6 +21,23 @@ public record FileTarget(Storage storage, TablePaths paths, TableSchema schema)
     implements Serializable {
   private static final long KEY_TABLE_FILE_SIZE = 128L << 20;
   private static final long APPEND_TABLE_FILE_SIZE = 256L << 20;
+
+  /** Refuses a table whose columns or options do not suit the formats that it asks for. */
+  public static void requireWritable(Location table, TableSchema schema) {
+    FileStyle.all(schema).forEach(style -> style.requireWritable(table, fileFields(schema)));
+  }
+
+  /** The columns of a data file. In a key table, copies of the key and system columns lead. */
+  static List<Field> fileFields(TableSchema schema) {
+    List<Field> fields = new ArrayList<>();
+    if (schema.hasPrimaryKey()) {
+      schema.keyFields().forEach(key -> fields.add(SystemFields.keyCopy(key)));
+      fields.add(SystemFields.SEQUENCE_NUMBER);
+      fields.add(SystemFields.VALUE_KIND);
+    }
+    fields.addAll(schema.fields());
+    return fields;
+  }
 
   /** The columns of a record: the table's, and in a key table its sequence number and kind. */
   public List<Field> recordFields() {

@@ -3,7 +3,7 @@ package io.millrace.core.write;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.file.DataFileWriter;
-import io.millrace.core.format.FileFormat;
+import io.millrace.core.format.FileStyle;
 import io.millrace.core.fs.Location;
 import io.millrace.core.index.FileIndexWriter;
 import io.millrace.core.metadata.BinaryRow;
@@ -23,7 +23,6 @@ import io.millrace.core.vector.Vector;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,7 +42,7 @@ final class RecordFileWriter implements AutoCloseable {
   private long rowCount;
   private long retractionCount;
 
-  RecordFileWriter(FileTarget target, Location location) {
+  RecordFileWriter(FileTarget target, FileStyle style, Location location) {
     this.schema = target.schema();
     this.keyFields = schema.keyFields();
     this.location = location;
@@ -59,11 +58,7 @@ final class RecordFileWriter implements AutoCloseable {
     List<Field> recordFields = target.recordFields();
     sourceColumns =
         sources.stream().mapToInt(field -> Field.indexOf(recordFields, field.id())).toArray();
-    List<Field> stored = new ArrayList<>(sources);
-    for (int i = 0; i < keyFields.size(); i++) {
-      stored.set(i, SystemFields.keyCopy(keyFields.get(i)));
-    }
-    writer = FileFormat.of(location).create(target.storage(), location, stored, schema.options());
+    writer = style.create(target.storage(), location, FileTarget.fileFields(schema));
   }
 
   /** Appends a batch of {@link FileTarget#recordFields}, which is not empty. */

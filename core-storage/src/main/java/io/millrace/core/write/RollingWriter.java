@@ -1,13 +1,12 @@
 package io.millrace.core.write;
 
-import io.millrace.core.format.FileFormat;
+import io.millrace.core.format.FileStyle;
 import io.millrace.core.fs.Location;
 import io.millrace.core.index.FileIndexWriter;
 import io.millrace.core.merge.Refs;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.vector.Batch;
@@ -28,7 +27,7 @@ final class RollingWriter implements AutoCloseable {
   private final DataFile.Source source;
   private final long fileSize;
   private final String nameStem;
-  private final String extension;
+  private final FileStyle style;
   private final List<Location> created = new ArrayList<>();
   private final List<ManifestEntry> finished = new ArrayList<>();
   private @Nullable OpenFile open;
@@ -40,7 +39,7 @@ final class RollingWriter implements AutoCloseable {
     this.fileSize = target.fileSize();
     Options options = target.schema().options();
     this.nameStem = options.get(WriteOptions.DATA_FILE_PREFIX) + UUID.randomUUID() + "-";
-    this.extension = FileFormat.named(options.get(FileOptions.FORMAT), "write a file").extension();
+    this.style = FileStyle.of(target.schema(), level);
   }
 
   /** Appends a batch of {@link FileTarget#recordFields}, in a new file if the bucket changes. */
@@ -49,10 +48,10 @@ final class RollingWriter implements AutoCloseable {
       endFile();
     }
     if (open == null) {
-      String name = nameStem + created.size() + "." + extension;
+      String name = nameStem + created.size() + style.suffix();
       Location file = target.paths().bucketDirectory(bucket).child(name);
       created.add(file);
-      open = new OpenFile(bucket, new RecordFileWriter(target, file));
+      open = new OpenFile(bucket, new RecordFileWriter(target, style, file));
     }
     open.writer().write(records);
     if (open.writer().estimatedLength() >= fileSize

@@ -95,8 +95,10 @@ class ModelTest {
   }
 
   private Table drawTable(RandomData data) {
+    String format = data.oneOf(List.of("parquet", "parquet", "orc", "avro"));
+    data.storableIn(format);
     List<Field> keys =
-        Stream.generate(() -> data.field(data.oneOf(RandomData.ATOMIC_TYPES).notNull()))
+        Stream.generate(() -> data.field(data.oneOf(data.atomicTypes()).notNull()))
             .limit(data.oneOf(List.of(1, 1, 2, 3)))
             .toList();
     List<Field> partitions =
@@ -115,6 +117,7 @@ class ModelTest {
       options.put("bucket", "3");
     }
     options.put("parquet.page.row.count.limit", data.oneOf(List.of("16", "200", "20000")));
+    options.put("file.format", format);
     options.put("file.block-size", data.oneOf(List.of("8 kb", "128 mb")));
     options.put("target-file-size", data.oneOf(List.of("16 kb", "128 mb")));
     options.put("write-buffer-size", data.oneOf(List.of("32 kb", "256 mb")));

@@ -97,9 +97,17 @@ class TableCreationTest {
           bucket-key=id                                  | Set 'bucket' too
           bucket=2;BUCKET=3                              | 'bucket' is set twice
           bucket=2;bucket-key=day;bucket-function.type=mod | 'bucket-function.type' = 'mod'
-          file.compression=brotli                        | Use zstd, snappy, gzip, lz4 or none
+          file.compression=brotli                        | zstd, snappy, gzip, lz4, none
           manifest.compression=rar                       | Invalid value 'rar'
-          file.format=orc                                | 'file.format' = 'orc'
+          file.format=lance                              | the file format 'lance'
+          file.format=orc;file.compression=gzip          | zstd, zlib, snappy, lz4, lzo, none
+          file.format=orc;orc.row.index.stride=5         | [orc.row.index.stride]: Row stride
+          file.format=orc;orc.encrypt=pii:Id             | encryption
+          file.format=avro;avro.codec=lz4                | 'lz4' for option 'avro.codec'
+          file.format.per.level=0:avro                   | only a table with a primary key
+          primary-key=id;bucket=1;file.format.per.level=avro  | levels with their formats
+          primary-key=id;bucket=1;file.format.per.level=2:csv | the file format 'csv'
+          primary-key=id;bucket=1;file.compression.per.level=2:xz | the codec 'xz'
           fields.no.stats-mode=full                      | names no column
           Data-Evolution.Enabled=TRUE                    | data evolution
           scan.tag-name=x                                | 'scan.tag-name'

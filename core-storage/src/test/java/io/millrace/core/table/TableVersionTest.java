@@ -138,7 +138,7 @@ class TableVersionTest {
     "bucket=-1, true, false",
     "bucket-function.type=novel, true, false",
     "changelog-producer=input, true, false",
-    "file.format=avro, true, false",
+    "file.format=lance, true, false",
     "row-tracking.enabled=true, true, false",
     "metadata.iceberg.storage=table-location, true, false",
     "data-evolution.enabled=FALSE, true, true",

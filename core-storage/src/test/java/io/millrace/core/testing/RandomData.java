@@ -56,10 +56,26 @@ public final class RandomData {
 
   private final Random random;
   private int nextFieldId;
+  private boolean avoidsNanoseconds;
+  private boolean avoidsLastSecondOf1969;
 
   public RandomData(long seed) {
     // Neighbouring seeds would otherwise begin with like draws.
     random = new Random(new SplittableRandom(seed).nextLong());
+  }
+
+  /** From now on, draws only the types and values that Paimon can keep in this format too. */
+  public RandomData storableIn(String format) {
+    avoidsNanoseconds |= format.equals("avro");
+    avoidsLastSecondOf1969 |= format.equals("orc");
+    return this;
+  }
+
+  /** Those of {@link #ATOMIC_TYPES} that may be drawn. */
+  public List<AtomicType> atomicTypes() {
+    return ATOMIC_TYPES.stream()
+        .filter(type -> !(avoidsNanoseconds && type.kind().isTimestamp() && type.precision() > 6))
+        .toList();
   }
 
   public Random random() {
@@ -98,7 +114,7 @@ public final class RandomData {
               MapType.of(
                   oneOf(List.of(AtomicType.STRING, AtomicType.INT)).notNull(), type(depth - 1));
           case 2 -> new RowType(fields(1 + random.nextInt(3), depth - 1), true);
-          default -> oneOf(ATOMIC_TYPES);
+          default -> oneOf(atomicTypes());
         };
     return oneIn(4) ? type.notNull() : type;
   }
@@ -197,6 +213,9 @@ public final class RandomData {
   private Value timestamp(AtomicType type) {
     int unit = (int) Math.pow(10, 9 - type.precision());
     long millis = integer(43);
+    if (avoidsLastSecondOf1969 && millis < 0 && millis > -1000) {
+      millis -= 1000;
+    }
     long wholeUnits = Math.max(1, unit / 1_000_000);
     return Value.ofTimestamp(
         type, millis / wholeUnits * wholeUnits, random.nextInt(1_000_000) / unit * unit);

@@ -1,7 +1,11 @@
 package io.millrace.core.testing;
 
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.types.ArrayType;
+import io.millrace.core.types.DataType;
 import io.millrace.core.types.Field;
+import io.millrace.core.types.MapType;
+import io.millrace.core.types.RowType;
 import io.millrace.core.types.Value;
 import io.millrace.core.vector.Batch;
 import io.millrace.core.vector.BatchReader;
@@ -11,6 +15,7 @@ import io.millrace.core.vector.StructVector;
 import io.millrace.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -87,10 +92,37 @@ public final class Rows {
         .toList();
   }
 
+  /** The rows with every map's entries in one order. Paimon's Avro reader shuffles them. */
+  public static List<List<Object>> withSortedMaps(List<Field> fields, List<List<Object>> rows) {
+    return rows.stream().map(row -> sortMembers(fields, row)).toList();
+  }
+
   /** Evaluates a predicate on one row, the slow and plain way. */
   public static boolean matches(Predicate predicate, List<Field> fields, List<Object> row) {
     return predicate.holds(
         test -> test.domain().contains((Value) row.get(Field.indexOf(fields, test.column().id()))));
+  }
+
+  private static List<Object> sortMembers(List<Field> fields, List<?> row) {
+    return IntStream.range(0, fields.size())
+        .mapToObj(i -> sortMaps(fields.get(i).type(), row.get(i)))
+        .toList();
+  }
+
+  private static Object sortMaps(DataType type, Object cell) {
+    if (cell instanceof List<?> parts) {
+      if (type instanceof RowType struct) {
+        return sortMembers(struct.fields(), parts);
+      } else if (type instanceof ArrayType array) {
+        return parts.stream().map(part -> sortMaps(array.element(), part)).toList();
+      } else if (type instanceof MapType map) {
+        return parts.stream()
+            .map(entry -> sortMembers(map.entry().fields(), (List<?>) entry))
+            .sorted(Comparator.comparing(entry -> String.valueOf(entry.get(0))))
+            .toList();
+      }
+    }
+    return cell;
   }
 
   private static Object cell(Object value) {

@@ -2,11 +2,11 @@ package io.millrace.core.file.parquet;
 
 import io.millrace.core.file.ColumnCursor;
 import io.millrace.core.file.DataFileReader;
+import io.millrace.core.file.ForwardCursor;
 import io.millrace.core.fs.InputFile;
 import io.millrace.core.fs.StorageException;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.Field;
-import io.millrace.core.vector.Vector;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -58,41 +58,20 @@ public final class ParquetReader implements DataFileReader {
 
   @Override
   public ColumnCursor columns(List<Field> columns, RoaringBitmap rows) {
-    return new Cursor(new ColumnReaders(file, rows).ofColumns(columns));
+    MemberReaders readers = new ColumnReaders(file, rows).ofColumns(columns);
+    return new ForwardCursor(
+        file.location(),
+        rowCount(),
+        (wanted, count, out) -> {
+          for (int i = 0; i < readers.size(); i++) {
+            readers.read(i, wanted, count, out[i]);
+            readers.complete(i, count, out[i]);
+          }
+        });
   }
 
   @Override
   public void close() {
     file.close();
-  }
-
-  private final class Cursor implements ColumnCursor {
-    private final MemberReaders columns;
-    private int nextRow;
-
-    Cursor(MemberReaders columns) {
-      this.columns = columns;
-    }
-
-    @Override
-    public void read(int[] rows, int count, Vector[] out) {
-      if (count > 0) {
-        if (rows[0] < nextRow || rows[count - 1] >= rowCount()) {
-          throw new IllegalArgumentException(
-              "Rows %d to %d are outside the unread rows [%d, %d) of %s"
-                  .formatted(rows[0], rows[count - 1], nextRow, rowCount(), file.location()));
-        }
-        nextRow = rows[count - 1] + 1;
-      }
-      try {
-        for (int i = 0; i < columns.size(); i++) {
-          out[i].clear();
-          columns.read(i, rows, count, out[i]);
-          columns.complete(i, count, out[i]);
-        }
-      } catch (RuntimeException e) {
-        throw StorageException.damaged(file.location(), e);
-      }
-    }
   }
 }

@@ -1,5 +1,6 @@
 package io.millrace.core.file.parquet;
 
+import io.millrace.core.file.Candidates;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.predicate.Predicate.ColumnTest;
 import io.millrace.core.types.AtomicType;
@@ -20,14 +21,7 @@ final class RowPruner {
   }
 
   RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
-    return filter.<RoaringBitmap>fold(
-        test -> candidates(test, rows),
-        operands -> {
-          RoaringBitmap common = rows.clone();
-          operands.forEach(common::and);
-          return common;
-        },
-        operands -> RoaringBitmap.or(operands.iterator()));
+    return Candidates.of(filter, rows, test -> candidates(test, rows));
   }
 
   private RoaringBitmap candidates(ColumnTest test, RoaringBitmap rows) {

@@ -3,6 +3,7 @@ package io.millrace.core.file.parquet;
 import static io.millrace.core.file.parquet.FormatException.check;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.file.StoredFields;
 import io.millrace.core.fs.Location;
 import io.millrace.core.types.DataType;
 import java.util.ArrayList;
@@ -130,9 +131,6 @@ record SchemaNode(
   /** The error for a node that cannot hold values of the type that the table gives it. */
   MillraceException mismatch(Location file, DataType type) {
     String stored = isLeaf() ? physicalType() + Annotation.of(element).describe() : "a group";
-    return new MillraceException(
-        ("Cannot read '%s' of %s as %s: the file stores it as %s%s. "
-                + "Rewrite the file with the types of the table's schema.")
-            .formatted(name(), file, type, isRepeated() ? "repeated " : "", stored));
+    return StoredFields.mismatch(file, name(), type, (isRepeated() ? "repeated " : "") + stored);
   }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.file.DataFileWriter;
+import io.millrace.core.format.FileFormat;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.StorageException;
 import io.millrace.core.options.Options;
@@ -106,8 +108,8 @@ class ParquetWriterTest {
   void estimatesTheLength() {
     List<Field> fields = List.of(new Field(0, "c", AtomicType.STRING));
     List<List<Object>> rows = IntStream.range(0, 55_000).mapToObj(i -> Rows.of("n" + i)).toList();
-    try (ParquetWriter writer =
-        ParquetWriter.create(new ByteArrayOutputStream(), FILE, fields, Options.EMPTY)) {
+    try (DataFileWriter writer =
+        FileFormat.PARQUET.create(new ByteArrayOutputStream(), FILE, fields, Options.EMPTY)) {
       writer.write(Rows.toBatch(fields, rows));
       long estimate = writer.estimatedLength();
       assertThat(writer.finish().length()).isBetween(estimate * 3 / 4, estimate * 5 / 4);
@@ -198,7 +200,7 @@ class ParquetWriterTest {
     List<Field> fields = List.of(new Field(0, "c", AtomicType.INT));
     Options options = new Options(Map.of("file.compression", "lzo"));
 
-    assertThatThrownBy(() -> ParquetWriter.create(out, FILE, fields, options))
+    assertThatThrownBy(() -> FileFormat.PARQUET.create(out, FILE, fields, options))
         .isInstanceOf(UnsupportedFeatureException.class)
         .hasMessageContainingAll("'lzo'", "'file.compression'", "zstd, snappy, gzip, lz4, none");
     assertThat(out.closed).isTrue();
@@ -208,7 +210,7 @@ class ParquetWriterTest {
   void aFailedWriteNamesTheFile() {
     FullDisk out = new FullDisk();
     List<Field> fields = List.of(new Field(0, "c", AtomicType.INT));
-    try (ParquetWriter writer = ParquetWriter.create(out, FILE, fields, Options.EMPTY)) {
+    try (DataFileWriter writer = FileFormat.PARQUET.create(out, FILE, fields, Options.EMPTY)) {
       assertThatThrownBy(writer::finish)
           .isInstanceOf(StorageException.class)
           .hasMessageContaining("Cannot write /table/data.parquet: No space left");
@@ -220,8 +222,8 @@ class ParquetWriterTest {
   void cannotFinishAfterARefusedBatch() {
     List<Field> fields = List.of(new Field(0, "c", AtomicType.INT.notNull()));
     Batch batch = Rows.toBatch(fields, List.of(Rows.of((Object) null)));
-    try (ParquetWriter writer =
-        ParquetWriter.create(new ByteArrayOutputStream(), FILE, fields, Options.EMPTY)) {
+    try (DataFileWriter writer =
+        FileFormat.PARQUET.create(new ByteArrayOutputStream(), FILE, fields, Options.EMPTY)) {
       assertThatThrownBy(() -> writer.write(batch)).hasMessageContaining("NOT NULL");
       assertThatThrownBy(writer::finish).hasMessageContaining("has failed or is closed");
     }

@@ -1,5 +1,6 @@
 package io.millrace.core.file.parquet;
 
+import io.millrace.core.file.DataFileWriter;
 import io.millrace.core.file.DataFileWriter.Summary;
 import io.millrace.core.fs.Location;
 import io.millrace.core.options.Options;
@@ -49,8 +50,8 @@ record WrittenFile(Path path, List<Field> fields, Summary summary) {
   static WrittenFile of(
       Path path, List<Field> fields, List<Batch> batches, Map<String, String> options)
       throws IOException {
-    try (ParquetWriter writer =
-        ParquetWriter.create(
+    try (DataFileWriter writer =
+        io.millrace.core.format.FileFormat.PARQUET.create(
             Files.newOutputStream(path), Location.of(path), fields, new Options(options))) {
       batches.forEach(writer::write);
       return new WrittenFile(path, fields, writer.finish());

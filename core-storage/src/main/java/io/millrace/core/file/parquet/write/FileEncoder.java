@@ -1,6 +1,7 @@
 package io.millrace.core.file.parquet.write;
 
 import io.millrace.core.file.DataFileWriter.Summary;
+import io.millrace.core.file.StreamWriter;
 import io.millrace.core.options.Options;
 import io.millrace.core.types.ColumnStats;
 import io.millrace.core.types.Field;
@@ -14,7 +15,7 @@ import java.util.Map;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 
 /** Cuts batches into row groups, and holds the compressed pages of one until it is full. */
-public final class FileEncoder implements AutoCloseable {
+public final class FileEncoder implements StreamWriter.Encoder {
   private static final int MIN_ROWS_PER_STEP = 16;
   private static final int NO_PADDING = 0;
 
@@ -52,6 +53,7 @@ public final class FileEncoder implements AutoCloseable {
     }
   }
 
+  @Override
   public void append(Batch batch) throws IOException {
     for (int from = 0; from < batch.rowCount(); ) {
       int to = from + (int) Math.min(batch.rowCount() - from, rowsThatFit());
@@ -68,10 +70,12 @@ public final class FileEncoder implements AutoCloseable {
     }
   }
 
+  @Override
   public long estimatedLength() {
     return stream.getPos() + bufferedBytes;
   }
 
+  @Override
   public Summary finish() throws IOException {
     if (bufferedRows > 0) {
       writeRowGroup();

@@ -1,6 +1,7 @@
 package io.millrace.core.file.parquet.write;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.file.StoredFields;
 import io.millrace.core.file.parquet.write.Leaf.Role;
 import io.millrace.core.file.parquet.write.Leaf.Step;
 import io.millrace.core.types.ArrayType;
@@ -22,10 +23,6 @@ import org.apache.parquet.schema.Types;
 
 /** The Parquet schema that Paimon gives to some columns, and the leaves that it has. */
 final class FileSchema {
-  // Elements, keys and values have no id in the table, so theirs are derived around this number.
-  private static final int DERIVED_ID_BASE = Integer.MAX_VALUE / 4;
-  private static final int DERIVED_IDS_PER_FIELD = 1024;
-
   private final MessageType message;
   private final List<List<Step>> leafPaths = new ArrayList<>();
   private final List<PhysicalType> leafTypes = new ArrayList<>();
@@ -62,9 +59,7 @@ final class FileSchema {
     Step step = path.get(path.size() - 1);
     Repetition repetition =
         step.role() == Role.OPTIONAL ? Repetition.OPTIONAL : Repetition.REQUIRED;
-    int offset = DERIVED_IDS_PER_FIELD * fieldId + depth;
-    int id =
-        depth == 0 ? fieldId : DERIVED_ID_BASE + (step.role() == Role.MAP_KEY ? -offset : offset);
+    int id = StoredFields.id(fieldId, depth, step.role() == Role.MAP_KEY);
     if (type instanceof AtomicType atomic) {
       PhysicalType physical = new PhysicalType(atomic);
       leafPaths.add(path);

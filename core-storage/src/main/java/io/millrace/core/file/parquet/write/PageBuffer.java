@@ -1,6 +1,7 @@
 package io.millrace.core.file.parquet.write;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.file.StoredFields;
 import io.millrace.core.file.parquet.write.Leaf.Role;
 import io.millrace.core.file.parquet.write.Leaf.Step;
 import io.millrace.core.vector.Batch;
@@ -186,10 +187,7 @@ final class PageBuffer {
           "Cannot write a null to '%s': a map key cannot be null. Filter such entries out."
               .formatted(step.name()));
     } else if (step.role() == Role.REQUIRED) {
-      throw new MillraceException(
-          ("Cannot write a null to column '%s': it is NOT NULL. Give it a value, or filter such"
-                  + " rows out.")
-              .formatted(step.name()));
+      throw StoredFields.nullValue(step.name());
     }
   }
 }

@@ -19,10 +19,7 @@ record WriterSettings(
   private static final long MAX_PAGE_BYTES = 1L << 28;
 
   static WriterSettings of(Options options) {
-    Option<String> codec =
-        options.find(ParquetOptions.COMPRESSION).isPresent()
-            ? ParquetOptions.COMPRESSION
-            : FileOptions.COMPRESSION;
+    Option<String> codec = FileOptions.codecOption(options, ParquetOptions.COMPRESSION);
     return new WriterSettings(
         PageCompressor.Codec.named(options.get(codec), codec.key()),
         options.get(FileOptions.ZSTD_LEVEL),

@@ -1,45 +1,47 @@
-package io.millrace.core.file.parquet;
+package io.millrace.core.file;
 
-import io.millrace.core.file.DataFileWriter;
-import io.millrace.core.file.parquet.write.FileEncoder;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.StorageException;
-import io.millrace.core.options.Options;
-import io.millrace.core.types.Field;
 import io.millrace.core.vector.Batch;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
 
-/**
- * Writes a Parquet data file in Paimon's schema, encoding a page of a column at a time.
- *
- * <pre>{@code
- * try (ParquetWriter writer = ParquetWriter.create(storage.create(file), file, columns, options)) {
- *   writer.write(batch);
- *   Summary summary = writer.finish();
- * }
- * }</pre>
- */
-public final class ParquetWriter implements DataFileWriter {
+/** The life of a data file that is written to a stream, whichever format encodes it. */
+public final class StreamWriter implements DataFileWriter {
   private final OutputStream out;
   private final Location file;
-  private final FileEncoder encoder;
+  private final Encoder encoder;
   // False after a failure too: the columns may then hold different numbers of rows.
   private boolean writable = true;
   private boolean closed;
 
-  private ParquetWriter(OutputStream out, Location file, FileEncoder encoder) {
+  /** Turns batches into the bytes of one format. It never closes the stream. */
+  public interface Encoder {
+    void append(Batch batch) throws IOException;
+
+    long estimatedLength();
+
+    Summary finish() throws IOException;
+
+    /** Releases native memory, whether or not the file was finished. */
+    default void close() {}
+  }
+
+  /** Begins a file, or refuses its columns or options. */
+  public interface EncoderFactory {
+    Encoder begin(OutputStream out) throws IOException;
+  }
+
+  private StreamWriter(OutputStream out, Location file, Encoder encoder) {
     this.out = out;
     this.file = file;
     this.encoder = encoder;
   }
 
   /** Takes over the stream, and closes it also if the columns or options are refused. */
-  public static ParquetWriter create(
-      OutputStream out, Location file, List<Field> columns, Options options) {
+  public static DataFileWriter create(OutputStream out, Location file, EncoderFactory factory) {
     try {
-      return new ParquetWriter(out, file, new FileEncoder(out, columns, options));
+      return new StreamWriter(out, file, factory.begin(out));
     } catch (IOException e) {
       throw closeAfter(StorageException.failed("write", file, e), out);
     } catch (RuntimeException e) {

@@ -1,0 +1,68 @@
+package io.millrace.core.file.orc;
+
+import io.millrace.core.file.Candidates;
+import io.millrace.core.file.ColumnCursor;
+import io.millrace.core.file.DataFileReader;
+import io.millrace.core.file.ForwardCursor;
+import io.millrace.core.file.StoredFields;
+import io.millrace.core.fs.InputFile;
+import io.millrace.core.fs.StorageException;
+import io.millrace.core.options.Options;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.types.Field;
+import java.io.IOException;
+import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads chosen columns of an ORC file at chosen rows. Not thread-safe. */
+public final class OrcReader implements DataFileReader {
+  private final StoredFile file;
+  private final InstantShift shift;
+
+  /** Reads the tail. The input is closed with the reader, but not if this fails. */
+  public OrcReader(InputFile input, Options options) {
+    shift = InstantShift.of(options);
+    try {
+      file = new StoredFile(input);
+    } catch (IOException | RuntimeException e) {
+      throw StorageException.damaged(input.location(), e);
+    }
+  }
+
+  @Override
+  public int rowCount() {
+    return file.rowCount();
+  }
+
+  @Override
+  public RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
+    return Candidates.of(filter, rows, test -> candidates(test, rows));
+  }
+
+  @Override
+  public ColumnCursor columns(List<Field> columns, RoaringBitmap rows) {
+    try {
+      return new ForwardCursor(file.location(), rowCount(), new SpanDecoder(file, columns, shift));
+    } catch (IOException e) {
+      throw StorageException.damaged(file.location(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+
+  private RoaringBitmap candidates(Predicate.ColumnTest test, RoaringBitmap rows) {
+    int column = StoredFields.indexOf(file.schema().getFieldNames(), test.column().name());
+    if (column < 0) {
+      return test.domain().includesNull() ? rows.clone() : new RoaringBitmap();
+    }
+    try {
+      return new StridePruner(file, file.schema().getChildren().get(column), test, shift)
+          .candidates(rows);
+    } catch (IOException | RuntimeException e) {
+      throw StorageException.damaged(file.location(), e);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.millrace.core.file.orc;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.fs.InputFile;
+import io.millrace.core.fs.Location;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.orc.CompressionKind;
+import org.apache.orc.OrcFile;
+import org.apache.orc.OrcProto;
+import org.apache.orc.OrcUtils;
+import org.apache.orc.TypeDescription;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open file with its tail parsed, which all cursors share.
+ *
+ * <pre>
+ * "ORC" | stripes | statistics of stripes | footer | postscript | 1 byte: the postscript's length
+ * </pre>
+ */
+final class StoredFile implements AutoCloseable {
+  private static final int MAX_POSTSCRIPT_BYTES = 255;
+
+  private final InputFile input;
+  private final OrcProto.PostScript postscript;
+  private final @Nullable Decompressor decompressor;
+  private final long footerPosition;
+  private final OrcProto.Footer footer;
+  private final TypeDescription schema;
+  // Stripe i has the rows [firstRows[i], firstRows[i + 1]).
+  private final int[] firstRows;
+  private final Map<Integer, Stripe> stripes = new HashMap<>();
+  private OrcProto.@Nullable Metadata metadata;
+
+  StoredFile(InputFile input) throws IOException {
+    this.input = input;
+    int tailLength = (int) Math.min(input.length(), MAX_POSTSCRIPT_BYTES + 1);
+    byte[] tail = input.read(input.length() - tailLength, tailLength);
+    int postscriptLength = tailLength == 0 ? 0 : tail[tailLength - 1] & 0xFF;
+    int postscriptStart = tailLength - 1 - postscriptLength;
+    check(postscriptStart >= 0, "it is too short for an ORC file");
+    postscript =
+        OrcProto.PostScript.parseFrom(Arrays.copyOfRange(tail, postscriptStart, tailLength - 1));
+    check(postscript.getMagic().equals(OrcFile.MAGIC), "it does not end as an ORC file does");
+    CompressionKind codec = CompressionKind.valueOf(postscript.getCompression().name());
+    refuseIf(codec == CompressionKind.BROTLI, "ORC files compressed with Brotli");
+    decompressor =
+        codec == CompressionKind.NONE
+            ? null
+            : new Decompressor(codec, postscript.getCompressionBlockSize());
+    footerPosition = input.length() - 1 - postscriptLength - postscript.getFooterLength();
+    footer = OrcProto.Footer.parseFrom(stream(footerPosition, postscript.getFooterLength()));
+    refuseIf(footer.getEncryption().getVariantsCount() > 0, "encrypted ORC files");
+    refuseIf(postscript.getVersionCount() > 0 && postscript.getVersion(0) > 0, "ORC version 2");
+    OrcUtils.isValidTypeTree(footer.getTypesList(), 0);
+    schema = OrcUtils.convertTypeFromProtobuf(footer.getTypesList(), 0);
+    check(schema.getCategory() == TypeDescription.Category.STRUCT, "its rows are not structs");
+    firstRows = new int[footer.getStripesCount() + 1];
+    for (int i = 0; i < footer.getStripesCount(); i++) {
+      firstRows[i + 1] = Math.toIntExact(firstRows[i] + footer.getStripes(i).getNumberOfRows());
+      check(firstRows[i + 1] > firstRows[i], "a stripe has no rows");
+    }
+    check(rowCount() == footer.getNumberOfRows(), "its stripes and footer disagree on its rows");
+  }
+
+  Location location() {
+    return input.location();
+  }
+
+  TypeDescription schema() {
+    return schema;
+  }
+
+  int rowCount() {
+    return firstRows[firstRows.length - 1];
+  }
+
+  /** The rows between two entries of a row index; 0 if the file has none. */
+  int stride() {
+    return footer.getRowIndexStride();
+  }
+
+  boolean isFromJavaWriter() {
+    return footer.getWriter() == OrcFile.WriterImplementation.ORC_JAVA.getId();
+  }
+
+  OrcFile.WriterVersion writerVersion() {
+    return OrcFile.WriterVersion.from(
+        OrcFile.WriterImplementation.from(footer.getWriter()), postscript.getWriterVersion());
+  }
+
+  int stripeOf(int row) {
+    int found = Arrays.binarySearch(firstRows, row);
+    return found >= 0 ? found : -found - 2;
+  }
+
+  /** The first row of a stripe, and so the end of the one before. */
+  int firstRow(int stripe) {
+    return firstRows[stripe];
+  }
+
+  Stripe stripe(int number) throws IOException {
+    Stripe stripe = stripes.get(number);
+    if (stripe == null) {
+      stripe = new Stripe(this, footer.getStripes(number));
+      stripes.put(number, stripe);
+    }
+    return stripe;
+  }
+
+  /** A column's statistics in a stripe, which say nothing if the file has none. */
+  OrcProto.ColumnStatistics statistics(int stripe, int column) throws IOException {
+    if (metadata == null) {
+      long length = postscript.getMetadataLength();
+      metadata = OrcProto.Metadata.parseFrom(stream(footerPosition - length, length));
+    }
+    // Without a row index, the Java writer counts no values and gathers no bounds.
+    return stride() > 0 && stripe < metadata.getStripeStatsCount()
+        ? metadata.getStripeStats(stripe).getColStats(column)
+        : OrcProto.ColumnStatistics.getDefaultInstance();
+  }
+
+  BlockStream stream(long position, long length) throws IOException {
+    return new BlockStream(input, position, length, decompressor);
+  }
+
+  @Override
+  public void close() {
+    try (input) {
+      if (decompressor != null) {
+        decompressor.close();
+      }
+    }
+  }
+
+  private void refuseIf(boolean isUsed, String feature) {
+    if (isUsed) {
+      throw new UnsupportedFeatureException(
+          "read " + input.location(), feature, "Have Paimon rewrite the file without it.");
+    }
+  }
+
+  private static void check(boolean condition, String problem) throws IOException {
+    if (!condition) {
+      throw new IOException(problem);
+    }
+  }
+}

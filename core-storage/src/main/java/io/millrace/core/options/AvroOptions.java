@@ -1,0 +1,21 @@
+package io.millrace.core.options;
+
+/** The settings of Avro data files. */
+public final class AvroOptions {
+  public static final Option<String> COMPRESSION =
+      Option.optional(
+          "avro.codec",
+          new OptionType<>("a name", OptionType.WORD.parser(), AvroOptions::avroName),
+          "The codec of new Avro files, in place of 'file.compression'.");
+
+  private AvroOptions() {}
+
+  // Paimon hands this value to Avro, which knows only its own names.
+  private static String avroName(String codec) {
+    return switch (codec) {
+      case "zstd" -> "zstandard";
+      case "none", "uncompressed" -> "null";
+      default -> codec;
+    };
+  }
+}
