@@ -1,6 +1,7 @@
 package io.millrace.core.plan;
 
 import io.millrace.core.index.FileIndex;
+import io.millrace.core.cast.Widening;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.FileStats;
 import io.millrace.core.metadata.TableSchema;
@@ -48,14 +49,17 @@ final class FileFilter {
     if (position < 0) {
       return FileStats.column(file, fileSchema, column.id());
     }
-    if (!(fileSchema.fields().get(position).type() instanceof AtomicType stored)
-        || !holdsSameValues(stored, column.atomicType())) {
+    if (!(fileSchema.fields().get(position).type() instanceof AtomicType stored)) {
       return ColumnStats.UNKNOWN;
     }
     int keyIndex = Field.indexOf(keyFields, column.id());
-    return keyIndex < 0
-        ? FileStats.column(file, fileSchema, column.id())
-        : keyStats(file.keys(), keyIndex, stored);
+    ColumnStats stats =
+        keyIndex < 0
+            ? FileStats.column(file, fileSchema, column.id())
+            : keyStats(file.keys(), keyIndex, stored);
+    return Widening.between(stored, column.atomicType())
+        .map(widening -> widening.widen(stats))
+        .orElse(ColumnStats.UNKNOWN);
   }
 
   private static ColumnStats keyStats(DataFile.Keys keys, int index, AtomicType type) {
@@ -64,11 +68,5 @@ final class FileFilter {
     return index == 0
         ? new ColumnStats(keys.min().get(0, type), keys.max().get(0, type), stats.nullCount())
         : stats;
-  }
-
-  private static boolean holdsSameValues(AtomicType stored, AtomicType read) {
-    return (stored.kind().isInteger() && read.kind().isInteger())
-        ? stored.kind().compareTo(read.kind()) <= 0
-        : stored.notNull().equals(read.notNull());
   }
 }

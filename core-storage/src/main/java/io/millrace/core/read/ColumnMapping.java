@@ -1,8 +1,9 @@
 package io.millrace.core.read;
 
-import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.fs.Location;
+import io.millrace.core.cast.Widening;
+import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.ArrayType;
+import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.DataType;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.MapType;
@@ -13,16 +14,28 @@ import java.util.Optional;
 /** Finds today's columns in a file that was written with another schema, by field id. */
 final class ColumnMapping {
   private final List<Field> stored;
-  private final Location file;
 
-  ColumnMapping(List<Field> stored, Location file) {
+  ColumnMapping(List<Field> stored) {
     this.stored = stored;
-    this.file = file;
   }
 
   /** The column under the names and types that it has in the file, unless it was added later. */
   Optional<Field> inFile(Field column) {
     return inFile(column, stored);
+  }
+
+  /**
+   * A test of the stored column that every row passes whose value, once cast, passes {@code test}.
+   * The file must have the column.
+   */
+  Predicate inFile(Predicate.ColumnTest test) {
+    Field column = inFile(test.column()).orElseThrow();
+    if (!(column.type() instanceof AtomicType type)) {
+      return Predicate.always();
+    }
+    return Widening.between(type, test.column().atomicType())
+        .map(widening -> Predicate.test(column, widening.sourcesOf(test.domain())))
+        .orElseGet(Predicate::always);
   }
 
   private Optional<Field> inFile(Field wanted, List<Field> candidates) {
@@ -31,10 +44,10 @@ final class ColumnMapping {
       return Optional.empty();
     }
     Field found = candidates.get(index);
-    return Optional.of(found.withType(inFile(wanted.name(), wanted.type(), found.type())));
+    return Optional.of(found.withType(inFile(wanted.type(), found.type())));
   }
 
-  private DataType inFile(String name, DataType wanted, DataType found) {
+  private DataType inFile(DataType wanted, DataType found) {
     if (wanted instanceof RowType row && found instanceof RowType old) {
       List<Field> members =
           row.fields().stream()
@@ -42,20 +55,15 @@ final class ColumnMapping {
               .toList();
       return new RowType(members, old.nullable());
     } else if (wanted instanceof ArrayType array && found instanceof ArrayType old) {
-      return new ArrayType(inFile(name, array.element(), old.element()), old.nullable());
+      return new ArrayType(inFile(array.element(), old.element()), old.nullable());
     } else if (wanted instanceof MapType map && found instanceof MapType old) {
       return new MapType(
           old.kind(),
-          inFile(name, map.key(), old.key()),
-          inFile(name, map.value(), old.value()),
+          inFile(map.key(), old.key()),
+          inFile(map.value(), old.value()),
           old.nullable());
-    } else if (wanted.notNull().equals(found.notNull())) {
-      return found;
     }
-    throw new UnsupportedFeatureException(
-        "read " + file,
-        "a changed column type ('%s' was %s and is %s)".formatted(name, found, wanted),
-        "Leave the column out, or have Paimon rewrite the table's files.");
+    return found;
   }
 
   // A member that was dropped and added again must not find the old one's values by its name.

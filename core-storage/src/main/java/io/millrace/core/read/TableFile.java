@@ -51,7 +51,7 @@ final class TableFile implements AutoCloseable {
     this.opener = opener;
     this.location = location;
     this.meta = meta;
-    this.mapping = new ColumnMapping(storedColumns, location);
+    this.mapping = new ColumnMapping(storedColumns);
     this.constants = constants;
     if (meta.rowCount() > Integer.MAX_VALUE) {
       throw new UnsupportedFeatureException(
@@ -120,9 +120,7 @@ final class TableFile implements AutoCloseable {
   }
 
   private RoaringBitmap candidatesByFormat(Predicate filter, RoaringBitmap rows) {
-    Predicate stored =
-        simplify(filter)
-            .rewrite(test -> Predicate.test(storedAs(test.column()).orElseThrow(), test.domain()));
+    Predicate stored = simplify(filter).rewrite(mapping::inFile);
     if (stored.isNever() || rows.isEmpty()) {
       return new RoaringBitmap();
     }
@@ -133,8 +131,10 @@ final class TableFile implements AutoCloseable {
   ColumnCursor columns(List<Field> columns, RoaringBitmap rows) {
     List<Optional<Field>> stored = columns.stream().map(this::storedAs).toList();
     List<Field> present = stored.stream().flatMap(Optional::stream).toList();
+    List<Field> wanted = columns.stream().filter(each -> storedAs(each).isPresent()).toList();
     // Opened even for no columns, so that a count fails on a missing file as other queries do.
-    ColumnCursor cursor = reader().columns(present, rows);
+    ColumnCursor cursor =
+        CastingCursor.over(reader().columns(present, rows), present, wanted, location);
     if (present.size() == columns.size()) {
       return cursor;
     }
