@@ -49,7 +49,8 @@ final class Times {
     if (type.kind() == TypeKind.DATE) {
       return clock.toLocalDate().toString();
     }
-    String nanos = Integer.toString(1_000_000_000 + clock.get(ChronoField.NANO_OF_SECOND)).substring(1);
+    String nanos =
+        Integer.toString(1_000_000_000 + clock.get(ChronoField.NANO_OF_SECOND)).substring(1);
     int digits = NANO_DIGITS;
     int fewest = type.kind() == TypeKind.TIME ? Math.min(1, type.precision()) : type.precision();
     while (digits > fewest
@@ -107,9 +108,12 @@ final class Times {
   }
 
   private static Value timestamp(Instant instant, AtomicType to) {
-    Instant cut = instant.minusNanos(instant.get(ChronoField.NANO_OF_SECOND) % tenTo(NANO_DIGITS - to.precision()));
+    Instant cut =
+        instant.minusNanos(
+            instant.get(ChronoField.NANO_OF_SECOND) % tenTo(NANO_DIGITS - to.precision()));
     Value value =
-        Value.ofTimestamp(to, cut.toEpochMilli(), (int) (cut.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MILLI));
+        Value.ofTimestamp(
+            to, cut.toEpochMilli(), (int) (cut.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MILLI));
     if (!value.asInstant().equals(cut)) {
       throw new ArithmeticException("out of range");
     }

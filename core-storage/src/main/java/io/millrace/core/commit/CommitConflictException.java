@@ -6,7 +6,7 @@ import io.millrace.core.MillraceException;
 public final class CommitConflictException extends MillraceException {
   private static final long serialVersionUID = 1L;
 
-  CommitConflictException(String table, String cause, String wayOut) {
+  public CommitConflictException(String table, String cause, String wayOut) {
     super(
         "Cannot commit to table %s: %s. Nothing was committed. %s".formatted(table, cause, wayOut));
   }

@@ -48,8 +48,7 @@ record ConflictCheck(String table, TableSchema schema) {
             table,
             "%s has %d buckets, but the new files were written for %d"
                 .formatted(describe(bucket.partition()), earlier, bucket.total()),
-            "Set 'bucket' back to %d, or overwrite the old rows to rescale them."
-                .formatted(earlier));
+            "Run the statement again: it will use that count.");
       }
     }
   }

@@ -1,8 +1,10 @@
 package io.millrace.core.table;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The features of Paimon's format that Millrace lacks, and refuses by name. */
@@ -102,6 +104,27 @@ final class Refusals {
     checkWriting("create table " + table, schema);
     checkReading("create table " + table, schema);
     MergeSettings.requireSensible(schema);
+  }
+
+  /** As for a new table, except for what the table uses already and Millrace can read. */
+  static void requireAlterable(String action, TableSchema before, TableSchema after) {
+    check(action, after, OF_ANY_USE);
+    Stream.of(OF_FILES, OF_READING, OF_WRITING)
+        .flatMap(List::stream)
+        .forEach(refusal -> requireNoNewFault(before, after, each -> refusal.check(action, each)));
+    requireNoNewFault(before, after, MergeSettings::requireValid);
+    requireNoNewFault(before, after, MergeSettings::requireSensible);
+  }
+
+  /** Runs a check on a changed schema, unless the table failed it before the change too. */
+  static void requireNoNewFault(
+      TableSchema before, TableSchema after, Consumer<TableSchema> check) {
+    try {
+      check.accept(before);
+    } catch (MillraceException oldFault) {
+      return;
+    }
+    check.accept(after);
   }
 
   /** Whether a key, in lower case, is one whose value decides on a refusal. */

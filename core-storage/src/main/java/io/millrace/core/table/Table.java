@@ -17,6 +17,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.write.FileTarget;
 import io.millrace.core.write.TaskRunner;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -65,7 +66,7 @@ public final class Table implements Serializable {
                   + " directory, or restore the schema.")
               .formatted(displayName, location));
     }
-    TableSchema schema = new FirstSchema(displayName, definition).build();
+    TableSchema schema = FirstSchema.of(displayName, definition);
     requireLayout(location, schema);
     return schemas.publish(schema)
         ? Optional.of(new Table(storage, location, displayName, schema))
@@ -113,7 +114,8 @@ public final class Table implements Serializable {
         .or(() -> travel.resolve(current.options()))
         .map(
             past ->
-                new TableVersion(this, schemas().read(past.schemaId()).withOptions(options), past))
+                new TableVersion(
+                    this, ColumnOptions.asOf(schemas().read(past.schemaId()), options), past))
         .orElseGet(() -> new TableVersion(this, current.withOptions(options), snapshot));
   }
 
@@ -132,7 +134,21 @@ public final class Table implements Serializable {
 
   /** Commits files that were written with {@link #schema}. */
   public Committer committer() {
-    return new Committer(storage, location, name, schema, this::requireWritable);
+    return new Committer(storage, location, name, schema, this::requireCommittable);
+  }
+
+  /**
+   * Applies all the changes to the newest schema, or none, and gives the table as it then is. No
+   * data is rewritten.
+   */
+  public Table alter(List<SchemaChange> changes) {
+    Alteration alteration = new Alteration(this, changes);
+    while (true) {
+      Optional<TableSchema> published = alteration.publishOver(currentSchema());
+      if (published.isPresent()) {
+        return new Table(storage, location, name, published.get());
+      }
+    }
   }
 
   /** Begins an insert or upsert. */
@@ -153,13 +169,18 @@ public final class Table implements Serializable {
         .run(name, runner, current.committer());
   }
 
+  private void requireCommittable(TableSchema current) {
+    requireWritable(current);
+    StoredMeaning.requireKept(name, schema, current);
+  }
+
   private void requireWritable(TableSchema candidate) {
     Refusals.requireWritable(name, candidate);
     requireLayout(location, candidate);
   }
 
   /** Has those who place rows, files and manifests refuse a schema before any is written. */
-  private static void requireLayout(Location location, TableSchema schema) {
+  static void requireLayout(Location location, TableSchema schema) {
     TablePaths.requireSupported(location, schema);
     ManifestStore.requireWritable(schema);
     FileTarget.requireWritable(location, schema);

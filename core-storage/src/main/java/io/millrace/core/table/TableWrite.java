@@ -4,22 +4,31 @@ import io.millrace.core.commit.Change;
 import io.millrace.core.commit.CommitUnknownException;
 import io.millrace.core.commit.Renumberer;
 import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.plan.Sections;
+import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.Field;
+import io.millrace.core.write.BucketCounts;
 import io.millrace.core.write.FileTarget;
 import io.millrace.core.write.Rewrite;
 import io.millrace.core.write.TaskRunner;
 import io.millrace.core.write.TaskWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.LongStream;
 
 /**
  * One insert or upsert: any number of tasks write files, and then one commit publishes them all.
@@ -42,11 +51,13 @@ public final class TableWrite implements Serializable {
 
   private final Table table;
   private final FileTarget target;
+  private final BucketCounts bucketCounts;
   private final long firstSequence;
 
   TableWrite(Table table, TableSchema schema) {
     this.table = table;
     this.target = new FileTarget(table.storage(), new TablePaths(table.location(), schema), schema);
+    this.bucketCounts = bucketCounts(table, schema);
     this.firstSequence = schema.hasPrimaryKey() ? table.committer().nextSequenceNumber() : 0;
   }
 
@@ -57,7 +68,8 @@ public final class TableWrite implements Serializable {
 
   /** A writer for the part of the input with this index. */
   public TaskWriter newTaskWriter(int taskIndex) {
-    return new TaskWriter(target, firstSequence + (long) taskIndex * TaskWriter.SEQUENCE_NUMBERS);
+    return new TaskWriter(
+        target, bucketCounts, firstSequence + (long) taskIndex * TaskWriter.SEQUENCE_NUMBERS);
   }
 
   /**
@@ -95,6 +107,32 @@ public final class TableWrite implements Serializable {
   /** Deletes the files of tasks that finished, for a write that will never be committed. */
   public void abort(List<ManifestEntry> written) {
     target.discard(written);
+  }
+
+  /** Reads manifests only if the table has ever had another count. */
+  private static BucketCounts bucketCounts(Table table, TableSchema schema) {
+    int usual = schema.options().get(LayoutOptions.BUCKET);
+    Map<BinaryRow, Integer> exceptions = new HashMap<>();
+    Snapshot newest = usual > 0 ? table.snapshots().latest().orElse(null) : null;
+    if (newest != null
+        && LongStream.rangeClosed(0, newest.schemaId())
+            .filter(id -> id != schema.id())
+            .mapToObj(table.schemas()::find)
+            .flatMap(Optional::stream)
+            .anyMatch(other -> other.options().get(LayoutOptions.BUCKET) != usual)) {
+      LiveFiles.forEach(
+          new ManifestStore(table.storage(), table.location(), schema),
+          schema,
+          newest,
+          Predicate.always(),
+          entry -> {
+            Bucket bucket = entry.bucket();
+            if (bucket.total() > 0 && bucket.total() != usual) {
+              exceptions.put(bucket.partition(), bucket.total());
+            }
+          });
+    }
+    return new BucketCounts(usual, exceptions);
   }
 
   /** Whether a key table's new files in one bucket overlap, or are too small to leave apart. */

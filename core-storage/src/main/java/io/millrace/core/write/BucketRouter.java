@@ -5,7 +5,6 @@ import io.millrace.core.metadata.BinaryRowEncoder;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.BucketFunction;
 import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.types.Field;
 import io.millrace.core.vector.Batch;
 import io.millrace.core.vector.FlatVector;
@@ -22,39 +21,38 @@ final class BucketRouter {
   private final List<Field> fields;
   private final List<Field> partitionFields;
   private final List<Field> bucketKeyFields;
-  private final int totalBuckets;
+  private final BucketCounts counts;
   private final @Nullable BucketFunction function;
   private final BinaryRowEncoder partitionEncoder;
 
   private final List<Bucket> buckets = new ArrayList<>();
   // Keyed by buffers, whose equality is that of their content, so that a probe copies nothing.
   private final Map<ByteBuffer, Partition> partitions = new HashMap<>();
+  private final Map<Integer, Numbering> numberings = new HashMap<>();
   private ByteBuffer probe = ByteBuffer.allocate(0);
   private byte[] probed = new byte[0];
 
-  BucketRouter(TableSchema schema) {
+  BucketRouter(TableSchema schema, BucketCounts counts) {
     fields = schema.fields();
     partitionFields = schema.partitionFields();
     bucketKeyFields = schema.bucketKeyFields();
-    totalBuckets = schema.options().get(LayoutOptions.BUCKET);
-    function = totalBuckets > 1 ? BucketFunction.of(schema) : null;
+    this.counts = counts;
+    function = counts.usual() > 0 ? BucketFunction.of(schema) : null;
     partitionEncoder = new BinaryRowEncoder(partitionFields);
   }
 
   /** For each row, the index of its bucket. */
   int[] route(Batch rows) {
     int[] routes = new int[rows.rowCount()];
-    if (function != null) {
-      function.assign(columns(rows, bucketKeyFields), rows.rowCount(), totalBuckets, routes);
-    }
     FlatVector[] partitionColumns = columns(rows, partitionFields);
     Partition partition = partitionAt(partitionColumns, 0);
     for (int row = 0; row < routes.length; row++) {
       if (row > 0 && differsFromPrevious(partitionColumns, row)) {
         partition = partitionAt(partitionColumns, row);
       }
-      routes[row] = partition.indexOf(routes[row]);
+      routes[row] = partition.indexOf(partition.numbering.of(rows)[row]);
     }
+    numberings.values().forEach(Numbering::forget);
     return routes;
   }
 
@@ -96,19 +94,46 @@ final class BucketRouter {
         .toArray(FlatVector[]::new);
   }
 
+  /** The bucket numbers of one batch's rows under one count, computed when first asked for. */
+  private final class Numbering {
+    private final int total;
+    private int @Nullable [] numbers;
+
+    Numbering(int total) {
+      this.total = total;
+    }
+
+    int[] of(Batch rows) {
+      if (numbers == null) {
+        numbers = new int[rows.rowCount()];
+        if (function != null && total > 1) {
+          function.assign(columns(rows, bucketKeyFields), rows.rowCount(), total, numbers);
+        }
+      }
+      return numbers;
+    }
+
+    void forget() {
+      numbers = null;
+    }
+  }
+
   private final class Partition {
     private final BinaryRow value;
-    private final int[] indexes = new int[Math.max(1, totalBuckets)];
+    private final Numbering numbering;
+    private final int[] indexes;
 
     Partition(BinaryRow value) {
       this.value = value;
+      this.numbering = numberings.computeIfAbsent(counts.of(value), Numbering::new);
+      this.indexes = new int[Math.max(1, numbering.total)];
       Arrays.fill(indexes, -1);
     }
 
     int indexOf(int bucketNumber) {
       if (indexes[bucketNumber] < 0) {
         indexes[bucketNumber] = buckets.size();
-        buckets.add(new Bucket(value, bucketNumber, totalBuckets));
+        buckets.add(new Bucket(value, bucketNumber, numbering.total));
       }
       return indexes[bucketNumber];
     }

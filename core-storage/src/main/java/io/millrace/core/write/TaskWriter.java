@@ -41,13 +41,13 @@ public final class TaskWriter implements AutoCloseable {
   private int spillCount;
   private boolean closed;
 
-  public TaskWriter(FileTarget target, long firstSequence) {
+  public TaskWriter(FileTarget target, BucketCounts bucketCounts, long firstSequence) {
     this.schema = target.schema();
     this.requiredFields = schema.fields().stream().filter(f -> !f.type().nullable()).toList();
     this.bufferSize = schema.options().get(WriteOptions.BUFFER_SIZE);
     this.firstSequence = firstSequence;
     this.kinds = schema.hasPrimaryKey() ? new RowKinds(schema) : null;
-    this.router = new BucketRouter(schema);
+    this.router = new BucketRouter(schema, bucketCounts);
     this.buffer = new WriteBuffer(schema);
     this.files = new RollingWriter(target, 0, DataFile.Source.APPEND);
     OPEN_WRITERS.incrementAndGet();

@@ -1,5 +1,6 @@
 package io.millrace.core.cast;
 
+import org.junit.jupiter.params.provider.Arguments;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.predicate.Domain;
