@@ -124,7 +124,6 @@ class CatalogTest extends SqlTest {
     assertFails(
         () -> spark.table("t").write().format("millrace").mode("overwrite").saveAsTable("t"),
         "'overwrite'");
-    assertFails("ALTER TABLE t ADD COLUMN s STRING", "ALTER TABLE");
     assertFails("INSERT OVERWRITE t VALUES (2)", "does not support");
     assertFails("TRUNCATE TABLE t", "does not support");
     assertFails("DELETE FROM t WHERE id = 1", "does not support");

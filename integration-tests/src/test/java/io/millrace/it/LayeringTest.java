@@ -26,6 +26,7 @@ class LayeringTest {
               "core.vector",
               "core.options",
               "core.predicate",
+              "core.cast",
               "core.fs",
               "core.metadata",
               "core.file",

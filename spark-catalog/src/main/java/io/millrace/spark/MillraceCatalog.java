@@ -12,6 +12,7 @@ import io.millrace.spark.procedure.Procedures;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.Names;
 import io.millrace.spark.table.NewTable;
+import io.millrace.spark.table.SchemaChanges;
 import io.millrace.spark.table.Travel;
 import java.util.Map;
 import java.util.Set;
@@ -199,11 +200,15 @@ public final class MillraceCatalog
   }
 
   @Override
-  public Table alterTable(Identifier ident, TableChange... changes) {
-    throw new UnsupportedFeatureException(
-        "alter table " + named().qualifiedName(ident),
-        "ALTER TABLE yet, other than RENAME TO",
-        "Create a new table from this one with CREATE TABLE ... AS SELECT.");
+  public Table alterTable(Identifier ident, TableChange... changes) throws NoSuchTableException {
+    if (ident.namespace().length != 1) {
+      throw new NoSuchTableException(ident);
+    }
+    warehouse()
+        .findTable(named().dataTableName(ident))
+        .orElseThrow(() -> new NoSuchTableException(ident))
+        .alter(SchemaChanges.of(named().qualifiedName(ident), changes));
+    return loadTable(ident);
   }
 
   @Override

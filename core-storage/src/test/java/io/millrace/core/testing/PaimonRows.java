@@ -98,7 +98,11 @@ public final class PaimonRows {
 
   /** The value at one position of a Paimon row or array. */
   public static Object fromCell(DataType type, DataGetters in, int at) {
-    if (in.isNullAt(at)) {
+    // A number that a cast could not fit into a decimal is null only once it is asked for.
+    if (in.isNullAt(at)
+        || (type instanceof AtomicType decimal
+            && decimal.kind() == TypeKind.DECIMAL
+            && in.getDecimal(at, decimal.precision(), decimal.scale()) == null)) {
       return null;
     } else if (type instanceof AtomicType atomic) {
       return fromAtom(atomic, in, at);

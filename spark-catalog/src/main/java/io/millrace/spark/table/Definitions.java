@@ -80,7 +80,7 @@ public final class Definitions {
         : key;
   }
 
-  private static void requireSupported(String action, String key, String value) {
+  static void requireSupported(String action, String key, String value) {
     String normalValue = String.valueOf(value).toLowerCase(Locale.ROOT);
     switch (key.toLowerCase(Locale.ROOT)) {
       case TableCatalog.PROP_PROVIDER -> {

@@ -1,0 +1,82 @@
+package io.millrace.spark.table;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.table.SchemaChange;
+import io.millrace.core.types.DataType;
+import io.millrace.spark.source.SparkTypes;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the clauses of {@code ALTER TABLE} and {@code COMMENT ON} into the engine's changes. */
+public final class SchemaChanges {
+  private SchemaChanges() {}
+
+  public static List<SchemaChange> of(String table, TableChange... changes) {
+    return Stream.of(changes).map(change -> translate("alter table " + table, change)).toList();
+  }
+
+  private static SchemaChange translate(String action, TableChange change) {
+    if (change instanceof TableChange.SetProperty set) {
+      return setProperty(action, set.property(), set.value());
+    } else if (change instanceof TableChange.RemoveProperty remove) {
+      return remove.property().equals(TableCatalog.PROP_COMMENT)
+          ? new SchemaChange.SetComment(null)
+          : new SchemaChange.UnsetProperty(remove.property());
+    } else if (change instanceof TableChange.ColumnChange column) {
+      return ofColumn(action, column, List.of(column.fieldNames()));
+    }
+    throw new UnsupportedFeatureException(
+        action,
+        "the change " + change.getClass().getSimpleName(),
+        "Change columns, comments or properties instead.");
+  }
+
+  private static SchemaChange setProperty(String action, String key, String value) {
+    if (key.equals(TableCatalog.PROP_COMMENT)) {
+      return new SchemaChange.SetComment(comment(value));
+    }
+    Definitions.requireSupported(action, key, value);
+    return new SchemaChange.SetProperty(key, value);
+  }
+
+  private static SchemaChange ofColumn(String action, TableChange change, List<String> path) {
+    if (change instanceof TableChange.AddColumn add && add.defaultValue() == null) {
+      DataType type = type(path, add.dataType()).withNullable(add.isNullable());
+      return new SchemaChange.AddColumn(path, type, add.comment(), position(add.position()));
+    } else if (change instanceof TableChange.DeleteColumn drop) {
+      return new SchemaChange.DropColumn(path, drop.ifExists());
+    } else if (change instanceof TableChange.RenameColumn rename) {
+      return new SchemaChange.RenameColumn(path, rename.newName());
+    } else if (change instanceof TableChange.UpdateColumnPosition move) {
+      return new SchemaChange.MoveColumn(path, position(move.position()));
+    } else if (change instanceof TableChange.UpdateColumnType retype) {
+      return new SchemaChange.WidenColumn(path, type(path, retype.newDataType()));
+    } else if (change instanceof TableChange.UpdateColumnNullability update) {
+      return new SchemaChange.SetNullable(path, update.nullable());
+    } else if (change instanceof TableChange.UpdateColumnComment update) {
+      return new SchemaChange.SetColumnComment(path, comment(update.newComment()));
+    }
+    throw new UnsupportedFeatureException(
+        action, "column default values", "Leave DEFAULT out, and give the value in each INSERT.");
+  }
+
+  private static DataType type(List<String> path, org.apache.spark.sql.types.DataType type) {
+    return SparkTypes.fromSpark(new StructType().add(String.join(".", path), type)).get(0).type();
+  }
+
+  private static SchemaChange.Position position(TableChange.@Nullable ColumnPosition position) {
+    if (position instanceof TableChange.After after) {
+      return SchemaChange.Position.behind(after.column());
+    }
+    return position == null ? SchemaChange.Position.LAST : SchemaChange.Position.FIRST;
+  }
+
+  // Spark turns COMMENT ON ... IS NULL into an empty text.
+  private static @Nullable String comment(String text) {
+    return text.isEmpty() ? null : text;
+  }
+}
