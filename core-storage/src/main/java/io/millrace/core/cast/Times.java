@@ -15,10 +15,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * Casts of dates and times, all by way of a wall clock. The format takes an instant's wall clock in
- * the JVM's zone.
- */
+/** Casts of dates and times. The format takes an instant's wall clock in the JVM's zone. */
 final class Times {
   private static final long NANOS_PER_MILLI = 1_000_000;
   private static final int NANO_DIGITS = 9;
@@ -40,6 +37,17 @@ final class Times {
   static Value cast(Value value, AtomicType from, AtomicType to) {
     if (from.kind() == to.kind()) {
       return to.kind() == TypeKind.TIME ? value : timestamp(value.asInstant(), to);
+    } else if (from.kind() == TypeKind.TIME) {
+      return Value.ofTimestamp(to, value.asLong(), 0);
+    } else if (from.kind().isInteger()) {
+      // As Paimon reads it: moved by the zone's offset, even though the target is an instant.
+      LocalDateTime clock =
+          LocalDateTime.ofInstant(Instant.ofEpochSecond(value.asLong()), zone(to));
+      return timestamp(clock.toInstant(ZoneOffset.UTC), to);
+    } else if (to.kind().isInteger()) {
+      long seconds = value.asInstant().getEpochSecond();
+      int wrapped = (int) seconds;
+      return Value.ofLong(to.kind() == TypeKind.INT ? wrapped : seconds);
     }
     return fromWallClock(toWallClock(value, from), to);
   }
@@ -88,8 +96,7 @@ final class Times {
     return switch (type.kind()) {
       case DATE -> LocalDate.ofEpochDay(value.asLong()).atStartOfDay();
       case TIME -> LocalDate.EPOCH.atStartOfDay().plusNanos(value.asLong() * NANOS_PER_MILLI);
-      case TIMESTAMP, TIMESTAMP_LTZ -> LocalDateTime.ofInstant(value.asInstant(), zone(type));
-      default -> LocalDateTime.ofEpochSecond(value.asLong(), 0, ZoneOffset.UTC);
+      default -> LocalDateTime.ofInstant(value.asInstant(), zone(type));
     };
   }
 
@@ -97,8 +104,6 @@ final class Times {
     return switch (to.kind()) {
       case DATE -> Value.ofLong(clock.toLocalDate().toEpochDay());
       case TIME -> Value.ofLong(clock.toLocalTime().toNanoOfDay() / NANOS_PER_MILLI);
-      case INT -> Value.ofLong(clock.toEpochSecond(ZoneOffset.UTC) << Integer.SIZE >> Integer.SIZE);
-      case BIGINT -> Value.ofLong(clock.toEpochSecond(ZoneOffset.UTC));
       default -> timestamp(clock.atZone(zone(to)).toInstant(), to);
     };
   }

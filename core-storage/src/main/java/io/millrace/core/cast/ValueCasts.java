@@ -42,7 +42,10 @@ final class ValueCasts {
   private static ValueCast choose(AtomicType from, AtomicType to) {
     TypeKind source = from.kind();
     TypeKind target = to.kind();
-    if ((source.isString() || source.isBinary()) && (target.isString() || target.isBinary())) {
+    if (source.isBinary() && target.isString()) {
+      return value -> value;
+    } else if ((source.isString() || source.isBinary())
+        && (target.isString() || target.isBinary())) {
       return value -> Texts.fit(value, to);
     } else if (target.isString()) {
       return value -> Texts.fit(Value.ofString(Texts.print(value, from)), to);

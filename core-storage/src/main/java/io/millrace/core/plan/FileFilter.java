@@ -1,7 +1,7 @@
 package io.millrace.core.plan;
 
-import io.millrace.core.index.FileIndex;
 import io.millrace.core.cast.Widening;
+import io.millrace.core.index.FileIndex;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.FileStats;
 import io.millrace.core.metadata.TableSchema;

@@ -1,6 +1,7 @@
 package io.millrace.core.table;
 
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.Options;
 import io.millrace.core.types.Field;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,8 @@ final class FirstSchema {
     List<Field> fields = rules.numbered(definition.fields(), "the table");
     Map<String, String> options = StoredOptions.spell(definition.options(), fields);
     TableSchema schema =
-        rules.assemble(0, fields, definition.partitionKeys(), options, definition.comment());
+        rules.assemble(
+            0, fields, definition.partitionKeys(), options, Options.EMPTY, definition.comment());
     Refusals.requireCreatable(table, schema);
     rules.checkBuckets(schema);
     return schema;

@@ -25,6 +25,7 @@ final class NextSchema {
   private final SchemaRules rules;
   private final ColumnTree tree;
   private Map<String, String> options;
+  private Map<String, String> inherited;
   private @Nullable String comment;
 
   NextSchema(TableSchema base, SchemaRules rules) {
@@ -32,6 +33,7 @@ final class NextSchema {
     this.rules = rules;
     this.tree = new ColumnTree(base.fields(), rules);
     this.options = StoredMeaning.withKeys(base);
+    this.inherited = base.options().asMap();
     this.comment = base.comment();
   }
 
@@ -66,14 +68,15 @@ final class NextSchema {
   }
 
   TableSchema build() {
-    return rules.assemble(base.id() + 1, tree.columns(), List.of(), options, comment);
+    return rules.assemble(
+        base.id() + 1, tree.columns(), List.of(), options, new Options(inherited), comment);
   }
 
   private void drop(List<String> path) {
     if (path.size() == 1) {
       options = ColumnOptions.without(options, tree.columns(), path.get(0));
     }
-    renamedInOptions(path, DROPPED).entrySet().stream()
+    renamedIn(options, path, DROPPED).entrySet().stream()
         .filter(option -> (option.getKey() + option.getValue()).contains(DROPPED))
         .findFirst()
         .ifPresent(
@@ -93,22 +96,26 @@ final class NextSchema {
             .formatted(path.get(0)));
     rules.require(
         !newName.contains(",")
-            || renamedInOptions(path, newName).equals(renamedInOptions(path, DROPPED)),
+            || renamedIn(options, path, newName).equals(renamedIn(options, path, DROPPED)),
         "properties list column '%s', and cannot list '%s'. Use a name without a comma"
             .formatted(ColumnTree.text(path), newName));
-    options = renamedInOptions(path, newName);
+    options = renamedIn(options, path, newName);
+    inherited = renamedIn(inherited, path, newName);
     tree.rename(path, newName);
   }
 
-  private Map<String, String> renamedInOptions(List<String> path, String newName) {
+  private Map<String, String> renamedIn(
+      Map<String, String> properties, List<String> path, String newName) {
     String name = path.get(path.size() - 1);
     Function<Field, String> naming = field -> field.name().equals(name) ? newName : field.name();
     if (path.size() == 1) {
-      return ColumnOptions.renamed(options, tree.columns(), naming);
+      return ColumnOptions.renamed(properties, tree.columns(), naming);
     }
     Field column = Field.named(tree.columns(), path.get(0)).orElseThrow();
     // Only the members of an array's elements are ever listed: column.element.member.
-    return path.size() == 3 ? ColumnOptions.withMembersRenamed(options, column, naming) : options;
+    return path.size() == 3
+        ? ColumnOptions.withMembersRenamed(properties, column, naming)
+        : properties;
   }
 
   private DataType widened(List<String> path, DataType from, DataType to) {

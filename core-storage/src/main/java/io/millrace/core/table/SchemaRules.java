@@ -1,6 +1,7 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.index.IndexRules;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
@@ -13,7 +14,6 @@ import io.millrace.core.types.Field;
 import io.millrace.core.types.MapType;
 import io.millrace.core.types.RowType;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -83,18 +83,20 @@ final class SchemaRules {
    * Completes a schema.
    *
    * @param spelled as {@link StoredOptions} spells them, with the primary key among them
+   * @param inherited the options that the table had before, under the names of today's columns
    */
   TableSchema assemble(
       long id,
       List<Field> fields,
       List<String> partitioning,
       Map<String, String> spelled,
+      Options inherited,
       @Nullable String comment) {
     fields.forEach(this::requireUnreserved);
     Options given = new Options(spelled);
     List<String> primaryKeys = keyColumns(fields, given, LayoutOptions.PRIMARY_KEY);
     List<String> bucketKeys = keyColumns(fields, given, LayoutOptions.BUCKET_KEY);
-    Map<String, String> options = new LinkedHashMap<>(spelled);
+    Map<String, String> options = IndexRules.check(action, spelled, fields, inherited);
     options.remove(LayoutOptions.PRIMARY_KEY.key());
     options.remove(LayoutOptions.PARTITION.key());
     options.compute(
