@@ -32,6 +32,7 @@ record Alteration(Table table, List<SchemaChange> changes) {
     // Only the first version of the schema file may lack a bucket key, so no successor can.
     rules.requireBucketKey(next);
     Refusals.requireNoNewFault(base, next, rules::checkBuckets);
+    Refusals.requireNoNewFault(base, next, rules::checkLevels);
     Refusals.requireNoNewFault(base, next, schema -> Table.requireLayout(table.location(), schema));
     SchemaStore schemas = table.schemas();
     // A request that the storage has sent twice finds its own file.

@@ -1,7 +1,10 @@
 package io.millrace.core.table;
 
+import io.millrace.core.format.FileFormat;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.OrcOptions;
 import io.millrace.core.types.Field;
 import java.util.List;
 import java.util.Map;
@@ -14,11 +17,23 @@ final class FirstSchema {
     SchemaRules rules = new SchemaRules("create table " + table, -1);
     List<Field> fields = rules.numbered(definition.fields(), "the table");
     Map<String, String> options = StoredOptions.spell(definition.options(), fields);
+    settleOrcInstants(options);
     TableSchema schema =
         rules.assemble(
             0, fields, definition.partitionKeys(), options, Options.EMPTY, definition.comment());
     Refusals.requireCreatable(table, schema);
     rules.checkBuckets(schema);
+    rules.checkLevels(schema);
     return schema;
+  }
+
+  /** With Paimon's default, the timestamps read would depend on the reader's time zone. */
+  private static void settleOrcInstants(Map<String, String> options) {
+    Options given = new Options(options);
+    String orc = FileFormat.ORC.extension();
+    if (given.get(FileOptions.FORMAT).equals(orc)
+        || given.get(FileOptions.FORMAT_PER_LEVEL).containsValue(orc)) {
+      options.putIfAbsent(OrcOptions.LEGACY_INSTANTS.key(), "false");
+    }
   }
 }

@@ -4,6 +4,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.index.IndexRules;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -137,6 +138,15 @@ final class SchemaRules {
           "'bucket-key' names '%s', which is not in the primary key. Use key columns only"
               .formatted(name));
     }
+  }
+
+  void checkLevels(TableSchema schema) {
+    Options options = schema.options();
+    require(
+        schema.hasPrimaryKey()
+            || (options.get(FileOptions.FORMAT_PER_LEVEL).isEmpty()
+                && options.get(FileOptions.COMPRESSION_PER_LEVEL).isEmpty()),
+        "only a table with a primary key has levels. Use 'file.format' and 'file.compression'");
   }
 
   void requireBucketKey(TableSchema schema) {

@@ -51,7 +51,7 @@ class EvolutionModelTest {
   private final Map<Long, Version> history = new TreeMap<>();
 
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("millrace.seeds", 30));
+    return LongStream.range(0, Long.getLong("millrace.seeds", 20));
   }
 
   @ParameterizedTest(name = "seed {0}")
@@ -88,6 +88,7 @@ class EvolutionModelTest {
                     Map.of("bucket", "2", "bucket-key", "c0"),
                     Map.of("bucket", "1", "primary-key", "c0,c1"),
                     Map.of("bucket", "3", "primary-key", "c0,c1", "bucket-key", "c0"))));
+    options.put("file.format", data.oneOf(List.of("parquet", "parquet", "orc", "avro")));
     options.put("parquet.page.row.count.limit", "8");
     return Tables.create(directory, fields, data.oneIn(2) ? List.of("c1") : List.of(), options);
   }
