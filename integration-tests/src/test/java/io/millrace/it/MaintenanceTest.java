@@ -46,7 +46,7 @@ class MaintenanceTest extends SqlTest {
 
   @Test
   void whatIsUnknownIsRefusedByName() {
-    assertFails("SELECT * FROM `t$tags`", "$tags", "$files, $snapshots");
+    assertFails("SELECT * FROM `t$nope`", "$nope", "$files, $manifests");
     assertFails("SELECT * FROM `nope$files`", "TABLE_OR_VIEW_NOT_FOUND");
     assertFails("INSERT INTO `t$files` SELECT * FROM `t$files`", "does not support");
     assertFails("CALL sys.compact(table => 't', where => 'p = 1')", "the argument 'where'");

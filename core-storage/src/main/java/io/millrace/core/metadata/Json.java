@@ -31,8 +31,7 @@ record Json(Location file, JsonNode node) {
     }
   }
 
-  /** Parses a schema or snapshot file, which repeats the id in its name. */
-  static Json parse(Location file, byte[] content, long id) {
+  static Json parse(Location file, byte[] content) {
     Json json;
     try {
       json = new Json(file, MAPPER.readTree(content));
@@ -42,6 +41,12 @@ record Json(Location file, JsonNode node) {
     if (json.version() > NEWEST_VERSION) {
       throw json.unsupported("format version " + json.version());
     }
+    return json;
+  }
+
+  /** Parses a schema or snapshot file, which repeats the id in its name. */
+  static Json parse(Location file, byte[] content, long id) {
+    Json json = parse(file, content);
     if (json.number("id") != id) {
       throw json.damaged("it holds the id " + json.number("id"));
     }
@@ -142,7 +147,7 @@ record Json(Location file, JsonNode node) {
     }
   }
 
-  private static void dropNulls(JsonNode parent) {
+  static void dropNulls(JsonNode parent) {
     parent.properties().removeIf(entry -> entry.getValue().isNull());
     parent.forEach(Json::dropNulls);
   }

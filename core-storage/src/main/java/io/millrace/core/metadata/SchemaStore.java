@@ -4,6 +4,7 @@ import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
 /** A table's schema files. Nothing is cached, since a table that is made again reuses ids. */
@@ -25,6 +26,11 @@ public final class SchemaStore {
 
   public Optional<TableSchema> find(long id) {
     return files.find(id).map(SchemaJson::read);
+  }
+
+  /** Every version, oldest first. */
+  public List<TableSchema> all() {
+    return files.ids().stream().flatMap(id -> find(id).stream()).toList();
   }
 
   public TableSchema read(long id) {

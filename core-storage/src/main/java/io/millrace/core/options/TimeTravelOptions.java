@@ -3,6 +3,7 @@ package io.millrace.core.options;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 
@@ -17,7 +18,22 @@ public final class TimeTravelOptions {
   public static final Option<Long> SNAPSHOT_ID =
       Option.optional("scan.snapshot-id", OptionType.LONG, "Reads the snapshot with this id.");
   public static final Option<String> VERSION =
-      Option.optional("scan.version", OptionType.TEXT, "A snapshot id, as in VERSION AS OF.");
+      Option.optional(
+          "scan.version",
+          OptionType.TEXT,
+          "A tag, a snapshot id or watermark-<n>, as in VERSION AS OF.");
+
+  public static final Option<String> TAG_NAME =
+      Option.optional("scan.tag-name", OptionType.TEXT, "Reads the tag with this name.");
+
+  public static final Option<Long> WATERMARK =
+      Option.optional(
+          "scan.watermark",
+          OptionType.LONG,
+          "Reads the first snapshot whose watermark is at least this.");
+
+  public static final Option<String> BRANCH =
+      Option.of("branch", OptionType.TEXT, "main", "Reads the branch with this name.");
   public static final Option<Long> TIMESTAMP_MILLIS =
       Option.optional(
           "scan.timestamp-millis",
@@ -30,9 +46,23 @@ public final class TimeTravelOptions {
           "Reads the last snapshot at or before this date and time, in the JVM's zone.");
 
   public static final List<Option<?>> ALL =
-      List.of(SNAPSHOT_ID, VERSION, TIMESTAMP_MILLIS, TIMESTAMP);
+      List.of(
+          SNAPSHOT_ID,
+          VERSION,
+          TAG_NAME,
+          WATERMARK,
+          TIMESTAMP_MILLIS,
+          TIMESTAMP,
+          BRANCH,
+          IncrementalOptions.BETWEEN,
+          IncrementalOptions.BETWEEN_TIMES);
 
   private TimeTravelOptions() {}
+
+  /** The instant of a wall-clock time in the JVM's zone. */
+  public static long toMillis(LocalDateTime time) {
+    return time.atZone(ZoneId.systemDefault()).toInstant().toEpochMilli();
+  }
 
   private static LocalDateTime parseDateTime(String text) {
     String iso = text.strip().replaceFirst("\\s+", "T");

@@ -12,12 +12,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mayMatch false if the filter rules out all its rows, and it only supplies keys to a merge
  * @param vector its deleted rows, which are left out before any merge
+ * @param side which state it belongs to, where two are compared
  */
 public record PlannedFile(
-    Location location, DataFile meta, boolean mayMatch, @Nullable DeletionVector vector)
+    Location location, DataFile meta, boolean mayMatch, @Nullable DeletionVector vector, Side side)
     implements Serializable {
   /** A guess at how many times larger a file is than its keys. */
   private static final int BYTES_PER_KEY_BYTE = 4;
+
+  public PlannedFile(
+      Location location, DataFile meta, boolean mayMatch, @Nullable DeletionVector vector) {
+    this(location, meta, mayMatch, vector, Side.ONLY);
+  }
 
   /** The records that are not deleted; unknown if an old release wrote the vector. */
   public OptionalLong liveRowCount() {
@@ -26,7 +32,11 @@ public record PlannedFile(
   }
 
   PlannedFile asMatching() {
-    return new PlannedFile(location, meta, true, vector);
+    return new PlannedFile(location, meta, true, vector, side);
+  }
+
+  PlannedFile on(Side newSide) {
+    return new PlannedFile(location, meta, mayMatch, vector, newSide);
   }
 
   DataFile.Keys keys() {
@@ -36,5 +46,12 @@ public record PlannedFile(
   /** The work of reading the file, in bytes. */
   long weight() {
     return mayMatch ? meta.length() : meta.length() / BYTES_PER_KEY_BYTE;
+  }
+
+  /** A file of both compared states is planned once for each. */
+  public enum Side {
+    ONLY,
+    BEFORE,
+    AFTER
   }
 }

@@ -1,5 +1,6 @@
 package io.millrace.core.plan;
 
+import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.DataType;
@@ -10,6 +11,8 @@ import io.millrace.core.types.RowType;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -39,6 +42,36 @@ public record ScanPlan(
   public ScanPlan {
     splits = List.copyOf(splits);
     fileSchemas = Map.copyOf(fileSchemas);
+  }
+
+  /**
+   * Sums up the sections that were chosen from some manifests, whose files hold {@code listedRows}.
+   */
+  static ScanPlan of(
+      List<Section> sections,
+      List<Split> splits,
+      LongFunction<TableSchema> schemasById,
+      List<ManifestFile> listed,
+      long listedRows) {
+    List<PlannedFile> files =
+        sections.stream().flatMap(section -> section.files().stream()).toList();
+    List<PlannedFile> matching = files.stream().filter(PlannedFile::mayMatch).toList();
+    // What was skipped is derived from totals, since its entries may never have been decoded.
+    long listedFiles =
+        listed.stream().mapToLong(each -> each.addedCount() - each.deletedCount()).sum();
+    return new ScanPlan(
+        splits,
+        files.stream()
+            .map(file -> file.meta().schemaId())
+            .distinct()
+            .collect(Collectors.toMap(id -> id, schemasById::apply)),
+        matching.stream()
+            .mapToLong(file -> file.liveRowCount().orElse(file.meta().rowCount()))
+            .sum(),
+        matching.stream().mapToLong(file -> file.meta().length()).sum(),
+        files.size(),
+        Math.max(0, listedFiles - files.size()),
+        Math.max(0, listedRows - files.stream().mapToLong(file -> file.meta().rowCount()).sum()));
   }
 
   /**

@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
-import java.util.stream.Collectors;
 
 /**
  * Plans a batch scan from manifests alone. Partitions are chosen exactly; every other condition
@@ -62,26 +61,12 @@ public final class ScanPlanner {
     List<Split> splits =
         new SplitPacker(readSchema.options(), keyOrder).pack(sections, Math.max(1, parallelism));
 
-    List<PlannedFile> files =
-        sections.stream().flatMap(section -> section.files().stream()).toList();
-    List<PlannedFile> matching = files.stream().filter(PlannedFile::mayMatch).toList();
-    // What was skipped is derived from totals, since its entries may never have been decoded.
-    long liveFiles =
-        listed.stream().mapToLong(each -> each.addedCount() - each.deletedCount()).sum();
-    long liveRows = Objects.requireNonNullElse(snapshot.counts().total(), 0L);
-    return new ScanPlan(
+    return ScanPlan.of(
+        sections,
         splits,
-        files.stream()
-            .map(file -> file.meta().schemaId())
-            .distinct()
-            .collect(Collectors.toMap(id -> id, schemasById::apply)),
-        matching.stream()
-            .mapToLong(file -> file.liveRowCount().orElse(file.meta().rowCount()))
-            .sum(),
-        matching.stream().mapToLong(file -> file.meta().length()).sum(),
-        files.size(),
-        Math.max(0, liveFiles - files.size()),
-        Math.max(0, liveRows - files.stream().mapToLong(file -> file.meta().rowCount()).sum()));
+        schemasById,
+        listed,
+        Objects.requireNonNullElse(snapshot.counts().total(), 0L));
   }
 
   private Collection<BucketPlan> gather(

@@ -26,6 +26,17 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
     return new Section(bucket, files, null, null);
   }
 
+  /** Whether the rows are the difference between two states of a key table. */
+  public boolean isComparison() {
+    return files.stream().anyMatch(file -> file.side() != PlannedFile.Side.ONLY);
+  }
+
+  /** The same keys in one of the compared states, which may have no file there. */
+  public Section side(PlannedFile.Side side) {
+    return new Section(
+        bucket, files.stream().filter(file -> file.side() == side).toList(), from, to);
+  }
+
   /**
    * The number of rows before any filter, if metadata tells it exactly: the section is one file, or
    * a stretch of one, without retractions, and its deleted rows can be counted.
@@ -46,7 +57,7 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
 
   /** The same, regardless of cuts. */
   OptionalLong exactRowCountOfFile() {
-    if (files.size() != 1) {
+    if (files.size() != 1 || isComparison()) {
       return OptionalLong.empty();
     }
     DataFile file = files.get(0).meta();

@@ -1,8 +1,10 @@
 package io.millrace.core.read;
 
 import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ReadOptions;
+import io.millrace.core.plan.Section;
 import io.millrace.core.plan.Split;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.Field;
@@ -22,7 +24,8 @@ import java.util.Map;
  *
  * @param schema the version of the table whose columns are read, with the options in force
  * @param fileSchemas the schemas that the split's files were written with
- * @param columns fields of {@code schema}, whose structs may be pruned, or {@link SystemFields}
+ * @param columns fields of {@code schema}, whose structs may be pruned, {@link SystemFields} or
+ *     {@link MetadataFields}
  * @param filter saves work only: rows that do not match may still be returned
  * @param withRetractions whether a key whose records merge to a retraction yields that record
  */
@@ -43,7 +46,9 @@ public record ReadSpec(
   /** Reads the table's rows, in no particular order. */
   public BatchReader open(Split split, ReadMetrics metrics) {
     return new SplitReader(
-        split, section -> new SectionReading(this, section, metrics).rows(), metrics);
+        split,
+        section -> DerivedColumns.over(this, section.bucket(), spec -> spec.rows(section, metrics)),
+        metrics);
   }
 
   /** Reads for a rewrite: the sections one after the other, each in key order. */
@@ -55,5 +60,15 @@ public record ReadSpec(
 
   int batchSize() {
     return schema.options().get(ReadOptions.BATCH_SIZE);
+  }
+
+  ReadSpec reading(List<Field> newColumns, Predicate newFilter, boolean retractions) {
+    return new ReadSpec(storage, schema, fileSchemas, newColumns, newFilter, retractions);
+  }
+
+  private BatchReader rows(Section section, ReadMetrics metrics) {
+    return section.isComparison()
+        ? new DiffReader(this, section, metrics)
+        : new SectionReading(this, section, metrics).rows();
   }
 }

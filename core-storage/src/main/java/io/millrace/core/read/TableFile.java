@@ -11,6 +11,7 @@ import io.millrace.core.fs.StorageException;
 import io.millrace.core.index.FileIndex;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.plan.PlannedFile;
@@ -18,6 +19,7 @@ import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Value;
 import io.millrace.core.vector.FlatVector;
+import io.millrace.core.vector.LongVector;
 import io.millrace.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -71,6 +73,8 @@ final class TableFile implements AutoCloseable {
       Field field = partitionFields.get(i);
       constants.put(field.id(), Optional.ofNullable(bucket.partition().get(i, field.atomicType())));
     }
+    constants.put(
+        MetadataFields.FILE_PATH.id(), Optional.of(Value.ofString(file.location().text())));
     if (spec.schema().hasPrimaryKey()) {
       stored.add(SystemFields.SEQUENCE_NUMBER);
       stored.add(SystemFields.VALUE_KIND);
@@ -143,6 +147,8 @@ final class TableFile implements AutoCloseable {
       for (int i = 0, next = 0; i < out.length; i++) {
         if (stored.get(i).isPresent()) {
           fromFile[next++] = out[i];
+        } else if (columns.get(i).id() == MetadataFields.ROW_INDEX.id()) {
+          fillPositions((LongVector) out[i], positions, count);
         } else {
           fill(out[i], constant(columns.get(i)), count);
         }
@@ -169,6 +175,14 @@ final class TableFile implements AutoCloseable {
 
   private @Nullable Value constant(Field column) {
     return constants.getOrDefault(column.id(), Optional.empty()).orElse(null);
+  }
+
+  private static void fillPositions(LongVector vector, int[] positions, int count) {
+    vector.clear();
+    vector.reserve(count);
+    for (int i = 0; i < count; i++) {
+      vector.append(positions[i]);
+    }
   }
 
   private static void fill(Vector vector, @Nullable Value value, int count) {

@@ -6,6 +6,7 @@ import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.AvroOptions;
 import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.options.FileOptions;
+import io.millrace.core.options.IncrementalOptions;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
@@ -22,12 +23,14 @@ import java.util.stream.Collectors;
 
 /** Decides which of a table's options one read or write may override. */
 final class OptionOverrides {
-  /** Keys, or their beginnings, that change how rows are read but never which. */
+  /** Keys, or their beginnings, that change how a version is read but never what it holds. */
   private static final List<String> OF_READS =
       List.of(
           ReadOptions.BATCH_SIZE.key(),
           ReadOptions.MAX_OPEN_RUNS.key(),
           FileIndexOptions.READ_ENABLED.key(),
+          IncrementalOptions.MODE.key(),
+          IncrementalOptions.TAGS_AS_SNAPSHOTS.key(),
           "source.split.");
 
   /** Those that change how new files are made, but not what they mean. */

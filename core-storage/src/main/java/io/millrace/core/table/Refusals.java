@@ -19,7 +19,7 @@ final class Refusals {
           option("blob and vector columns", "blob-*field|vector-field|vector.file.format"),
           option("chain tables", "chain-table.enabled", OFF),
           option("chain tables", "scan.fallback-snapshot-branch|scan.fallback-delta-branch"),
-          option("branches", "branch", "main"),
+          option("writing to a branch, or naming one in a table's properties", "branch", "main"),
           option("query authorisation", "query-auth.enabled", OFF),
           option("files clustered by other columns than the key", "pk-clustering-override", OFF),
           option("nullable primary keys", "primary-key.nullable", OFF),
@@ -35,10 +35,7 @@ final class Refusals {
 
   private static final List<Refusal> OF_READING =
       List.of(
-          option("tags", "scan.tag-name"),
-          option("time travel by watermark", "scan.watermark"),
-          option("incremental reads", "incremental-between|incremental-between-timestamp"),
-          option("incremental reads", "incremental-to-auto-tag"),
+          option("incremental reads of automatic tags", "incremental-to-auto-tag"),
           option("scans by creation time", "scan.*creation-time-millis"),
           option("scans of chosen buckets or partitions", "scan.bucket|scan.partitions"),
           option(
@@ -48,6 +45,7 @@ final class Refusals {
               "full",
               "latest*",
               "from-snapshot*",
+              "incremental",
               "from-timestamp"),
           option("fallback branches", "scan.fallback-branch|scan.primary-branch"),
           option("skipping damaged files", "scan.ignore-corrupt-files|scan.ignore-lost-files", OFF),

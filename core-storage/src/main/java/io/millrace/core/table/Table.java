@@ -1,24 +1,32 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.commit.Committer;
 import io.millrace.core.compact.FullCompaction;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.BranchStore;
 import io.millrace.core.metadata.BucketFunction;
+import io.millrace.core.metadata.ConsumerStore;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.SchemaStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotStore;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.metadata.TagStore;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.write.FileTarget;
 import io.millrace.core.write.TaskRunner;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * An unchanging handle on a table. It holds no snapshot: each query asks for a {@link #version}.
@@ -35,12 +43,27 @@ public final class Table implements Serializable {
   private final Location location;
   private final String name;
   private final TableSchema schema;
+  private final String branch;
+  // Where the branch keeps its schemas, snapshots, tags and consumers.
+  private final Location branchRoot;
 
   private Table(Storage storage, Location location, String name, TableSchema schema) {
+    this(storage, location, name, schema, BranchStore.MAIN, location);
+  }
+
+  private Table(
+      Storage storage,
+      Location location,
+      String name,
+      TableSchema schema,
+      String branch,
+      Location branchRoot) {
     this.storage = storage;
     this.location = location;
     this.name = name;
     this.schema = schema;
+    this.branch = branch;
+    this.branchRoot = branchRoot;
   }
 
   /** Empty if there is no table at {@code location}. */
@@ -91,32 +114,71 @@ public final class Table implements Serializable {
     return schema;
   }
 
+  public String branch() {
+    return branch;
+  }
+
   public SnapshotStore snapshots() {
-    return new SnapshotStore(storage, location);
+    return new SnapshotStore(storage, branchRoot);
   }
 
   public SchemaStore schemas() {
-    return new SchemaStore(storage, location);
+    return new SchemaStore(storage, branchRoot);
+  }
+
+  public TagStore tags() {
+    return new TagStore(storage, branchRoot);
+  }
+
+  public ConsumerStore consumers() {
+    return new ConsumerStore(storage, branchRoot);
+  }
+
+  public BranchStore branches() {
+    return new BranchStore(storage, location);
+  }
+
+  /** A branch of this table, which can only be read. */
+  public Table onBranch(String wanted) {
+    if (wanted.equals(branch)) {
+      return this;
+    } else if (!branch.equals(BranchStore.MAIN)) {
+      throw new MillraceException(
+          "Cannot read branch '%s' of %s, which names another branch. Name only one."
+              .formatted(wanted, name));
+    }
+    Location root = branches().find(wanted).orElseThrow(() -> missingBranch(wanted));
+    TableSchema latest =
+        new SchemaStore(storage, root).latest().orElseThrow(() -> missingBranch(wanted));
+    return new Table(storage, location, name + "$branch_" + wanted, latest, wanted, root);
+  }
+
+  /** The branch that a query's options name, or else this one. */
+  public Table onBranch(Options readOptions) {
+    return readOptions
+        .find(TimeTravelOptions.BRANCH)
+        .map(String::strip)
+        .map(this::onBranch)
+        .orElse(this);
   }
 
   /**
-   * What a query reads: the snapshot that its options name, or else the one that the table's own
+   * What a query reads: the version that its options name, or else the one that the table's own
    * options name, or else the newest commit with the newest schema.
    */
   public TableVersion version(Options readOptions) {
-    TimeTravel travel = new TimeTravel(this);
+    Table read = onBranch(readOptions);
     // The snapshot comes first, so that the schema is never the older of the two.
-    Optional<Snapshot> asked = travel.resolve(readOptions);
-    Snapshot snapshot = asked.or(snapshots()::latest).orElse(null);
-    TableSchema current = currentSchema();
-    Options options = OptionOverrides.forRead(name, current, readOptions);
-    return asked
-        .or(() -> travel.resolve(current.options()))
-        .map(
-            past ->
-                new TableVersion(
-                    this, ColumnOptions.asOf(schemas().read(past.schemaId()), options), past))
-        .orElseGet(() -> new TableVersion(this, current.withOptions(options), snapshot));
+    Optional<Snapshot> newest =
+        TimeTravel.isAskedFor(readOptions) ? Optional.empty() : read.snapshots().latest();
+    TableSchema stored = read.currentSchema();
+    Options ofQuery = readOptions.with(Map.of(TimeTravelOptions.BRANCH.key(), BranchStore.MAIN));
+    TableSchema current = stored.withOptions(OptionOverrides.forRead(read.name, stored, ofQuery));
+    TimeTravel travel = new TimeTravel(read);
+    return travel
+        .resolve(readOptions, current)
+        .or(() -> travel.resolve(stored.options(), current))
+        .orElseGet(() -> TableVersion.of(read, current, newest.orElse(null)));
   }
 
   /** The newest commit, whatever time travel the table's options ask for: what to compact. */
@@ -124,7 +186,7 @@ public final class Table implements Serializable {
     Snapshot newest = snapshots().latest().orElse(null);
     TableSchema current = currentSchema();
     Refusals.requireReadable(name, current);
-    return new TableVersion(this, current, newest);
+    return TableVersion.of(this, current, newest);
   }
 
   /** Refuses, by the feature's name, a table that Millrace cannot write. */
@@ -142,6 +204,7 @@ public final class Table implements Serializable {
    * data is rewritten.
    */
   public Table alter(List<SchemaChange> changes) {
+    requireMainBranch();
     Alteration alteration = new Alteration(this, changes);
     while (true) {
       Optional<TableSchema> published = alteration.publishOver(currentSchema());
@@ -161,7 +224,7 @@ public final class Table implements Serializable {
   /** Compacts every bucket fully; empty if there was nothing to do. */
   public Optional<Snapshot> compact(TaskRunner runner) {
     TableVersion version = newestVersion();
-    Table current = new Table(storage, location, name, version.schema());
+    Table current = new Table(storage, location, name, version.schema(), branch, branchRoot);
     current.requireWritable();
     FileTarget target = new FileTarget(storage, version.paths(), version.schema());
     return new FullCompaction(
@@ -174,7 +237,27 @@ public final class Table implements Serializable {
     StoredMeaning.requireKept(name, schema, current);
   }
 
+  private void requireMainBranch() {
+    if (!branch.equals(BranchStore.MAIN)) {
+      throw new UnsupportedFeatureException(
+          "change table " + name, "writing to a branch", "Change the table itself, or use Paimon.");
+    }
+  }
+
+  private MillraceException missingBranch(String wanted) {
+    return new MillraceException(
+        "Cannot read table %s: it has no branch '%s'. Its branches are: %s."
+            .formatted(
+                name,
+                wanted,
+                Stream.concat(
+                        Stream.of(BranchStore.MAIN),
+                        branches().all().stream().map(BranchStore.Branch::name))
+                    .collect(Collectors.joining(", "))));
+  }
+
   private void requireWritable(TableSchema candidate) {
+    requireMainBranch();
     Refusals.requireWritable(name, candidate);
     requireLayout(location, candidate);
   }
@@ -189,7 +272,8 @@ public final class Table implements Serializable {
     }
   }
 
-  private TableSchema currentSchema() {
+  /** The schema that is the latest now. */
+  public TableSchema currentSchema() {
     return schemas()
         .latest()
         .orElseThrow(

@@ -3,33 +3,72 @@ package io.millrace.core.table;
 import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.fold.FoldRules;
 import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.plan.LiveFiles;
+import io.millrace.core.plan.RecordPlanner;
 import io.millrace.core.plan.ScanPlan;
 import io.millrace.core.plan.ScanPlanner;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.read.ReadSpec;
 import io.millrace.core.types.Field;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table at one snapshot.
+ * A table at one snapshot, and which of its records a read is about.
  *
  * @param schema that version's columns, with today's options and the query's overrides
  * @param snapshot null if nothing has been committed
+ * @param withRetractions whether records of the kinds {@code -U} and {@code -D} are returned
  */
-public record TableVersion(Table table, TableSchema schema, @Nullable Snapshot snapshot) {
+public record TableVersion(
+    Table table,
+    TableSchema schema,
+    @Nullable Snapshot snapshot,
+    Records records,
+    boolean withRetractions) {
+  /** The table's rows at a snapshot. */
+  static TableVersion of(Table table, TableSchema schema, @Nullable Snapshot snapshot) {
+    return new TableVersion(table, schema, snapshot, Records.STATE, false);
+  }
+
+  public TableVersion withSchema(TableSchema newSchema) {
+    return new TableVersion(table, newSchema, snapshot, records, withRetractions);
+  }
+
+  TableVersion reading(Records newRecords, boolean retractions) {
+    return new TableVersion(table, schema, snapshot, newRecords, retractions);
+  }
+
+  /** Whether two versions yield the same records, whatever options they are read with. */
+  public boolean hasSameRecords(TableVersion other) {
+    return table.location().equals(other.table.location())
+        && table.branch().equals(other.table.branch())
+        && Objects.equals(snapshot, other.snapshot)
+        && records.equals(other.records)
+        && withRetractions == other.withRetractions;
+  }
+
   /**
    * Divides the rows that may match {@code filter} among about {@code parallelism} tasks or more.
    */
   public ScanPlan plan(Predicate filter, int parallelism) {
     if (snapshot == null) {
       return ScanPlan.EMPTY;
+    } else if (!records.equals(Records.STATE)) {
+      return planRecords(
+          snapshot,
+          new RecordPlanner(
+              table.storage(), table.location(), schema, this::fileSchema, filter, parallelism));
     }
     return new ScanPlanner(table.storage(), table.location(), schema, this::fileSchema)
         .plan(snapshot, filter, parallelism);
@@ -37,14 +76,30 @@ public record TableVersion(Table table, TableSchema schema, @Nullable Snapshot s
 
   /** What tasks need to read these columns of a plan that was made with this filter. */
   public ReadSpec readSpec(ScanPlan plan, List<Field> columns, Predicate filter) {
-    return new ReadSpec(table.storage(), schema, plan.fileSchemas(), columns, filter, false);
+    return new ReadSpec(
+        table.storage(), schema, plan.fileSchemas(), columns, filter, withRetractions);
   }
 
   /** Whether a struct in this column may be read without some of its members. */
   public boolean canPruneMembers(Field column) {
+    if (records instanceof Records.Diff && schema.hasPrimaryKey()) {
+      return false;
+    }
     return !schema.hasPrimaryKey()
         || !schema.options().get(MergeOptions.ENGINE).folds()
         || !new FoldRules(schema).needsWhole(column);
+  }
+
+  /** The manifests that describe the live files. */
+  public List<ManifestFile> manifests() {
+    return snapshot == null ? List.of() : manifestStore().dataManifests(snapshot);
+  }
+
+  /** Hands over the live files of the matching partitions, without holding them all. */
+  public void forEachFile(Predicate partitionFilter, Consumer<ManifestEntry> action) {
+    if (snapshot != null) {
+      LiveFiles.forEach(manifestStore(), schema, snapshot, partitionFilter, action);
+    }
   }
 
   /** Every live file. */
@@ -52,8 +107,7 @@ public record TableVersion(Table table, TableSchema schema, @Nullable Snapshot s
     if (snapshot == null) {
       return List.of();
     }
-    return LiveFiles.all(
-        new ManifestStore(table.storage(), table.location(), schema), schema, snapshot);
+    return LiveFiles.all(manifestStore(), schema, snapshot);
   }
 
   /** The deletion vectors that apply to {@link #files}. */
@@ -74,5 +128,32 @@ public record TableVersion(Table table, TableSchema schema, @Nullable Snapshot s
 
   public TablePaths paths() {
     return new TablePaths(table.location(), schema);
+  }
+
+  private ManifestStore manifestStore() {
+    return new ManifestStore(table.storage(), table.location(), schema);
+  }
+
+  private ScanPlan planRecords(Snapshot end, RecordPlanner planner) {
+    if (records instanceof Records.Diff diff) {
+      return planner.difference(diff.baseline(), end, withRetractions);
+    } else if (records instanceof Records.Delta delta) {
+      return planner.additions(
+          commits(delta.after(), end)
+              .filter(each -> each.commit().kind() == Snapshot.Kind.APPEND)
+              .map(each -> each.manifests().delta())
+              .toList());
+    } else if (records instanceof Records.Changelog changelog) {
+      return planner.additions(
+          commits(changelog.after(), end)
+              .filter(each -> each.commit().kind() != Snapshot.Kind.OVERWRITE)
+              .flatMap(each -> Stream.ofNullable(each.manifests().changelog()))
+              .toList());
+    }
+    return planner.topLevel(end);
+  }
+
+  private Stream<Snapshot> commits(long after, Snapshot end) {
+    return LongStream.rangeClosed(after + 1, end.id()).mapToObj(new TimeTravel(table)::withId);
   }
 }

@@ -110,7 +110,6 @@ class TableCreationTest {
           primary-key=id;bucket=1;file.compression.per.level=2:xz | the codec 'xz'
           fields.no.stats-mode=full                      | names no column
           Data-Evolution.Enabled=TRUE                    | data evolution
-          scan.tag-name=x                                | 'scan.tag-name'
           """)
   void refusesBadOptionsAndStoresNothing(String options, String message) {
     assertRefused(Definitions.of(options), message);

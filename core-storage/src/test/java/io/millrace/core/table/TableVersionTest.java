@@ -92,14 +92,9 @@ class TableVersionTest {
           scan.timestamp-millis=0           | no snapshot that old. The available snapshots are 2 to 4
           scan.timestamp=noon               | Invalid value 'noon' for option 'scan.timestamp'
           scan.snapshot-id=2;scan.version=3 | scan.snapshot-id and scan.version name different
-          scan.version=monday               | tags, branches or watermarks
           scan.mode=from-snapshot           | names no version
           scan.mode=compacted-full          | 'scan.mode' = 'compacted-full'
-          scan.tag-name=monday              | 'scan.tag-name'
-          scan.watermark=5                  | 'scan.watermark'
           scan.snapshot_id=3                | the option 'scan.snapshot_id'
-          Incremental-Between=2,3           | incremental reads
-          branch=dev                        | branches
           merge-engine=first-row            | 'merge-engine'
           bucket=3                          | option 'bucket': one statement cannot change it
           partition.legacy-name=false       | one statement cannot change it
@@ -110,14 +105,6 @@ class TableVersionTest {
     assertThatThrownBy(() -> version(options))
         .isInstanceOf(MillraceException.class)
         .hasMessageContaining(message);
-  }
-
-  @Test
-  void doesNotMistakeANumberedTagForASnapshot() {
-    publishSnapshotsTwoToFour();
-    table.storage().overwrite(table.location().child("tag/tag-3"), new byte[0]);
-    assertThatThrownBy(() -> version("scan.version=3")).hasMessageContaining("tags");
-    assertThat(version("scan.snapshot-id=3").snapshot().id()).isEqualTo(3);
   }
 
   @Test

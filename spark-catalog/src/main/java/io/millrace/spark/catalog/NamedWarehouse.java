@@ -24,6 +24,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 public record NamedWarehouse(String name, Warehouse warehouse) {
   private static final String WAREHOUSE = "warehouse";
   private static final char SYSTEM_TABLE_MARK = '$';
+  private static final String BRANCH_MARK = "$branch_";
 
   /** Reads the settings under {@code spark.sql.catalog.NAME}. */
   public static NamedWarehouse open(String name, CaseInsensitiveStringMap options) {
@@ -48,7 +49,9 @@ public record NamedWarehouse(String name, Warehouse warehouse) {
     return new NamedWarehouse(name, new Warehouse(Storage.at(root), root));
   }
 
-  /** A table, or one of its system tables, at the version that {@code travel} names. */
+  /**
+   * A table, a branch of it or a system table of either, at the version that {@code travel} names.
+   */
   public Optional<SupportsRead> find(Identifier ident, Options travel) {
     if (ident.namespace().length != 1) {
       return Optional.empty();
@@ -58,11 +61,20 @@ public record NamedWarehouse(String name, Warehouse warehouse) {
     String base = mark < 0 ? ident.name() : ident.name().substring(0, mark);
     return warehouse
         .findTable(new TableName(ident.namespace()[0], base))
-        .map(
-            table ->
-                mark < 0
-                    ? new SparkTable(shown, table, travel)
-                    : SystemTable.of(shown, ident.name().substring(mark + 1), table, travel));
+        .map(table -> withSuffix(shown, table, ident.name().substring(base.length()), travel));
+  }
+
+  /** Resolves nothing, {@code $kind}, {@code $branch_name} or {@code $branch_name$kind}. */
+  private static SupportsRead withSuffix(String shown, Table table, String suffix, Options travel) {
+    if (suffix.regionMatches(true, 0, BRANCH_MARK, 0, BRANCH_MARK.length())) {
+      int mark = suffix.indexOf(SYSTEM_TABLE_MARK, 1);
+      int end = mark < 0 ? suffix.length() : mark;
+      Table branch = table.onBranch(suffix.substring(BRANCH_MARK.length(), end));
+      return withSuffix(shown, branch, suffix.substring(end), travel);
+    }
+    return suffix.isEmpty()
+        ? new SparkTable(shown, table, travel)
+        : SystemTable.of(shown, suffix.substring(1), table, travel);
   }
 
   /** The table that a procedure's argument names. */
@@ -101,7 +113,7 @@ public record NamedWarehouse(String name, Warehouse warehouse) {
   public TableName dataTableName(Identifier ident) {
     if (ident.name().indexOf(SYSTEM_TABLE_MARK) >= 0) {
       throw new MillraceException(
-          "Cannot change %s: '$' marks a system table, which can only be read. Name a table."
+          "Cannot change %s: '$' marks a system table or a branch, which can only be read. Name a table."
               .formatted(qualifiedName(ident)));
     }
     return new TableName(ident.namespace()[0], ident.name());

@@ -3,13 +3,16 @@ package io.millrace.spark.internal;
 import io.millrace.core.options.Options;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +42,15 @@ public final class SparkInternals {
             DateTimeUtils.stringToTimestamp(
                 UTF8String.fromString(text), DateTimeUtils.getZoneId(zone)))
         .map(Long.class::cast);
+  }
+
+  /** The options, sorted, with the values masked that Spark's redaction settings call secret. */
+  public static Map<String, String> redact(Map<String, String> options) {
+    return new TreeMap<>(
+        CollectionConverters.asJava(
+            SQLConf.get()
+                .redactOptions(
+                    scala.collection.immutable.Map.from(CollectionConverters.asScala(options)))));
   }
 
   /** A row of nulls, boxed primitives, strings, wall-clock times and lists of those. */

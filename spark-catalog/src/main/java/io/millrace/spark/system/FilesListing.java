@@ -13,10 +13,6 @@ import io.millrace.core.table.TableVersion;
 import io.millrace.core.types.ColumnStats;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Value;
-import io.millrace.spark.source.QueryVersions;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +40,7 @@ final class FilesListing {
           .column("max_value_stats STRING NOT NULL", f -> f.stats((s, c) -> text(s.max(), c)))
           .column("min_sequence_number BIGINT", f -> f.file().keys().minSequence())
           .column("max_sequence_number BIGINT", f -> f.file().keys().maxSequence())
-          .column("creation_time TIMESTAMP_NTZ", Item::creationTime)
+          .column("creation_time TIMESTAMP_NTZ", f -> Times.ofFile(f.file().creationTime()))
           .column("deleteRowCount BIGINT", f -> f.file().retractionCount())
           .column("file_source STRING", f -> Objects.toString(f.file().source(), null))
           .column("first_row_id BIGINT", f -> f.file().rare().firstRowId())
@@ -53,7 +49,7 @@ final class FilesListing {
   private FilesListing() {}
 
   private static List<Item> items(Table table, Options readOptions) {
-    TableVersion version = QueryVersions.resolve(table, readOptions);
+    TableVersion version = Listing.state(table, readOptions);
     TablePaths paths = version.paths();
     Map<Long, TableSchema> schemas = new HashMap<>();
     return version.files().stream()
@@ -99,13 +95,6 @@ final class FilesListing {
           .sorted(Comparator.comparing(Field::name))
           .map(c -> c.name() + "=" + figure.of(FileStats.column(file, schema, c.id()), c))
           .collect(Collectors.joining(", ", "{", "}"));
-    }
-
-    private @Nullable LocalDateTime creationTime() {
-      Long wallClock = file.creationTime();
-      return wallClock == null
-          ? null
-          : LocalDateTime.ofInstant(Instant.ofEpochMilli(wallClock), ZoneOffset.UTC);
     }
   }
 }

@@ -1,7 +1,11 @@
 package io.millrace.spark.system;
 
+import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.options.Options;
+import io.millrace.core.table.Records;
 import io.millrace.core.table.Table;
+import io.millrace.core.table.TableVersion;
+import io.millrace.spark.source.QueryVersions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -19,6 +23,18 @@ record Listing<T>(BiFunction<Table, Options, List<T>> items, List<Column<T>> col
     return new Listing<>(items, List.of());
   }
 
+  /** The version whose files a listing is of. */
+  static TableVersion state(Table table, Options readOptions) {
+    TableVersion version = QueryVersions.resolve(table, readOptions);
+    if (!version.records().equals(Records.STATE)) {
+      throw new UnsupportedFeatureException(
+          "list the files of table " + table.name(),
+          "incremental reads of this system table",
+          "Name one version, with VERSION AS OF.");
+    }
+    return version;
+  }
+
   /** Adds a column. It is nullable unless its definition, such as {@code id BIGINT}, says not. */
   Listing<T> column(String definition, Cell<T> cell) {
     List<Column<T>> all = new ArrayList<>(columns);
@@ -32,7 +48,7 @@ record Listing<T>(BiFunction<Table, Options, List<T>> items, List<Column<T>> col
   }
 
   List<List<@Nullable Object>> rows(Table table, Options readOptions) {
-    return items.apply(table, readOptions).stream().map(this::row).toList();
+    return items.apply(table.onBranch(readOptions), readOptions).stream().map(this::row).toList();
   }
 
   private List<@Nullable Object> row(T item) {

@@ -1,9 +1,6 @@
 package io.millrace.spark.system;
 
 import io.millrace.core.metadata.Snapshot;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /** {@code $snapshots}: every snapshot that the table retains. */
@@ -15,7 +12,7 @@ final class SnapshotsListing {
           .column("commit_user STRING NOT NULL", s -> s.commit().user())
           .column("commit_identifier BIGINT NOT NULL", s -> s.commit().identifier())
           .column("commit_kind STRING NOT NULL", s -> s.commit().kind().name())
-          .column("commit_time TIMESTAMP_NTZ NOT NULL", SnapshotsListing::commitTime)
+          .column("commit_time TIMESTAMP_NTZ NOT NULL", s -> Times.local(s.commit().timeMillis()))
           .column("base_manifest_list STRING NOT NULL", s -> s.manifests().base().name())
           .column("delta_manifest_list STRING NOT NULL", s -> s.manifests().delta().name())
           .column("changelog_manifest_list STRING", SnapshotsListing::changelogList)
@@ -28,11 +25,6 @@ final class SnapshotsListing {
           .column("writer_version STRING", s -> s.commit().writerVersion());
 
   private SnapshotsListing() {}
-
-  private static LocalDateTime commitTime(Snapshot snapshot) {
-    Instant time = Instant.ofEpochMilli(snapshot.commit().timeMillis());
-    return LocalDateTime.ofInstant(time, ZoneId.systemDefault());
-  }
 
   private static @Nullable String changelogList(Snapshot snapshot) {
     Snapshot.ListFile list = snapshot.manifests().changelog();

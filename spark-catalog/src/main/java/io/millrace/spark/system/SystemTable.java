@@ -3,6 +3,7 @@ package io.millrace.spark.system;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.options.Options;
 import io.millrace.core.table.Table;
+import io.millrace.core.table.TableView;
 import io.millrace.spark.table.LocalRows;
 import io.millrace.spark.table.Travel;
 import java.util.Locale;
@@ -20,7 +21,29 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  */
 public final class SystemTable implements SupportsRead {
   private static final Map<String, Listing<?>> LISTINGS =
-      Map.of("files", FilesListing.INSTANCE, "snapshots", SnapshotsListing.INSTANCE);
+      Map.of(
+          "files",
+          FilesListing.INSTANCE,
+          "snapshots",
+          SnapshotsListing.INSTANCE,
+          "schemas",
+          MetadataListings.SCHEMAS,
+          "options",
+          MetadataListings.OPTIONS,
+          "manifests",
+          MetadataListings.MANIFESTS,
+          "tags",
+          MetadataListings.TAGS,
+          "branches",
+          MetadataListings.BRANCHES,
+          "consumers",
+          MetadataListings.CONSUMERS,
+          "partitions",
+          TotalsListings.PARTITIONS,
+          "buckets",
+          TotalsListings.BUCKETS);
+  private static final Map<String, TableView> VIEWS =
+      Map.of("audit_log", TableView.AUDIT_LOG, "ro", TableView.READ_OPTIMIZED);
 
   private final String name;
   private final Listing<?> listing;
@@ -37,11 +60,16 @@ public final class SystemTable implements SupportsRead {
   /** The system table whose name, after the {@code $}, is {@code kind}. */
   public static SupportsRead of(String name, String kind, Table table, Options travel) {
     Listing<?> listing = LISTINGS.get(kind.toLowerCase(Locale.ROOT));
-    if (listing == null) {
+    TableView view = VIEWS.get(kind.toLowerCase(Locale.ROOT));
+    if (view != null) {
+      return new RecordsTable(name, view, table, travel);
+    } else if (listing == null) {
+      Set<String> known = new TreeSet<>(LISTINGS.keySet());
+      known.addAll(VIEWS.keySet());
       throw new UnsupportedFeatureException(
           "read " + name,
           "the system table $" + kind,
-          "Use one of: $%s.".formatted(String.join(", $", new TreeSet<>(LISTINGS.keySet()))));
+          "Use one of: $%s.".formatted(String.join(", $", known)));
     }
     return new SystemTable(name, listing, table, travel);
   }

@@ -4,6 +4,8 @@ import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.table.Table;
+import io.millrace.core.table.TableVersion;
+import io.millrace.core.table.TableView;
 import io.millrace.spark.sink.MillraceWriteBuilder;
 import io.millrace.spark.source.MillraceScanBuilder;
 import io.millrace.spark.source.SparkTypes;
@@ -11,6 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -28,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * A table of rows. Views and DataFrames keep it for later queries, so it holds no snapshot: each
  * scan finds its own.
  */
-public final class SparkTable implements SupportsRead, SupportsWrite {
+public final class SparkTable
+    implements SupportsRead, SupportsWrite, SupportsMetadataColumns, ListedPartitions {
   private final String name;
   private final Table table;
   private final Options travel;
@@ -39,7 +44,7 @@ public final class SparkTable implements SupportsRead, SupportsWrite {
     this.name = name;
     this.table = table;
     this.travel = travel;
-    this.schema = travel.equals(Options.EMPTY) ? table.schema() : table.version(travel).schema();
+    this.schema = Travel.schemaOf(table, travel);
   }
 
   @Override
@@ -57,6 +62,21 @@ public final class SparkTable implements SupportsRead, SupportsWrite {
     return schema.partitionKeys().stream()
         .map(column -> Expressions.identity(Names.quote(column)))
         .toArray(Transform[]::new);
+  }
+
+  @Override
+  public StructType partitionSchema() {
+    return SparkTypes.toSpark(schema.partitionFields());
+  }
+
+  @Override
+  public MetadataColumn[] metadataColumns() {
+    return SparkMetadataColumn.of(schema);
+  }
+
+  @Override
+  public TableVersion version() {
+    return table.version(travel);
   }
 
   @Override
@@ -83,7 +103,8 @@ public final class SparkTable implements SupportsRead, SupportsWrite {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new MillraceScanBuilder(table, schema, Travel.readOptions(options, travel));
+    return new MillraceScanBuilder(
+        table, TableView.ROWS, schema, Travel.readOptions(options, travel));
   }
 
   @Override

@@ -1,9 +1,11 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.table.Table;
 import io.millrace.spark.internal.SparkInternals;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -43,6 +45,11 @@ public final class Travel {
   /** A scan's options, together with the version that its table was loaded at. */
   public static Options readOptions(CaseInsensitiveStringMap scan, Options travel) {
     return combine(new Options(scan.asCaseSensitiveMap()), travel);
+  }
+
+  /** The columns of the version that {@code travel} names. */
+  public static TableSchema schemaOf(Table table, Options travel) {
+    return travel.equals(Options.EMPTY) ? table.schema() : table.version(travel).schema();
   }
 
   private static Options combine(Options options, Options travel) {

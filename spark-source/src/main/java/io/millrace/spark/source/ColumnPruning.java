@@ -29,7 +29,9 @@ final class ColumnPruning {
     if (type instanceof RowType row && required instanceof StructType struct) {
       // Files tell whether a struct is null only through its members, so one must stay.
       List<Field> members =
-          struct.fields().length == 0 ? row.fields().subList(0, 1) : prune(row.fields(), struct);
+          struct.fields().length == 0
+              ? row.fields().stream().limit(1).toList()
+              : prune(row.fields(), struct);
       return new RowType(members, row.nullable());
     } else if (type instanceof ArrayType array
         && required instanceof org.apache.spark.sql.types.ArrayType wanted) {

@@ -3,6 +3,7 @@ package io.millrace.spark.source;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.plan.ScanPlan;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.Records;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.types.Field;
 import java.util.List;
@@ -94,7 +95,8 @@ final class MillraceScan implements Batch, SupportsReportStatistics {
     Snapshot snapshot = version.snapshot();
     return "MillraceScan Snapshot: %s, Columns: %s, PushedFilters: %s"
         .formatted(
-            snapshot == null ? "none" : snapshot.id(),
+            (snapshot == null ? "none" : snapshot.id())
+                + (version.records().equals(Records.STATE) ? "" : " (" + version.records() + ")"),
             Stream.of(readSchema().fields()).map(MillraceScan::describe).toList(),
             conditions.stream().map(Expression::describe).toList());
   }
@@ -102,8 +104,7 @@ final class MillraceScan implements Batch, SupportsReportStatistics {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof MillraceScan that
-        && version.table().location().equals(that.version.table().location())
-        && Objects.equals(version.snapshot(), that.version.snapshot())
+        && version.hasSameRecords(that.version)
         && columns.equals(that.columns)
         && filter.equals(that.filter);
   }

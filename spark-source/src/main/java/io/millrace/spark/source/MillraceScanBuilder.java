@@ -1,13 +1,16 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
+import io.millrace.core.table.TableView;
 import io.millrace.core.types.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
@@ -28,10 +31,12 @@ public final class MillraceScanBuilder
    *
    * @param analyzed the schema that Spark resolved the query against, perhaps long ago
    */
-  public MillraceScanBuilder(Table table, TableSchema analyzed, Options readOptions) {
-    this.version = withColumnsOf(analyzed, QueryVersions.resolve(table, readOptions));
-    this.tableColumns = analyzed.fields();
-    this.columns = tableColumns;
+  public MillraceScanBuilder(
+      Table table, TableView view, TableSchema analyzed, Options readOptions) {
+    this.version = view.of(withColumnsOf(analyzed, QueryVersions.resolve(table, readOptions)));
+    this.columns = view.columns(analyzed);
+    this.tableColumns =
+        Stream.concat(columns.stream(), MetadataFields.of(analyzed).stream()).toList();
   }
 
   /** Leaves every condition to Spark too, but for those that choosing partitions settles. */
@@ -59,7 +64,13 @@ public final class MillraceScanBuilder
 
   @Override
   public void pruneColumns(StructType required) {
-    columns = ColumnPruning.prune(tableColumns, required);
+    columns = ColumnPruning.prune(tableColumns, required).stream().map(this::readable).toList();
+  }
+
+  /** The whole column, where the engine compares its values. */
+  private Field readable(Field pruned) {
+    Field whole = tableColumns.get(Field.indexOf(tableColumns, pruned.id()));
+    return pruned.equals(whole) || !version.canPruneMembers(whole) ? whole : pruned;
   }
 
   @Override
@@ -76,8 +87,7 @@ public final class MillraceScanBuilder
   private static TableVersion withColumnsOf(TableSchema analyzed, TableVersion version) {
     TableSchema schema = version.schema();
     if (schema.id() < analyzed.id() && isInHistory(analyzed, version.table())) {
-      return new TableVersion(
-          version.table(), analyzed.withOptions(schema.options()), version.snapshot());
+      return version.withSchema(analyzed.withOptions(schema.options()));
     }
     for (Field expected : analyzed.fields()) {
       if (schema.fields().stream().noneMatch(field -> isSameColumn(field, expected))) {

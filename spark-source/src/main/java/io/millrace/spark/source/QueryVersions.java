@@ -38,16 +38,21 @@ public final class QueryVersions {
     TableVersion first =
         FIRST_READS
             .computeIfAbsent(query.get(), tracker -> new ConcurrentHashMap<>())
-            .computeIfAbsent(Request.of(table, readOptions), request -> fresh);
-    return new TableVersion(table, fresh.schema(), first.snapshot());
+            .computeIfAbsent(Request.of(fresh.table(), readOptions), request -> fresh);
+    return new TableVersion(
+        fresh.table(), fresh.schema(), first.snapshot(), fresh.records(), fresh.withRetractions());
   }
 
   /** A table, and the options that choose among its snapshots. */
-  private record Request(Location table, List<Optional<String>> travel) {
+  private record Request(Location table, String branch, List<Optional<String>> travel) {
     static Request of(Table table, Options options) {
       return new Request(
           table.location(),
-          TimeTravelOptions.ALL.stream().map(option -> options.text(option.key())).toList());
+          table.branch(),
+          TimeTravelOptions.ALL.stream()
+              .filter(option -> !option.equals(TimeTravelOptions.BRANCH))
+              .map(option -> options.text(option.key()))
+              .toList());
     }
   }
 }

@@ -1,0 +1,39 @@
+package io.millrace.core.metadata;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.fs.StorageException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The positions that streaming readers have saved in one branch. */
+public final class ConsumerStore {
+  /** Paimon overwrites these files in place, so a read can meet one that is half written. */
+  private static final int READ_ATTEMPTS = 5;
+
+  private final NamedFiles files;
+
+  public ConsumerStore(Storage storage, Location root) {
+    files = new NamedFiles(storage, root.child("consumer"), "consumer-", false);
+  }
+
+  /** The next snapshot that each consumer will read, in the order of their ids. */
+  public Map<String, Long> nextSnapshots() {
+    Map<String, Long> positions = new TreeMap<>();
+    files.list().forEach((id, file) -> read(file).ifPresent(next -> positions.put(id, next)));
+    return positions;
+  }
+
+  private Optional<Long> read(Storage.Entry file) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return files.read(file).map(json -> json.number("nextSnapshot"));
+      } catch (StorageException e) {
+        if (attempt == READ_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.millrace.core.metadata;
+
+import java.time.Duration;
+import java.time.LocalDateTime;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named copy of a snapshot, which stays readable after the snapshot has expired.
+ *
+ * @param createTime the writer's wall clock; recorded only together with a retention
+ */
+public record Tag(
+    String name,
+    Snapshot snapshot,
+    @Nullable LocalDateTime createTime,
+    @Nullable Duration retention) {}

@@ -1,0 +1,74 @@
+package io.millrace.core.options;
+
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Which changes between two versions of a table a batch query reads. */
+public final class IncrementalOptions {
+  private static final OptionType<Ends<String>> VERSIONS =
+      ends("two snapshot ids or two tags, such as '3,5'", text -> text);
+
+  private static final OptionType<Ends<Long>> TIMES =
+      ends(
+          "two times, such as '2024-01-15 10:00,2024-01-15 11:00', or milliseconds since 1970",
+          IncrementalOptions::parseMillis);
+
+  public static final Option<Ends<String>> BETWEEN =
+      Option.optional(
+          "incremental-between",
+          VERSIONS,
+          "Reads the changes after one snapshot or tag, up to and including another.");
+
+  public static final Option<Ends<Long>> BETWEEN_TIMES =
+      Option.optional(
+          "incremental-between-timestamp",
+          TIMES,
+          "Reads the changes after one time, up to and including another, in the JVM's zone.");
+
+  public static final Option<Mode> MODE =
+      Option.of(
+          "incremental-between-scan-mode",
+          OptionType.oneOf(Mode.class),
+          "auto",
+          "Which records an incremental read returns.");
+
+  public static final Option<Boolean> TAGS_AS_SNAPSHOTS =
+      Option.of(
+          "incremental-between-tag-to-snapshot",
+          OptionType.BOOLEAN,
+          "false",
+          "Reads the snapshots between two tags instead of comparing the tags.");
+
+  private IncrementalOptions() {}
+
+  private static <T> OptionType<Ends<T>> ends(String expected, Function<String, T> parser) {
+    return new OptionType<>(
+        expected,
+        text -> {
+          List<String> parts = Stream.of(text.split(",", -1)).map(String::strip).toList();
+          if (parts.size() != 2 || parts.contains("")) {
+            throw new IllegalArgumentException("not two values");
+          }
+          return new Ends<>(parser.apply(parts.get(0)), parser.apply(parts.get(1)));
+        },
+        ends -> ends.start() + "," + ends.end());
+  }
+
+  private static long parseMillis(String text) {
+    return text.matches("-?[0-9]+")
+        ? Long.parseLong(text)
+        : TimeTravelOptions.toMillis(TimeTravelOptions.TIMESTAMP.type().parser().apply(text));
+  }
+
+  /** A range that leaves out its start and includes its end. */
+  public record Ends<T>(T start, T end) {}
+
+  /** The values of {@code incremental-between-scan-mode}. */
+  public enum Mode {
+    AUTO,
+    DELTA,
+    CHANGELOG,
+    DIFF
+  }
+}
