@@ -29,6 +29,7 @@ class BundleTest {
           .allMatch(name -> name.startsWith("io/millrace/") || name.startsWith("META-INF/"))
           .contains(
               "io/millrace/core/table/Table.class",
+              "io/millrace/shaded/caffeine/cache/Caffeine.class",
               "io/millrace/spark/source/SparkTypes.class",
               "io/millrace/spark/sink/MillraceWriteBuilder.class",
               "io/millrace/spark/MillraceCatalog.class");

@@ -22,6 +22,7 @@ class LayeringTest {
   private static final List<String> LAYERS =
       Stream.of(
               "core",
+              "core.task",
               "core.types",
               "core.vector",
               "core.options",

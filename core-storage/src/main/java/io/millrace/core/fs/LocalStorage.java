@@ -118,6 +118,15 @@ public record LocalStorage(boolean durable) implements Storage {
   }
 
   @Override
+  public Optional<Entry> status(Location file) {
+    try {
+      return entry(path(file));
+    } catch (IOException e) {
+      throw StorageException.failed("read", file, e);
+    }
+  }
+
+  @Override
   public List<Entry> list(Location directory) {
     List<Entry> entries = new ArrayList<>();
     try (DirectoryStream<Path> children = Files.newDirectoryStream(path(directory))) {

@@ -47,6 +47,9 @@ public interface Storage extends Serializable {
 
   boolean exists(Location location);
 
+  /** A file's length and age, or nothing if it does not exist. */
+  Optional<Entry> status(Location file);
+
   /** The children of a directory, in no order; none if it does not exist. */
   List<Entry> list(Location directory);
 

@@ -1,33 +1,42 @@
 package io.millrace.core.metadata;
 
-import java.io.ByteArrayInputStream;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.apache.avro.Schema;
-import org.apache.avro.file.DataFileConstants;
-import org.apache.avro.file.DataFileStream;
-import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
 /** Walks the records of an Avro container file held in memory. */
 final class AvroInput {
-  private final DataFileStream<?> blocks;
+  /** Parsing a schema takes longer than reading a small manifest, and writers have few of them. */
+  private static final Cache<Schemas, FieldPlan> PLANS =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(64).build();
+
+  private final AvroBlocks blocks;
   private final FieldPlan plan;
   private final BinaryDecoder block = DecoderFactory.get().binaryDecoder(new byte[0], null);
-  private long recordsLeftInBlock;
+  private int recordsLeftInBlock;
 
   AvroInput(byte[] file, Schema expected) throws IOException {
-    checkFraming(file);
-    blocks = new DataFileStream<>(new ByteArrayInputStream(file), new GenericDatumReader<>());
-    plan = new FieldPlan("a record", blocks.getSchema(), expected);
+    blocks = new AvroBlocks(file);
+    plan = PLANS.get(new Schemas(blocks.schema(), expected), Schemas::plan);
   }
 
   /** Reads a string or bytes. A damaged length must not become a huge allocation. */
   static byte[] readBytes(BinaryDecoder in) throws IOException {
-    byte[] bytes = new byte[AvroLengths.read(in)];
+    byte[] bytes = new byte[readLength(in)];
     in.readFixed(bytes);
     return bytes;
+  }
+
+  static int readLength(BinaryDecoder in) throws IOException {
+    long length = in.readLong();
+    if (length < 0 || length > in.inputStream().available()) {
+      throw new IOException("a length of " + length + " reaches past the end");
+    }
+    return (int) length;
   }
 
   FieldPlan plan() {
@@ -36,21 +45,33 @@ final class AvroInput {
 
   /** Moves to the fields of the next record, all of which the caller must then consume. */
   boolean nextRecord() throws IOException {
-    while (recordsLeftInBlock == 0) {
+    if (recordsLeftInBlock == 0) {
       if (!block.isEnd()) {
         throw new IOException("a block holds more records than it declares");
       }
-      if (!blocks.hasNext()) {
+      recordsLeftInBlock = blocks.next();
+      if (recordsLeftInBlock == 0) {
         return false;
       }
-      recordsLeftInBlock = blocks.getBlockCount();
-      ByteBuffer bytes = blocks.nextBlock();
-      byte[] records = new byte[bytes.remaining()];
-      bytes.get(records);
-      DecoderFactory.get().binaryDecoder(records, /* reuse= */ block);
+      DecoderFactory.get().binaryDecoder(blocks.buffer(), 0, blocks.length(), /* reuse= */ block);
     }
     recordsLeftInBlock--;
     return plan.enter(block);
+  }
+
+  /** The decompressed block of the current record. */
+  byte[] copyOfBlock() {
+    return Arrays.copyOf(blocks.buffer(), blocks.length());
+  }
+
+  /** The number of records that follow the current one in its block. */
+  int recordsLeftInBlock() {
+    return recordsLeftInBlock;
+  }
+
+  /** Where the decoder is within the block. */
+  int position() throws IOException {
+    return blocks.length() - block.inputStream().available();
   }
 
   /** The one decoder, which moves from block to block. */
@@ -58,22 +79,10 @@ final class AvroInput {
     return block;
   }
 
-  // Avro's reader takes a cut within a block for the end of the file, and believes any length.
-  private static void checkFraming(byte[] file) throws IOException {
-    BinaryDecoder in = DecoderFactory.get().binaryDecoder(file, null);
-    in.skipFixed(DataFileConstants.MAGIC.length);
-    for (long count = in.readMapStart(); count > 0; count = in.mapNext()) {
-      for (long keysAndValues = 2 * count; keysAndValues > 0; keysAndValues--) {
-        in.skipFixed(AvroLengths.read(in));
-      }
-    }
-    in.skipFixed(DataFileConstants.SYNC_SIZE);
-    while (!in.isEnd()) {
-      if (in.readLong() <= 0) {
-        throw new IOException("a block declares no records");
-      }
-      in.skipFixed(AvroLengths.read(in));
-      in.skipFixed(DataFileConstants.SYNC_SIZE);
+  private record Schemas(String stored, Schema expected) {
+    FieldPlan plan() {
+      return new FieldPlan(
+          "a record", new Schema.Parser().setValidateDefaults(false).parse(stored), expected);
     }
   }
 }

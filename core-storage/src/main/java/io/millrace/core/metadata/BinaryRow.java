@@ -67,11 +67,15 @@ public final class BinaryRow implements Serializable {
 
   /** Orders rows of these fields in key order, nulls first. */
   public static Comparator<BinaryRow> comparator(List<Field> fields) {
-    Comparator<@Nullable Value> order = Comparator.nullsFirst(Value::compareTo);
+    AtomicType[] types = fields.stream().map(Field::atomicType).toArray(AtomicType[]::new);
     return (left, right) -> {
-      for (int i = 0; i < fields.size(); i++) {
-        AtomicType type = fields.get(i).atomicType();
-        int sign = order.compare(left.get(i, type), right.get(i, type));
+      for (int i = 0; i < types.length; i++) {
+        Value first = left.get(i, types[i]);
+        Value second = right.get(i, types[i]);
+        int sign =
+            first == null || second == null
+                ? Boolean.compare(first != null, second != null)
+                : first.compareTo(second);
         if (sign != 0) {
           return sign;
         }

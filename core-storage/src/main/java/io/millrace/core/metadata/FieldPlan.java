@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.Decoder;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,7 @@ final class FieldPlan {
   private static final int NO_UNION = -1;
 
   private final String name;
-  private final Schema stored;
+  private final Skipper skipper;
   private final boolean known;
   private final boolean required;
   private final int valueBranch;
@@ -26,7 +25,7 @@ final class FieldPlan {
   FieldPlan(String name, Schema stored, @Nullable Schema expected) {
     // Decoders switch on the name, which is quickest for the identical string.
     this.name = name.intern();
-    this.stored = stored;
+    this.skipper = new Skipper(stored);
     this.known = expected != null;
     this.required = expected != null && !expected.isUnion();
     this.valueBranch = known && stored.isUnion() ? valueBranch(stored) : NO_UNION;
@@ -65,7 +64,7 @@ final class FieldPlan {
 
   /** Moves past a value that has not been entered, without building it. */
   void skip(Decoder in) throws IOException {
-    GenericDatumReader.skip(stored, in);
+    skipper.skip(in);
   }
 
   private FieldPlan[] plan(Schema actual, Schema expected) {

@@ -10,62 +10,72 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiPredicate;
-import java.util.stream.Stream;
 import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes the records of one manifest or manifest list, of any release. */
 final class ManifestDecoder {
-  private final AvroInput input;
   private final BinaryDecoder in;
-  private Bucket lastBucket = new Bucket(BinaryRow.EMPTY, 0, -1);
-  private long addedCount;
-  private long deletedCount;
 
-  private ManifestDecoder(AvroInput input) {
-    this.input = input;
-    this.in = input.decoder();
+  private ManifestDecoder(BinaryDecoder in) {
+    this.in = in;
   }
 
   static List<ManifestFile> readList(byte[] file) throws IOException {
-    ManifestDecoder decoder = new ManifestDecoder(new AvroInput(file, ManifestSchemas.LIST));
+    AvroInput input = new AvroInput(file, ManifestSchemas.LIST);
+    ManifestDecoder decoder = new ManifestDecoder(input.decoder());
     List<ManifestFile> manifests = new ArrayList<>();
-    while (decoder.input.nextRecord()) {
-      manifests.add(decoder.manifest());
+    while (input.nextRecord()) {
+      manifests.add(decoder.manifest(input.plan()));
     }
     return manifests;
   }
 
-  /** The wanted entries of a manifest, after checking that it holds all that its list says. */
-  static List<ManifestEntry> readEntries(
-      byte[] file, ManifestFile manifest, BiPredicate<ManifestEntry.Kind, Bucket> wanted)
-      throws IOException {
-    ManifestDecoder decoder = new ManifestDecoder(new AvroInput(file, ManifestSchemas.ENTRY));
-    FieldPlan[] fields = decoder.input.plan().fields();
-    if (!Stream.of(fields)
-        .dropWhile(field -> !field.name().equals("_FILE"))
-        .skip(1)
-        .allMatch(field -> ManifestSchemas.ENTRY.getField(field.name()) == null)) {
-      throw new IOException("_FILE precedes other fields of its entry");
+  static List<ManifestEntry> entries(
+      LoadedManifest manifest, BiPredicate<ManifestEntry.Kind, Bucket> wanted) throws IOException {
+    List<LoadedManifest.Group> groups = manifest.groups();
+    boolean[] isWanted = new boolean[groups.size()];
+    for (int i = 0; i < isWanted.length; i++) {
+      isWanted[i] = wanted.test(groups.get(i).kind(), groups.get(i).bucket());
     }
+    BinaryDecoder in = DecoderFactory.get().binaryDecoder(new byte[0], null);
+    ManifestDecoder decoder = new ManifestDecoder(in);
     List<ManifestEntry> entries = new ArrayList<>();
-    while (decoder.input.nextRecord()) {
-      decoder.entry(wanted, entries);
-    }
-    if (decoder.addedCount != manifest.addedCount()
-        || decoder.deletedCount != manifest.deletedCount()) {
-      throw new IOException(
-          "it adds %d files and removes %d, but its list says %d and %d"
-              .formatted(
-                  decoder.addedCount,
-                  decoder.deletedCount,
-                  manifest.addedCount(),
-                  manifest.deletedCount()));
+    for (LoadedManifest.Block block : manifest.blocks()) {
+      for (int i = 0; i < block.groups.length; i++) {
+        if (isWanted[block.groups[i]]) {
+          int offset = block.offsets[i];
+          DecoderFactory.get()
+              .binaryDecoder(block.bytes, offset, block.bytes.length - offset, /* reuse= */ in);
+          manifest.filePlan().enter(in);
+          LoadedManifest.Group group = groups.get(block.groups[i]);
+          entries.add(
+              new ManifestEntry(group.kind(), group.bucket(), decoder.file(manifest.filePlan())));
+        }
+      }
     }
     return entries;
   }
 
-  private ManifestFile manifest() throws IOException {
+  static void checkVersion(BinaryDecoder in) throws IOException {
+    int version = in.readInt();
+    if (version != ManifestSchemas.VERSION) {
+      throw new IOException(
+          "it has format version %d, and Millrace reads only version %d"
+              .formatted(version, ManifestSchemas.VERSION));
+    }
+  }
+
+  static boolean flag(BinaryDecoder in, String field) throws IOException {
+    int code = in.readInt();
+    if (code != 0 && code != 1) {
+      throw new IOException(field + " has the unknown value " + code);
+    }
+    return code == 1;
+  }
+
+  private ManifestFile manifest(FieldPlan plan) throws IOException {
     String name = "";
     long length = 0;
     long added = 0;
@@ -80,10 +90,10 @@ final class ManifestDecoder {
     Long maxRowId = null;
     Integer totalBuckets = null;
     List<String> extraFiles = null;
-    for (FieldPlan field : input.plan().fields()) {
+    for (FieldPlan field : plan.fields()) {
       if (field.enter(in)) {
         switch (field.name()) {
-          case "_VERSION" -> checkVersion();
+          case "_VERSION" -> checkVersion(in);
           case "_FILE_NAME" -> name = string();
           case "_FILE_SIZE" -> length = in.readLong();
           case "_NUM_ADDED_FILES" -> added = in.readLong();
@@ -112,38 +122,6 @@ final class ManifestDecoder {
         new ManifestFile.Bounds(
             minBucket, maxBucket, minLevel, maxLevel, minRowId, maxRowId, totalBuckets),
         extraFiles);
-  }
-
-  private void entry(BiPredicate<ManifestEntry.Kind, Bucket> wanted, List<ManifestEntry> entries)
-      throws IOException {
-    ManifestEntry.Kind kind = ManifestEntry.Kind.ADD;
-    BinaryRow partition = BinaryRow.EMPTY;
-    int number = 0;
-    int total = 0;
-    for (FieldPlan field : input.plan().fields()) {
-      if (field.name().equals("_FILE") && !wanted.test(kind, bucket(partition, number, total))) {
-        field.skip(in);
-      } else if (field.enter(in)) {
-        switch (field.name()) {
-          case "_VERSION" -> checkVersion();
-          case "_KIND" -> kind = kind();
-          case "_PARTITION" -> partition = row();
-          case "_BUCKET" -> number = in.readInt();
-          case "_TOTAL_BUCKETS" -> total = in.readInt();
-          case "_FILE" -> entries.add(new ManifestEntry(kind, lastBucket, file(field)));
-          default -> throw new IllegalStateException(field.name());
-        }
-      }
-    }
-  }
-
-  /** Neighbouring entries tend to share their bucket, and then share the object. */
-  private Bucket bucket(BinaryRow partition, int number, int total) {
-    boolean samePartition = partition.equals(lastBucket.partition());
-    if (!samePartition || number != lastBucket.number() || total != lastBucket.total()) {
-      lastBucket = new Bucket(samePartition ? lastBucket.partition() : partition, number, total);
-    }
-    return lastBucket;
   }
 
   private DataFile file(FieldPlan plan) throws IOException {
@@ -187,7 +165,7 @@ final class ManifestDecoder {
           case "_DELETE_ROW_COUNT" -> retractionCount = in.readLong();
           case "_EMBEDDED_FILE_INDEX" -> index = Value.ofBytes(AvroInput.readBytes(in));
           case "_FILE_SOURCE" ->
-              source = flag(field.name()) ? DataFile.Source.COMPACT : DataFile.Source.APPEND;
+              source = flag(in, field.name()) ? DataFile.Source.COMPACT : DataFile.Source.APPEND;
           case "_VALUE_STATS_COLS" -> statsColumns = strings(field);
           case "_EXTERNAL_PATH" -> externalPath = string();
           case "_FIRST_ROW_ID" -> firstRowId = in.readLong();
@@ -230,32 +208,6 @@ final class ManifestDecoder {
       }
     }
     return min.fieldCount() == 0 ? RowStats.EMPTY : new RowStats(min, max, nullCounts);
-  }
-
-  private void checkVersion() throws IOException {
-    int version = in.readInt();
-    if (version != ManifestSchemas.VERSION) {
-      throw new IOException(
-          "it has format version %d, and Millrace reads only version %d"
-              .formatted(version, ManifestSchemas.VERSION));
-    }
-  }
-
-  private ManifestEntry.Kind kind() throws IOException {
-    if (flag("_KIND")) {
-      deletedCount++;
-      return ManifestEntry.Kind.DELETE;
-    }
-    addedCount++;
-    return ManifestEntry.Kind.ADD;
-  }
-
-  private boolean flag(String field) throws IOException {
-    int code = in.readInt();
-    if (code != 0 && code != 1) {
-      throw new IOException(field + " has the unknown value " + code);
-    }
-    return code == 1;
   }
 
   private BinaryRow row() throws IOException {

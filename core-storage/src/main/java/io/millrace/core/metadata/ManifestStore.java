@@ -3,6 +3,7 @@ package io.millrace.core.metadata;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
+import io.millrace.core.options.ManifestOptions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -52,23 +53,20 @@ public final class ManifestStore {
 
   /** Hands over every entry in order, or none if the manifest is damaged. */
   public void read(ManifestFile manifest, Consumer<ManifestEntry> entries) {
-    read(manifest, (kind, bucket) -> true, entries);
+    read(List.of(manifest), (kind, bucket) -> true, entries);
   }
 
-  /** Hands over the wanted entries. The files of the others are not decoded. */
+  /**
+   * Reads manifests in parallel, and hands the wanted entries to the calling thread in order. The
+   * files of the other entries are not decoded.
+   *
+   * @param wanted is called on several threads
+   */
   public void read(
-      ManifestFile manifest,
+      List<ManifestFile> manifests,
       BiPredicate<ManifestEntry.Kind, Bucket> wanted,
       Consumer<ManifestEntry> entries) {
-    Location location = TablePaths.manifest(root, manifest.name());
-    byte[] content = content(location, manifest.length());
-    List<ManifestEntry> decoded;
-    try {
-      decoded = ManifestDecoder.readEntries(content, manifest, wanted);
-    } catch (IOException | RuntimeException e) {
-      throw StorageException.damaged(location, e);
-    }
-    decoded.forEach(entries);
+    ManifestPool.read(manifests, manifest -> entries(manifest, wanted), entries);
   }
 
   /** Streams the entries of an index manifest. */
@@ -135,6 +133,31 @@ public final class ManifestStore {
   /** Deletes a manifest or a list, if it exists. */
   public void delete(String name) {
     storage.delete(TablePaths.manifest(root, name));
+  }
+
+  private List<ManifestEntry> entries(
+      ManifestFile manifest, BiPredicate<ManifestEntry.Kind, Bucket> wanted) {
+    Location location = TablePaths.manifest(root, manifest.name());
+    LoadedManifest loaded =
+        schema.options().get(ManifestOptions.CACHE)
+            ? ManifestCache.SHARED.find(
+                storage, location, manifest, () -> load(location, manifest, (kind, bucket) -> true))
+            : load(location, manifest, wanted);
+    try {
+      return ManifestDecoder.entries(loaded, wanted);
+    } catch (IOException | RuntimeException e) {
+      throw StorageException.damaged(location, e);
+    }
+  }
+
+  private LoadedManifest load(
+      Location location, ManifestFile manifest, BiPredicate<ManifestEntry.Kind, Bucket> wanted) {
+    byte[] content = content(location, manifest.length());
+    try {
+      return ManifestLoader.load(content, manifest, wanted);
+    } catch (IOException | RuntimeException e) {
+      throw StorageException.damaged(location, e);
+    }
   }
 
   private ManifestFile writeOne(Iterator<ManifestEntry> rest) {

@@ -1,6 +1,6 @@
 package io.millrace.core.options;
 
-/** How manifests are written. */
+/** How manifests are written and read. */
 public final class ManifestOptions {
   public static final Option<Long> TARGET_FILE_SIZE =
       Option.of(
@@ -15,6 +15,13 @@ public final class ManifestOptions {
           OptionType.WORD,
           "zstd",
           "The codec of new manifests: zstd, snappy, deflate, bzip2, xz or none.");
+
+  public static final Option<Boolean> CACHE =
+      Option.of(
+          "manifest.cache.enabled",
+          OptionType.BOOLEAN,
+          "true",
+          "Whether manifests stay in memory. All tables share an eighth of the driver's heap.");
 
   private ManifestOptions() {}
 }

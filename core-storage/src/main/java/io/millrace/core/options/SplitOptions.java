@@ -16,5 +16,12 @@ public final class SplitOptions {
           "4 mb",
           "The size that a smaller file counts as when work is divided among tasks.");
 
+  public static final Option<Boolean> DEDICATED_GENERATION =
+      Option.of(
+          "scan.dedicated-split-generation",
+          OptionType.BOOLEAN,
+          "false",
+          "Whether executors read the manifests and make the splits, instead of the driver.");
+
   private SplitOptions() {}
 }

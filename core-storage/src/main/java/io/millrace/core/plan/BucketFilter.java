@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Rules out the buckets that no key allowed by a filter hashes to. Not thread-safe. */
+/** Rules out the buckets that no key allowed by a filter hashes to. Thread-safe. */
 sealed interface BucketFilter {
   BucketFilter ALL = new All();
 
@@ -71,6 +71,19 @@ sealed interface BucketFilter {
     @Override
     public boolean mayMatch(ManifestFile manifest) {
       return true;
+    }
+  }
+
+  /** Rules out, in addition, what other shares of the scan plan. */
+  record InShare(Share share, BucketFilter filter) implements BucketFilter {
+    @Override
+    public boolean mayMatch(Bucket bucket) {
+      return share.has(bucket) && filter.mayMatch(bucket);
+    }
+
+    @Override
+    public boolean mayMatch(ManifestFile manifest) {
+      return share.hasAdditionsOf(manifest) && filter.mayMatch(manifest);
     }
   }
 
@@ -146,7 +159,7 @@ sealed interface BucketFilter {
       return first != null && first <= max;
     }
 
-    private NavigableSet<Integer> buckets(int total) {
+    private synchronized NavigableSet<Integer> buckets(int total) {
       return bucketsByTotal.computeIfAbsent(
           total,
           unused -> {

@@ -59,12 +59,13 @@ final class BucketPlan {
 
   /** Settled files merge only where they overlap a file that is not. */
   List<Section> keySections(Comparator<BinaryRow> order, MergeNeeds needs) {
-    KeySpans unsettled =
-        new KeySpans(order, files.stream().filter(file -> !needs.isSettled(file.meta())).toList());
+    List<PlannedFile> unsettled =
+        files.stream().filter(file -> !needs.isSettled(file.meta())).toList();
+    KeySpans spans = new KeySpans(order, unsettled.size() < files.size() ? unsettled : List.of());
     List<List<PlannedFile>> groups = new ArrayList<>();
     List<PlannedFile> merged = new ArrayList<>();
     for (PlannedFile file : files) {
-      if (!needs.isSettled(file.meta()) || unsettled.overlap(file)) {
+      if (!needs.isSettled(file.meta()) || spans.overlap(file)) {
         merged.add(file);
       } else if (file.mayMatch()) {
         groups.add(List.of(file));

@@ -36,7 +36,9 @@ public final class LiveFiles {
     return live;
   }
 
-  /** Streams the live files of the matching partitions, holding the removals and one manifest. */
+  /**
+   * Streams the live files of the matching partitions, holding only removals and some manifests.
+   */
   public static void forEach(
       ManifestStore store,
       TableSchema schema,
@@ -61,29 +63,21 @@ public final class LiveFiles {
 
     // A removal need not repeat the bucket count of its addition, so buckets do not filter these.
     Set<ManifestEntry.Identity> removed = new HashSet<>();
-    for (ManifestFile manifest : relevant) {
-      if (manifest.deletedCount() > 0) {
-        store.read(
-            manifest,
-            (kind, bucket) ->
-                kind == ManifestEntry.Kind.DELETE && partitions.matches(bucket.partition()),
-            entry -> removed.add(entry.identity()));
-      }
-    }
-    for (ManifestFile manifest : relevant) {
-      if (manifest.addedCount() > 0 && buckets.mayMatch(manifest)) {
-        store.read(
-            manifest,
-            (kind, bucket) ->
-                kind == ManifestEntry.Kind.ADD
-                    && buckets.mayMatch(bucket)
-                    && partitions.matches(bucket.partition()),
-            entry -> {
-              if (removed.isEmpty() || !removed.contains(entry.identity())) {
-                live.accept(entry);
-              }
-            });
-      }
-    }
+    store.read(
+        relevant.stream().filter(manifest -> manifest.deletedCount() > 0).toList(),
+        (kind, bucket) ->
+            kind == ManifestEntry.Kind.DELETE && partitions.matches(bucket.partition()),
+        entry -> removed.add(entry.identity()));
+    store.read(
+        relevant.stream().filter(each -> each.addedCount() > 0 && buckets.mayMatch(each)).toList(),
+        (kind, bucket) ->
+            kind == ManifestEntry.Kind.ADD
+                && buckets.mayMatch(bucket)
+                && partitions.matches(bucket.partition()),
+        entry -> {
+          if (removed.isEmpty() || !removed.contains(entry.identity())) {
+            live.accept(entry);
+          }
+        });
   }
 }

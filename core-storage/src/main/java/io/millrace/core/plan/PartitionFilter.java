@@ -9,19 +9,19 @@ import io.millrace.core.predicate.Range;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Value;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses partitions exactly, by their values in the manifests. Not thread-safe. */
+/** Chooses partitions exactly, by their values in the manifests. Thread-safe. */
 final class PartitionFilter {
   private final List<Field> fields;
   private final Predicate filter;
   private final Predicate partitionPart;
   private final @Nullable Set<BinaryRow> only;
-  private final Map<BinaryRow, Predicate> residuals = new HashMap<>();
+  private final Map<BinaryRow, Predicate> residuals = new ConcurrentHashMap<>();
 
   private PartitionFilter(List<Field> fields, Predicate filter, @Nullable Set<BinaryRow> only) {
     this.fields = fields;

@@ -8,6 +8,7 @@ import io.millrace.core.types.Encodings;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Layout;
 import io.millrace.core.types.RowType;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -31,7 +32,8 @@ public record ScanPlan(
     long bytes,
     long filesRead,
     long filesSkipped,
-    long rowsSkipped) {
+    long rowsSkipped)
+    implements Serializable {
   public static final ScanPlan EMPTY = new ScanPlan(List.of(), Map.of(), 0, 0, 0, 0, 0);
 
   /** Allows for a value that a dictionary or a run has shrunk to almost nothing. */

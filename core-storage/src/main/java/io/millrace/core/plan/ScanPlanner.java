@@ -11,7 +11,6 @@ import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.options.MergeOptions;
 import io.millrace.core.predicate.Predicate;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -48,11 +47,15 @@ public final class ScanPlanner {
 
   /** Plans the scan for {@code parallelism} cores. */
   public ScanPlan plan(Snapshot snapshot, Predicate filter, int parallelism) {
-    List<ManifestFile> listed = manifests.dataManifests(snapshot);
+    return plan(snapshot, Share.whole(manifests.dataManifests(snapshot)), filter, parallelism);
+  }
+
+  ScanPlan plan(Snapshot snapshot, Share share, Predicate filter, int parallelism) {
+    List<ManifestFile> listed = share.manifests();
     Comparator<BinaryRow> keyOrder = BinaryRow.comparator(readSchema.keyFields());
     MergeNeeds needs = new MergeNeeds(readSchema, schemasById);
     List<Section> sections = new ArrayList<>();
-    for (BucketPlan bucket : gather(snapshot, listed, filter)) {
+    for (BucketPlan bucket : gather(snapshot, share, filter)) {
       sections.addAll(
           readSchema.hasPrimaryKey()
               ? bucket.keySections(keyOrder, needs)
@@ -69,11 +72,9 @@ public final class ScanPlanner {
         Objects.requireNonNullElse(snapshot.counts().total(), 0L));
   }
 
-  private Collection<BucketPlan> gather(
-      Snapshot snapshot, List<ManifestFile> listed, Predicate filter) {
-    boolean folds =
-        readSchema.hasPrimaryKey() && readSchema.options().get(MergeOptions.ENGINE).folds();
-    PartitionFilter partitions = PartitionFilter.of(readSchema, filter);
+  private Collection<BucketPlan> gather(Snapshot snapshot, Share share, Predicate filter) {
+    PartitionFilter partitions =
+        PartitionFilter.of(readSchema, Predicate.and(List.of(share.partitions(), filter)));
     // As stored: an old snapshot's vectors hold whatever the option says today.
     DeletionVectors vectors =
         snapshot.manifests().index() != null
@@ -85,9 +86,9 @@ public final class ScanPlanner {
     Map<BucketId, BucketPlan> buckets = new LinkedHashMap<>();
     LiveFiles.forEach(
         manifests,
-        listed,
+        share.manifests(),
         partitions,
-        BucketFilter.of(readSchema.id(), schemasById, filter),
+        new BucketFilter.InShare(share, BucketFilter.of(readSchema.id(), schemasById, filter)),
         entry -> {
           Bucket bucket = entry.bucket();
           DataFile file = entry.file();
@@ -100,8 +101,7 @@ public final class ScanPlanner {
                   bucket.partition(),
                   partition ->
                       new FileFilter(readSchema, schemasById, partitions.residual(partition)));
-          // A folded row can match though no file's values do.
-          boolean mayMatch = folds ? fileFilter.keysMayMatch(file) : fileFilter.mayMatch(file);
+          boolean mayMatch = fileFilter.mayMatch(file);
           if (mayMatch || (readSchema.hasPrimaryKey() && fileFilter.keysMayMatch(file))) {
             buckets
                 .computeIfAbsent(

@@ -24,14 +24,29 @@ final class SectionCutter {
     if (fractions.isEmpty()) {
       return List.of(section);
     }
+    List<Section.Cut> cuts = cuts(largestRun(section.files()), fractions);
+    List<PlannedFile> files = new ArrayList<>(section.files());
+    files.sort((left, right) -> order.compare(left.keys().min(), right.keys().min()));
+
+    // A cut's key is known only to lie within its file's range. That file is always kept, so a
+    // piece
+    // of one file is cut at its own rows.
     List<Section> pieces = new ArrayList<>();
-    Section.Cut from = null;
-    for (Section.Cut to : cuts(largestRun(section.files()), fractions)) {
-      pieces.add(piece(section, from, to));
-      from = to;
+    List<PlannedFile> open = new ArrayList<>();
+    int next = 0;
+    for (int i = 0; i <= cuts.size(); i++) {
+      Section.Cut from = i == 0 ? null : cuts.get(i - 1);
+      Section.Cut to = i == cuts.size() ? null : cuts.get(i);
+      while (next < files.size() && (to == null || !precedes(to.file(), files.get(next)))) {
+        open.add(files.get(next++));
+      }
+      if (from != null) {
+        open.removeIf(file -> precedes(file, from.file()));
+      }
+      if (open.stream().anyMatch(PlannedFile::mayMatch)) {
+        pieces.add(new Section(section.bucket(), open, from, to));
+      }
     }
-    pieces.add(piece(section, from, null));
-    pieces.removeIf(piece -> piece.files().stream().noneMatch(PlannedFile::mayMatch));
     return pieces;
   }
 
@@ -53,19 +68,6 @@ final class SectionCutter {
       firstRow = end;
     }
     return cuts;
-  }
-
-  /**
-   * A cut's key is known only to lie within its file's range. That file is always kept, so a piece
-   * of one file is cut at its own rows.
-   */
-  private Section piece(Section section, Section.@Nullable Cut from, Section.@Nullable Cut to) {
-    List<PlannedFile> files =
-        section.files().stream()
-            .filter(file -> from == null || !precedes(file, from.file()))
-            .filter(file -> to == null || !precedes(to.file(), file))
-            .toList();
-    return new Section(section.bucket(), files, from, to);
   }
 
   /**

@@ -8,11 +8,13 @@ import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.IncrementalOptions;
 import io.millrace.core.options.KnownOptions;
+import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.OrcOptions;
 import io.millrace.core.options.ReadOptions;
+import io.millrace.core.options.SplitOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.options.WriteOptions;
 import java.util.LinkedHashMap;
@@ -31,6 +33,8 @@ final class OptionOverrides {
           FileIndexOptions.READ_ENABLED.key(),
           IncrementalOptions.MODE.key(),
           IncrementalOptions.TAGS_AS_SNAPSHOTS.key(),
+          ManifestOptions.CACHE.key(),
+          SplitOptions.DEDICATED_GENERATION.key(),
           "source.split.");
 
   /** Those that change how new files are made, but not what they mean. */

@@ -9,12 +9,15 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.SplitOptions;
+import io.millrace.core.plan.DistributedPlanner;
 import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.plan.RecordPlanner;
 import io.millrace.core.plan.ScanPlan;
 import io.millrace.core.plan.ScanPlanner;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.read.ReadSpec;
+import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
 import java.util.List;
 import java.util.Objects;
@@ -74,6 +77,17 @@ public record TableVersion(
         .plan(snapshot, filter, parallelism);
   }
 
+  /** Plans in the same way, but on {@code runner} if the options ask for that. */
+  public ScanPlan plan(Predicate filter, int parallelism, TaskRunner runner) {
+    if (snapshot == null || !records.equals(Records.STATE) || !schema.options().get(SplitOptions.DEDICATED_GENERATION)) {
+      return plan(filter, parallelism);
+    }
+    // Tasks are sent the table alone.
+    Table sent = table;
+    return new DistributedPlanner(table.storage(), table.location(), schema, id -> fileSchema(sent, id))
+        .plan(snapshot, filter, parallelism, runner);
+  }
+
   /** What tasks need to read these columns of a plan that was made with this filter. */
   public ReadSpec readSpec(ScanPlan plan, List<Field> columns, Predicate filter) {
     return new ReadSpec(
@@ -121,6 +135,10 @@ public record TableVersion(
 
   /** The schema that some files were written with. Refuses one whose files Millrace cannot read. */
   public TableSchema fileSchema(long id) {
+    return fileSchema(table, id);
+  }
+
+  private static TableSchema fileSchema(Table table, long id) {
     TableSchema fileSchema = table.schemas().read(id);
     Refusals.requireReadableFiles(table.name(), fileSchema);
     return fileSchema;

@@ -11,6 +11,7 @@ import io.millrace.core.plan.Section;
 import io.millrace.core.plan.Split;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.read.ReadSpec;
+import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Value;
 import io.millrace.core.vector.Batch;

@@ -135,7 +135,7 @@ class ManifestStoreTest {
     List<ManifestEntry> entries = entries(1, 100);
     List<ManifestEntry> found = new ArrayList<>();
 
-    store().read(store().write(entries).get(0), (kind, bucket) -> bucket.number() == 1, found::add);
+    store().read(store().write(entries), (kind, bucket) -> bucket.number() == 1, found::add);
 
     assertThat(found)
         .isNotEmpty()

@@ -15,6 +15,7 @@ import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.SampleMetadata;
 import io.millrace.core.types.Field;
@@ -108,6 +109,14 @@ final class ModelTable {
 
   ScanPlanner planner() {
     return new ScanPlanner(storage, root, schema, schemas::get);
+  }
+
+  /** Plans in shares of as few as one entry. */
+  ScanPlan planDistributed(
+      Snapshot snapshot, Predicate filter, int parallelism, TaskRunner runner) {
+    Map<Long, TableSchema> known = Map.copyOf(schemas);
+    return new DistributedPlanner(storage, root, schema, known::get)
+        .plan(snapshot, filter, parallelism, runner, 1);
   }
 
   ScanPlan plan(Predicate filter, int parallelism) {

@@ -46,8 +46,15 @@ class ScanPlannerPropertyTest {
                     Stream.generate(() -> random.predicate(fields, written))
                         .limit(1 + query % 3)
                         .toList());
-        List<List<Object>> read =
-            table.read(table.planner().plan(snapshot, filter, 1 + random.random().nextInt(6)));
+        int parallelism = 1 + random.random().nextInt(6);
+        ScanPlan plan = table.planner().plan(snapshot, filter, parallelism);
+        if (query % 4 == 0) {
+          ScanPlan distributed =
+              table.planDistributed(snapshot, filter, parallelism, new RemoteRunner());
+          assertThat(totals(distributed)).as("seed %d, %s", seed, filter).isEqualTo(totals(plan));
+          plan = distributed;
+        }
+        List<List<Object>> read = table.read(plan);
 
         assertThat(counts(read, filter, fields))
             .as("seed %d, %s", seed, filter)
@@ -58,6 +65,16 @@ class ScanPlannerPropertyTest {
             .allMatch(row -> Rows.matches(exact, fields, row));
       }
     }
+  }
+
+  private static List<Object> totals(ScanPlan plan) {
+    return List.of(
+        plan.fileSchemas(),
+        plan.rowCount(),
+        plan.bytes(),
+        plan.filesRead(),
+        plan.filesSkipped(),
+        plan.rowsSkipped());
   }
 
   private static TableSchema schema(RandomData random) {

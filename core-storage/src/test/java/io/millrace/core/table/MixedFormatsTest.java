@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.contentOf;
 
 import io.millrace.core.options.Options;
 import io.millrace.core.options.OrcOptions;
+import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
@@ -15,7 +16,6 @@ import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.TypeKind;
 import io.millrace.core.types.VariantType;
-import io.millrace.core.write.TaskRunner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

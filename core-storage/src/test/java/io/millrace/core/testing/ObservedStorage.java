@@ -61,6 +61,11 @@ public final class ObservedStorage implements Storage {
   }
 
   @Override
+  public Optional<Entry> status(Location file) {
+    return before("status", file).status(file);
+  }
+
+  @Override
   public List<Entry> list(Location directory) {
     return before("list", directory).list(directory);
   }
@@ -91,7 +96,14 @@ public final class ObservedStorage implements Storage {
   }
 
   private Storage before(String call, Location location) {
-    observer.accept(call, location);
+    // Manifests are read on several threads.
+    if (call.equals("read") || call.equals("status")) {
+      synchronized (local) {
+        observer.accept(call, location);
+      }
+    } else {
+      observer.accept(call, location);
+    }
     return local;
   }
 }

@@ -1,6 +1,7 @@
 package io.millrace.spark.sink;
 
 import io.millrace.core.table.TableWrite;
+import io.millrace.spark.source.SparkTaskRunner;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;

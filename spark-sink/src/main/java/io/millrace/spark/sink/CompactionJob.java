@@ -1,6 +1,7 @@
 package io.millrace.spark.sink;
 
 import io.millrace.core.table.Table;
+import io.millrace.spark.source.SparkTaskRunner;
 import org.apache.spark.sql.SparkSession;
 
 /** Compaction on the cluster. */

@@ -29,7 +29,8 @@ final class MillraceScan implements Batch, SupportsReportStatistics {
   private final List<Field> columns;
   private final Predicate filter;
   private final List<Expression> conditions;
-  private final int parallelism = SparkSession.active().sparkContext().defaultParallelism();
+  private final SparkSession spark = SparkSession.active();
+  private final int parallelism = spark.sparkContext().defaultParallelism();
   private @Nullable ScanPlan plan;
 
   /** The {@code conditions} are what {@code filter} was made from, and are only shown. */
@@ -116,7 +117,7 @@ final class MillraceScan implements Batch, SupportsReportStatistics {
 
   private synchronized ScanPlan plan() {
     if (plan == null) {
-      plan = version.plan(filter, parallelism);
+      plan = version.plan(filter, parallelism, new SparkTaskRunner(spark));
     }
     return plan;
   }

@@ -1,4 +1,4 @@
-package io.millrace.core.write;
+package io.millrace.core.task;
 
 import java.io.Serializable;
 import java.util.List;

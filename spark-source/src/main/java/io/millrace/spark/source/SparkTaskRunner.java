@@ -1,13 +1,14 @@
-package io.millrace.spark.sink;
+package io.millrace.spark.source;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.write.TaskRunner;
+import io.millrace.core.task.Packed;
+import io.millrace.core.task.TaskRunner;
 import java.util.List;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs the engine's tasks as one Spark job. */
-record SparkTaskRunner(SparkSession spark) implements TaskRunner {
+public record SparkTaskRunner(SparkSession spark) implements TaskRunner {
   private static final String JOB_DESCRIPTION = "spark.job.description";
 
   @Override
@@ -19,10 +20,14 @@ record SparkTaskRunner(SparkSession spark) implements TaskRunner {
     String outer = context.getLocalProperty(JOB_DESCRIPTION);
     context.setJobDescription(description);
     try {
+      // Packed, because 'spark.serializer' may be Kryo, which cannot make records.
       return context
-          .<Task<T>>parallelize(List.copyOf(tasks), tasks.size())
-          .map(Task::call)
-          .collect();
+          .parallelize(tasks.stream().map(Packed<Task<T>>::new).toList(), tasks.size())
+          .map(task -> new Packed<>(task.unpack().call()))
+          .collect()
+          .stream()
+          .map(Packed::unpack)
+          .toList();
     } catch (Exception e) {
       // Spark throws checked exceptions without declaring them; callers clean up after unchecked.
       throw new MillraceException(

@@ -1,0 +1,45 @@
+package io.millrace.core.metadata;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.fs.StorageException;
+import java.util.function.Supplier;
+
+/** Keeps the manifests that this process has read, of all tables, within a bound on memory. */
+final class ManifestCache {
+  static final ManifestCache SHARED = new ManifestCache(Runtime.getRuntime().maxMemory() / 8);
+
+  private final Cache<Key, LoadedManifest> manifests;
+
+  ManifestCache(long maxBytes) {
+    manifests =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(maxBytes)
+            .<Key, LoadedManifest>weigher(
+                (key, manifest) -> (int) Math.min(Integer.MAX_VALUE, manifest.weight()))
+            .build();
+  }
+
+  /**
+   * A manifest never changes, but its table can be dropped, restored or damaged. So even a hit asks
+   * the store whether the file is still the one that was read.
+   */
+  LoadedManifest find(
+      Storage storage, Location location, ManifestFile listed, Supplier<LoadedManifest> loader) {
+    Storage.Entry stored =
+        storage.status(location).orElseThrow(() -> StorageException.missing(location));
+    Key key = new Key(location, listed, stored);
+    LoadedManifest manifest = manifests.getIfPresent(key);
+    if (manifest == null) {
+      // Outside the cache's locks, which would make other files wait for this one.
+      manifest = loader.get();
+      manifests.put(key, manifest);
+    }
+    return manifest;
+  }
+
+  private record Key(Location location, ManifestFile listed, Storage.Entry stored) {}
+}
