@@ -24,7 +24,12 @@
       <version>${picocli.version}</version>
     </dependency>
 
-    <!-- The engines are reached only through Spark. Paimon's extension needs Spark's Hive module. -->
+    <!-- Queries reach the engines only through Spark; planning is timed through their Java APIs. -->
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-core-storage</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-spark-catalog</artifactId>
@@ -34,8 +39,8 @@
     <dependency>
       <groupId>org.apache.paimon</groupId>
       <artifactId>paimon-spark-4.0_2.13</artifactId>
-      <scope>runtime</scope>
     </dependency>
+    <!-- Paimon's extension needs it. -->
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_2.13</artifactId>

@@ -110,6 +110,14 @@ public final class BenchCommand implements Callable<Integer> {
   private @Nullable Engine profiled;
 
   @Option(
+      names = "--planning",
+      paramLabel = "N",
+      arity = "0..1",
+      fallbackValue = "" + Events.FULL_SIZE,
+      description = "Time planning instead, on metadata for N files (default: ${FALLBACK-VALUE}).")
+  private @Nullable Integer plannedFiles;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -160,8 +168,17 @@ public final class BenchCommand implements Callable<Integer> {
     PrintWriter out = spec.commandLine().getOut();
     Consumer<String> progress = spec.commandLine().getErr()::println;
     Path target = Path.of(System.getProperty("millrace.target", "target")); // Set by the launcher.
-    try (Workspace workspace =
-        new Workspace(directory != null ? directory : target.resolve("data"), plan.orders())) {
+    Path data = directory != null ? directory : target.resolve("data");
+    if (plannedFiles != null) {
+      Events events = events(plannedFiles);
+      try (Workspace workspace = new Workspace(data, Events.TABLE + "-" + events.files())) {
+        Workers workers = new Workers(target.resolve("launcher"), workspace, profiled, progress);
+        new PlanningBenchmark(events, plan.method(), workspace, workers, progress)
+            .run(out::println);
+      }
+      return ExitCode.OK;
+    }
+    try (Workspace workspace = new Workspace(data, plan.orders())) {
       Path file = resultsFile != null ? resultsFile.toAbsolutePath() : workspace.results();
       require(
           !Files.isDirectory(file), "--results must name a file, but " + file + " is a directory.");
@@ -199,6 +216,19 @@ public final class BenchCommand implements Callable<Integer> {
         engines.stream().distinct().toList(),
         queries(orders),
         new Method(rounds, runs, warmups));
+  }
+
+  private Events events(int files) {
+    require(
+        files > 0 && files % Events.FILES_PER_PARTITION == 0,
+        "--planning must be a positive multiple of " + Events.FILES_PER_PARTITION + ".");
+    for (String option :
+        List.of("--rows", "--engines", "--queries", "--form", "--writer", "--results")) {
+      require(
+          !spec.commandLine().getParseResult().hasMatchedOption(option),
+          option + " does not go with --planning.");
+    }
+    return new Events(files);
   }
 
   private List<Query> queries(Orders orders) {

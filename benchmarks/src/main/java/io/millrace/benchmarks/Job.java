@@ -1,12 +1,19 @@
 package io.millrace.benchmarks;
 
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
-/** Work that is sent to a {@link Worker} JVM, and whose result is sent back. */
-interface Job<R extends Serializable> extends Serializable {
+/** Work that takes a Spark session. */
+interface Job<R extends Serializable> extends Work<R> {
   R run(SparkSession spark, Consumer<String> progress);
 
-  Class<R> resultType();
+  @Override
+  default R perform(Supplier<SparkSession> spark, Consumer<String> progress) throws IOException {
+    try (SparkSession session = spark.get()) {
+      return run(session, progress);
+    }
+  }
 }

@@ -54,7 +54,7 @@ public final class Worker {
             "The class path for %s also holds %s.".formatted(engine, other));
       }
     }
-    Job<?> job = (Job<?>) read(scratch.resolve(JOB_FILE));
+    Work<?> job = (Work<?>) read(scratch.resolve(JOB_FILE));
     SparkSession.Builder builder =
         SparkSession.builder()
             .master("local[" + CORES + "]")
@@ -63,8 +63,9 @@ public final class Worker {
             .config("spark.sql.warehouse.dir", scratch.resolve("spark-warehouse").toString())
             .config("spark.ui.enabled", false);
     engine.sparkSettings(warehouse).forEach(builder::config);
-    try (SparkSession spark = builder.getOrCreate()) {
-      write(scratch.resolve(RESULT_FILE), job.run(spark, System.out::println));
+    if (job.needsCluster()) {
+      LocalCluster.sparkSettings().forEach(builder::config);
     }
+    write(scratch.resolve(RESULT_FILE), job.perform(builder::getOrCreate, System.out::println));
   }
 }

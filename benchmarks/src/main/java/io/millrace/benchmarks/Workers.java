@@ -34,7 +34,7 @@ final class Workers {
   }
 
   /** {@code name} goes into the names of the worker's log and profile. */
-  <R extends Serializable> R run(Engine engine, Path warehouse, String name, Job<R> job)
+  <R extends Serializable> R run(Engine engine, Path warehouse, String name, Work<R> job)
       throws IOException, InterruptedException {
     String stem = engine + "-" + name;
     Path logs = workspace.logs();
@@ -42,7 +42,8 @@ final class Workers {
     Path scratch = workspace.emptyScratch();
     Worker.write(scratch.resolve(Worker.JOB_FILE), job);
 
-    List<String> command = java(scratch);
+    List<String> command =
+        java(scratch, job.needsCluster() ? LocalCluster.DRIVER_HEAP_GIGABYTES : HEAP_GIGABYTES);
     if (engine == profiled) {
       command.add("-XX:+UnlockDiagnosticVMOptions");
       command.add("-XX:+DebugNonSafepoints");
@@ -55,6 +56,9 @@ final class Workers {
         new ProcessBuilder(command).directory(logs.toFile()).redirectError(log.toFile());
     builder.environment().put("CLASSPATH", classPath(engine));
 
+    if (job.needsCluster()) {
+      builder.environment().putAll(LocalCluster.environment(scratch));
+    }
     int status = await(builder.start());
     if (status != 0) {
       throw new BenchmarkException(
@@ -68,12 +72,12 @@ final class Workers {
     return result;
   }
 
-  private static List<String> java(Path scratch) {
+  private static List<String> java(Path scratch, int heapGigabytes) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     // Spark's --add-opens and the user's options, as the launcher gave them to this JVM.
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.add("-Xmx" + HEAP_GIGABYTES + "g");
+    command.add("-Xmx" + heapGigabytes + "g");
     command.add("-Duser.timezone=UTC");
     command.add("-Djava.io.tmpdir=" + scratch);
     return command;

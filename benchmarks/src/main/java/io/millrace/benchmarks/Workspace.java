@@ -31,9 +31,11 @@ final class Workspace implements AutoCloseable {
   private final FileChannel lock;
 
   Workspace(Path parent, Orders orders) throws IOException {
-    root =
-        Files.createDirectories(
-            parent.toAbsolutePath().normalize().resolve(Orders.TABLE + "-" + orders.rows()));
+    this(parent, Orders.TABLE + "-" + orders.rows());
+  }
+
+  Workspace(Path parent, String name) throws IOException {
+    root = Files.createDirectories(parent.toAbsolutePath().normalize().resolve(name));
     lock =
         FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     if (lock.tryLock() == null) {

@@ -26,6 +26,8 @@ class BenchCommandTest {
           --warmups -1            | --warmups must not be negative
           --engines Paimon,duck   | is not one of [millrace, paimon, parquet]
           --queries count,counts  | is not one of [all-columns,
+          --planning 1500         | --planning must be a positive multiple of 1000
+          --planning --rows 5     | --rows does not go with --planning
           --writer parquet        | --writer must be paimon or millrace
           --jfr --engines parquet | --jfr is for millrace, which is not among --engines
           """,

@@ -79,12 +79,15 @@ public record TableVersion(
 
   /** Plans in the same way, but on {@code runner} if the options ask for that. */
   public ScanPlan plan(Predicate filter, int parallelism, TaskRunner runner) {
-    if (snapshot == null || !records.equals(Records.STATE) || !schema.options().get(SplitOptions.DEDICATED_GENERATION)) {
+    if (snapshot == null
+        || !records.equals(Records.STATE)
+        || !schema.options().get(SplitOptions.DEDICATED_GENERATION)) {
       return plan(filter, parallelism);
     }
     // Tasks are sent the table alone.
     Table sent = table;
-    return new DistributedPlanner(table.storage(), table.location(), schema, id -> fileSchema(sent, id))
+    return new DistributedPlanner(
+            table.storage(), table.location(), schema, id -> fileSchema(sent, id))
         .plan(snapshot, filter, parallelism, runner);
   }
 
