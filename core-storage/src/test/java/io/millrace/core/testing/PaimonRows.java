@@ -118,12 +118,12 @@ public final class PaimonRows {
     } else if (type instanceof RowType struct) {
       return fromRow(struct.fields(), in.getRow(at, struct.fields().size()));
     }
-    return fromVariant(in.getVariant(at));
+    return Variants.toCell(in.getVariant(at));
   }
 
   /** A well-formed variant cell. */
   public static List<Object> variant(String json) {
-    return fromVariant(GenericVariant.fromJson(json));
+    return Variants.parse(json);
   }
 
   /** Reads everything, and closes the reader. */
@@ -135,8 +135,9 @@ public final class PaimonRows {
   }
 
   private static DataField toField(Field field) {
-    return new DataField(
-        field.id(), field.name(), toType(field.type()), field.comment(), field.defaultValue());
+    DataField plain =
+        new DataField(field.id(), field.name(), toType(field.type()), field.comment());
+    return field.defaultValue() == null ? plain : plain.newDefaultValue(field.defaultValue());
   }
 
   private static org.apache.paimon.types.DataType toNullableType(DataType type) {
@@ -162,7 +163,7 @@ public final class PaimonRows {
       case MAP -> DataTypes.MAP(toType(((MapType) type).key()), toType(((MapType) type).value()));
       case MULTISET -> DataTypes.MULTISET(toType(((MapType) type).key()));
       case ROW -> toRowType(((RowType) type).fields());
-      case VARIANT -> DataTypes.VARIANT();
+      case VARIANT -> Variants.type();
     };
   }
 
@@ -236,8 +237,19 @@ public final class PaimonRows {
     return IntStream.range(0, array.size()).mapToObj(i -> fromCell(element, array, i)).toList();
   }
 
-  private static List<Object> fromVariant(Variant variant) {
-    return List.of(
-        Value.ofBytes(variant.value().clone()), Value.ofBytes(variant.metadata().clone()));
+  /** Apart from the rest, which must load with releases that have no variants. */
+  private static final class Variants {
+    static org.apache.paimon.types.DataType type() {
+      return DataTypes.VARIANT();
+    }
+
+    static List<Object> parse(String json) {
+      return toCell(GenericVariant.fromJson(json));
+    }
+
+    static List<Object> toCell(Variant variant) {
+      return List.of(
+          Value.ofBytes(variant.value().clone()), Value.ofBytes(variant.metadata().clone()));
+    }
   }
 }

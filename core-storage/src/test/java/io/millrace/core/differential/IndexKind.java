@@ -1,0 +1,36 @@
+package io.millrace.core.differential;
+
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.DataType;
+import io.millrace.core.types.Layout;
+import io.millrace.core.types.TypeKind;
+import java.util.Locale;
+import java.util.Map;
+
+/** The file indexes that are drawn. */
+enum IndexKind {
+  BLOOM_FILTER,
+  BITMAP,
+  RANGE_BITMAP;
+
+  boolean suits(DataType type, Writer writer) {
+    if (!(type instanceof AtomicType atomic)) {
+      return false;
+    }
+    TypeKind kind = type.kind();
+    return switch (this) {
+      case BLOOM_FILTER -> kind != TypeKind.BOOLEAN && kind != TypeKind.DECIMAL;
+      case BITMAP ->
+          writer.since(Writer.PAIMON_1_0) && kind != TypeKind.DECIMAL && !kind.isBinary();
+      case RANGE_BITMAP ->
+          writer.since(Writer.PAIMON_1_3) && (kind.isString() || atomic.layout() == Layout.LONG);
+    };
+  }
+
+  Map<String, String> options(String column) {
+    String prefix = "file-index." + name().toLowerCase(Locale.ROOT).replace('_', '-') + ".";
+    return this == BLOOM_FILTER
+        ? Map.of(prefix + "columns", column, prefix + column + ".items", "100")
+        : Map.of(prefix + "columns", column);
+  }
+}

@@ -1,0 +1,73 @@
+package io.millrace.core.differential;
+
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.testing.Rows;
+import io.millrace.core.types.Field;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A table as a plain map from each key to its stored records, oldest first. */
+final class Model {
+  private final Rules rules;
+  private final Map<Object, List<Event>> stored = new LinkedHashMap<>();
+  private List<Column> columns;
+
+  /** The rows that a read must give. */
+  record State(List<Column> columns, List<List<Object>> rows) {}
+
+  Model(Rules rules, List<Column> columns) {
+    this.rules = rules;
+    this.columns = columns;
+  }
+
+  /** A commit stores one merged record for each of its keys. */
+  void write(List<Event> events) {
+    List<Integer> key = Column.positions(columns, Column::identifies);
+    Map<Object, List<Event>> byKey = new LinkedHashMap<>();
+    for (Event event : events) {
+      if (!event.isRetraction() || rules.retractions() != Rules.Retractions.IGNORED) {
+        Object identity =
+            rules.engine() == Rules.Engine.APPEND ? new Object() : Cells.at(key, event.row());
+        byKey.computeIfAbsent(identity, unused -> new ArrayList<>()).add(event);
+      }
+    }
+    byKey.forEach(
+        (identity, records) ->
+            stored.computeIfAbsent(identity, unused -> new ArrayList<>()).add(merge(records)));
+  }
+
+  void delete(Predicate filter) {
+    List<Field> fields = Column.fields(columns);
+    stored.values().removeIf(records -> Rows.matches(filter, fields, merge(records).row()));
+  }
+
+  void compact() {
+    stored.replaceAll((key, records) -> new ArrayList<>(List.of(merge(records))));
+    stored.values().removeIf(records -> records.get(0).isRetraction());
+  }
+
+  void evolve(List<Column> evolved) {
+    List<Field> from = Column.fields(columns);
+    List<Field> to = Column.fields(evolved);
+    for (List<Event> records : stored.values()) {
+      records.replaceAll(record -> new Event(record.kind(), Cells.evolve(from, to, record.row())));
+    }
+    columns = evolved;
+  }
+
+  State state() {
+    return new State(
+        columns,
+        stored.values().stream()
+            .map(this::merge)
+            .filter(record -> !record.isRetraction())
+            .map(Event::row)
+            .toList());
+  }
+
+  private Event merge(List<Event> records) {
+    return KeyMerger.merge(rules, columns, records);
+  }
+}

@@ -1,0 +1,87 @@
+package io.millrace.core.differential;
+
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.SchemaChange;
+import io.millrace.core.testing.PaimonTable;
+import io.millrace.core.types.Field;
+import java.util.List;
+
+/** One thing that happens to a table. */
+sealed interface Step {
+  void play(Driver driver) throws Exception;
+
+  void play(Model model);
+
+  record Write(List<Field> fields, List<Event> events, boolean inPieces) implements Step {
+    private static final int EVENTS_SHOWN = 6;
+
+    @Override
+    public void play(Driver driver) throws Exception {
+      driver.write(fields, events, inPieces);
+    }
+
+    @Override
+    public void play(Model model) {
+      model.write(events);
+    }
+
+    @Override
+    public String toString() {
+      return "write %d%s: %s"
+          .formatted(
+              events.size(),
+              inPieces ? " in pieces" : "",
+              events.size() <= EVENTS_SHOWN ? events : events.subList(0, EVENTS_SHOWN) + " ...");
+    }
+  }
+
+  /** Of rows of an append table, which only the newest Paimon is asked to do. */
+  record Delete(List<Field> fields, Predicate filter) implements Step {
+    @Override
+    public void play(Driver driver) throws Exception {
+      PaimonDeletes.delete(new PaimonTable(driver.directory()), fields, filter);
+    }
+
+    @Override
+    public void play(Model model) {
+      model.delete(filter);
+    }
+
+    @Override
+    public String toString() {
+      return "delete where " + filter;
+    }
+  }
+
+  record Compact() implements Step {
+    @Override
+    public void play(Driver driver) throws Exception {
+      driver.compact();
+    }
+
+    @Override
+    public void play(Model model) {
+      model.compact();
+    }
+  }
+
+  /** A change to the schema or its options, and the columns after it. */
+  record Alter(SchemaChange change, List<Column> columns) implements Step {
+    @Override
+    public void play(Driver driver) throws Exception {
+      driver.alter(change);
+    }
+
+    @Override
+    public void play(Model model) {
+      model.evolve(columns);
+    }
+
+    @Override
+    public String toString() {
+      return change instanceof SchemaChange.SetProperty set
+          ? "set " + set.key() + "=" + set.value()
+          : change.toString();
+    }
+  }
+}

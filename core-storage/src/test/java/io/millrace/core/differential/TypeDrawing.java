@@ -1,0 +1,126 @@
+package io.millrace.core.differential;
+
+import io.millrace.core.testing.PaimonRows;
+import io.millrace.core.testing.RandomData;
+import io.millrace.core.types.ArrayType;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.DataType;
+import io.millrace.core.types.MapType;
+import io.millrace.core.types.RowType;
+import io.millrace.core.types.TypeKind;
+import io.millrace.core.types.Value;
+import io.millrace.core.types.VariantType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Draws types and values that a table's writer and file formats can all hold. */
+final class TypeDrawing {
+  private static final int FIXED_LENGTH = 5;
+  private static final List<AtomicType> RARER_TYPES =
+      List.of(
+          AtomicType.of(TypeKind.CHAR, FIXED_LENGTH),
+          AtomicType.of(TypeKind.BINARY, FIXED_LENGTH),
+          AtomicType.of(TypeKind.TIME, 0),
+          AtomicType.of(TypeKind.TIMESTAMP, 0),
+          AtomicType.of(TypeKind.TIMESTAMP, 2),
+          AtomicType.of(TypeKind.TIMESTAMP, 4),
+          AtomicType.of(TypeKind.TIMESTAMP, 7),
+          AtomicType.of(TypeKind.TIMESTAMP_LTZ, 0),
+          AtomicType.of(TypeKind.TIMESTAMP_LTZ, 5),
+          AtomicType.of(TypeKind.TIMESTAMP_LTZ, 8));
+
+  private final RandomData data;
+  private final Writer writer;
+  private final List<String> formats;
+  private final List<AtomicType> atomicTypes;
+
+  TypeDrawing(RandomData data, Writer writer, List<String> formats) {
+    this.data = data;
+    this.writer = writer;
+    this.formats = formats;
+    this.atomicTypes =
+        Stream.concat(RandomData.ATOMIC_TYPES.stream(), RARER_TYPES.stream())
+            .filter(this::canHold)
+            .toList();
+  }
+
+  boolean canHold(AtomicType type) {
+    return !formats.contains("avro") || !type.kind().isTimestamp() || type.precision() <= 6;
+  }
+
+  /** Release 0.8 fails to write one nested type within another to Parquet. */
+  boolean nestsDeeply() {
+    return writer.since(Writer.PAIMON_1_0) || !formats.contains("parquet");
+  }
+
+  AtomicType atomic() {
+    return data.oneOf(atomicTypes);
+  }
+
+  AtomicType atomic(java.util.function.Predicate<AtomicType> wanted) {
+    return data.oneOf(atomicTypes.stream().filter(wanted).toList());
+  }
+
+  /** A nullable type, nested at most {@code depth} deep. */
+  DataType any(int depth) {
+    return switch (depth == 0 ? -1 : data.random().nextInt(10)) {
+      case 0 -> new ArrayType(part(depth), true);
+      case 1 -> MapType.of(mapKey(), part(depth));
+      case 2 -> MapType.multiset(mapKey());
+      case 3, 4 ->
+          new RowType(
+              Stream.generate(() -> data.field(part(depth)))
+                  .limit(1 + data.random().nextInt(3))
+                  .toList(),
+              true);
+      case 5 ->
+          writer.since(Writer.PAIMON) && formats.equals(List.of("parquet")) && data.oneIn(2)
+              ? new VariantType(true)
+              : atomic();
+      default -> atomic();
+    };
+  }
+
+  AtomicType mapKey() {
+    boolean textOnly = formats.contains("avro") && !writer.since(Writer.PAIMON_1_3);
+    return (textOnly || data.oneIn(2) ? AtomicType.STRING : AtomicType.INT).notNull();
+  }
+
+  Object cell(DataType type) {
+    if (type.nullable() && data.oneIn(5)) {
+      return null;
+    } else if (type instanceof ArrayType array) {
+      return Stream.generate(() -> cell(array.element())).limit(data.random().nextInt(4)).toList();
+    } else if (type instanceof MapType map) {
+      return Stream.generate(() -> cell(map.key()))
+          .limit(data.random().nextInt(4))
+          .distinct()
+          .map(key -> Arrays.asList(key, cell(map.value())))
+          .toList();
+    } else if (type instanceof RowType struct) {
+      return struct.fields().stream().map(member -> cell(member.type())).toList();
+    }
+    return type instanceof AtomicType atomic
+        ? value(atomic)
+        : PaimonRows.variant(data.oneOf(List.of("7", "\"text\"", "{\"a\":[1,null]}")));
+  }
+
+  private DataType part(int depth) {
+    DataType type = any(nestsDeeply() ? depth - 1 : 0);
+    return data.oneIn(4) ? type.notNull() : type;
+  }
+
+  private Value value(AtomicType type) {
+    if (type.kind() == TypeKind.CHAR || type.kind() == TypeKind.BINARY) {
+      return Value.ofString("%05d".formatted(data.random().nextInt(300)));
+    }
+    Value value = data.value(type);
+    // ORC reads a time in the last second of 1969 as one in the first second of 1970.
+    boolean isLost =
+        formats.contains("orc")
+            && type.kind().isTimestamp()
+            && value.asInstant().getEpochSecond() == -1;
+    return isLost ? value(type) : value;
+  }
+}
