@@ -9,6 +9,7 @@ import io.millrace.core.table.TableName;
 import io.millrace.core.table.Warehouse;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.procedure.Procedures;
+import io.millrace.spark.source.BucketTransform;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.Names;
 import io.millrace.spark.table.NewTable;
@@ -18,11 +19,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
@@ -31,6 +34,7 @@ import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -47,7 +51,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It caches nothing, so it sees at once what other processes do.
  */
 public final class MillraceCatalog
-    implements StagingTableCatalog, SupportsNamespaces, ProcedureCatalog {
+    implements StagingTableCatalog, SupportsNamespaces, ProcedureCatalog, FunctionCatalog {
   private @Nullable NamedWarehouse named;
 
   @Override
@@ -243,6 +247,21 @@ public final class MillraceCatalog
   /** Part of {@link ProcedureCatalog} from Spark 4.1 on. */
   public Identifier[] listProcedures(String[] namespace) {
     return Procedures.list(namespace);
+  }
+
+  @Override
+  public Identifier[] listFunctions(String[] namespace) {
+    return namespace.length == 0
+        ? new Identifier[] {Identifier.of(namespace, BucketTransform.NAME)}
+        : new Identifier[0];
+  }
+
+  @Override
+  public UnboundFunction loadFunction(Identifier ident) throws NoSuchFunctionException {
+    if (ident.namespace().length == 0 && ident.name().equalsIgnoreCase(BucketTransform.NAME)) {
+      return new BucketTransform();
+    }
+    throw new NoSuchFunctionException(ident);
   }
 
   private Table load(Identifier ident, Options travel) throws NoSuchTableException {

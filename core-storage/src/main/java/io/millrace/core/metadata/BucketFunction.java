@@ -49,6 +49,11 @@ public final class BucketFunction {
     return rule.map(BucketFunction::new);
   }
 
+  /** The default function, for a key of these columns. */
+  public static BucketFunction hashing(List<Field> key) {
+    return new BucketFunction(murmur(key));
+  }
+
   /** Fills {@code buckets} with the bucket of each row. */
   public void assign(FlatVector[] bucketKeyColumns, int rowCount, int totalBuckets, int[] buckets) {
     for (int row = 0; row < rowCount; row++) {

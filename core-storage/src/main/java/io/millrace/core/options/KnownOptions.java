@@ -81,6 +81,7 @@ public final class KnownOptions {
           ReadOptions.BATCH_SIZE,
           ReadOptions.MAX_OPEN_RUNS,
           SplitOptions.TARGET_SIZE,
+          SplitOptions.BY_BUCKET,
           SplitOptions.OPEN_FILE_COST,
           SplitOptions.DEDICATED_GENERATION,
           StatsOptions.MODE,

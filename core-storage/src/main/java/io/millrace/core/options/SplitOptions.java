@@ -23,5 +23,20 @@ public final class SplitOptions {
           "false",
           "Whether executors read the manifests and make the splits, instead of the driver.");
 
+  public static final Option<ByBucket> BY_BUCKET =
+      Option.of(
+          "source.split.by-bucket",
+          OptionType.oneOf(ByBucket.class),
+          "auto",
+          "Whether each bucket is read by one task, which spares joins and aggregations on the bucket"
+              + " key a shuffle. With auto, only where the buckets can fill the cores.");
+
   private SplitOptions() {}
+
+  /** The values of {@code source.split.by-bucket}. */
+  public enum ByBucket {
+    AUTO,
+    ALWAYS,
+    NEVER
+  }
 }

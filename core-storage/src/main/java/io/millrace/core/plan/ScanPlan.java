@@ -1,5 +1,6 @@
 package io.millrace.core.plan;
 
+import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.types.AtomicType;
@@ -9,6 +10,7 @@ import io.millrace.core.types.Field;
 import io.millrace.core.types.Layout;
 import io.millrace.core.types.RowType;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -94,6 +96,42 @@ public record ScanPlan(
       }
     }
     return OptionalLong.of(total);
+  }
+
+  /**
+   * A part of the plan that surely has {@code limit} rows; the whole if metadata shows none. Its
+   * filter must test nothing but partition columns.
+   */
+  public ScanPlan limitedTo(long limit) {
+    List<Split> kept = new ArrayList<>();
+    List<DataFile> files = new ArrayList<>();
+    long rows = 0;
+    for (int i = 0; i < splits.size() && rows < limit; i++) {
+      List<Section> counted = new ArrayList<>();
+      for (Section section : splits.get(i).sections()) {
+        long count = section.exactRowCount().orElse(0);
+        if (count > 0 && rows < limit) {
+          counted.add(section);
+          files.add(section.files().get(0).meta());
+          rows += count;
+        }
+      }
+      if (!counted.isEmpty()) {
+        kept.add(new Split(counted));
+      }
+    }
+    if (rows < limit) {
+      return this;
+    }
+    List<DataFile> read = files.stream().distinct().toList();
+    return new ScanPlan(
+        kept,
+        fileSchemas,
+        rows,
+        read.stream().mapToLong(DataFile::length).sum(),
+        read.size(),
+        filesSkipped + filesRead - read.size(),
+        rowsSkipped + rowCount - rows);
   }
 
   /**

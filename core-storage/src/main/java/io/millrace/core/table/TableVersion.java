@@ -2,6 +2,7 @@ package io.millrace.core.table;
 
 import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.fold.FoldRules;
+import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
@@ -15,13 +16,21 @@ import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.plan.RecordPlanner;
 import io.millrace.core.plan.ScanPlan;
 import io.millrace.core.plan.ScanPlanner;
+import io.millrace.core.plan.Totals;
+import io.millrace.core.plan.TotalsCollector;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.read.ReadSpec;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
+import io.millrace.core.types.Value;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -117,6 +126,37 @@ public record TableVersion(
     if (snapshot != null) {
       LiveFiles.forEach(manifestStore(), schema, snapshot, partitionFilter, action);
     }
+  }
+
+  /** Whether the read is of the table's merged rows, rather than of some view of its records. */
+  public boolean readsRows() {
+    return records.equals(Records.STATE) && !withRetractions;
+  }
+
+  /** The totals of each group of the matching partitions, if manifests give them exactly. */
+  public Optional<Map<List<@Nullable Value>, Totals>> totals(
+      Predicate partitionFilter, List<Field> groupColumns, List<Field> columns) {
+    if (!readsRows()) {
+      return Optional.empty();
+    }
+    TotalsCollector collector =
+        new TotalsCollector(schema, this::fileSchema, deletionVectors(), groupColumns, columns);
+    forEachFile(partitionFilter, collector::add);
+    return collector.result();
+  }
+
+  /** Every value but null that a partition column has; nothing for any other column. */
+  public Optional<Set<Value>> partitionValues(Field column) {
+    int index = schema.partitionKeys().indexOf(column.name());
+    if (index < 0 || !readsRows()) {
+      return Optional.empty();
+    }
+    Set<BinaryRow> partitions = new HashSet<>();
+    forEachFile(Predicate.always(), entry -> partitions.add(entry.bucket().partition()));
+    return Optional.of(
+        partitions.stream()
+            .flatMap(partition -> Stream.ofNullable(partition.get(index, column.atomicType())))
+            .collect(Collectors.toSet()));
   }
 
   /** Every live file. */

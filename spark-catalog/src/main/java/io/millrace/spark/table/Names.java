@@ -1,5 +1,6 @@
 package io.millrace.spark.table;
 
+import io.millrace.spark.source.SparkTypes;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -15,7 +16,7 @@ public final class Names {
   private Names() {}
 
   public static String quote(String part) {
-    return PLAIN.matcher(part).matches() ? part : "`" + part.replace("`", "``") + "`";
+    return PLAIN.matcher(part).matches() ? part : SparkTypes.quote(part);
   }
 
   /** Empty if Spark's parser does not take the text as a name. */

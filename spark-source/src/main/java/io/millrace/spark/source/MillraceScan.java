@@ -2,46 +2,64 @@ package io.millrace.spark.source;
 
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.plan.ScanPlan;
+import io.millrace.core.plan.Split;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.table.Records;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.types.Field;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportPartitioning;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.apache.spark.sql.connector.read.partitioning.Partitioning;
+import org.apache.spark.sql.connector.read.partitioning.UnknownPartitioning;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A columnar batch scan of one snapshot. It plans its files once, when first asked. */
-final class MillraceScan implements Batch, SupportsReportStatistics {
+final class MillraceScan
+    implements Batch,
+        SupportsReportStatistics,
+        SupportsReportPartitioning,
+        SupportsRuntimeV2Filtering {
   private final TableVersion version;
   private final List<Field> columns;
   private final Predicate filter;
   private final List<Expression> conditions;
   private final SparkSession spark = SparkSession.active();
   private final int parallelism = spark.sparkContext().defaultParallelism();
-  private @Nullable ScanPlan plan;
+  private final OptionalInt limit;
+  private @Nullable Planned planned;
+  private @Nullable ScanPlan narrowedAtRuntime;
 
   /** The {@code conditions} are what {@code filter} was made from, and are only shown. */
   MillraceScan(
       TableVersion version,
       List<Field> columns,
       Predicate filter,
-      List<? extends Expression> conditions) {
+      List<? extends Expression> conditions,
+      OptionalInt limit) {
     this.version = version;
     this.columns = columns;
     this.filter = filter;
+    this.limit = limit;
     this.conditions = List.copyOf(conditions);
   }
 
@@ -62,12 +80,43 @@ final class MillraceScan implements Batch, SupportsReportStatistics {
 
   @Override
   public InputPartition[] planInputPartitions() {
-    return plan().splits().stream().map(SplitPartition::new).toArray(InputPartition[]::new);
+    Stream<Split> splits = plan().splits().stream();
+    return (planned().bucketing().isPresent()
+            ? splits.flatMap(Bucketing::partitions)
+            : splits.<InputPartition>map(SplitPartition.Plain::new))
+        .toArray(InputPartition[]::new);
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return planned()
+        .bucketing()
+        .map(Bucketing::partitioning)
+        .orElseGet(() -> new UnknownPartitioning(plan().splits().size()));
+  }
+
+  @Override
+  public NamedReference[] filterAttributes() {
+    return version.schema().partitionFields().stream()
+        .filter(column -> limit.isEmpty() && Field.indexOf(columns, column.id()) >= 0)
+        .map(column -> Expressions.column(SparkTypes.quote(column.name())))
+        .toArray(NamedReference[]::new);
+  }
+
+  /** Plans again, for the partitions that the other side of a join has turned out to have. */
+  @Override
+  public synchronized void filter(
+      org.apache.spark.sql.connector.expressions.filter.Predicate[] runtime) {
+    List<Predicate> conjuncts = new ArrayList<>(List.of(filter));
+    Stream.of(runtime)
+        .forEach(each -> conjuncts.add(TranslatedFilter.of(each, version).predicate()));
+    narrowedAtRuntime =
+        version.plan(Predicate.and(conjuncts), parallelism, new SparkTaskRunner(spark));
   }
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return new SplitReaderFactory(version.readSpec(plan(), columns, filter), columns);
+    return new SplitReaderFactory(version.readSpec(planned().plan(), columns, filter), columns);
   }
 
   @Override
@@ -107,7 +156,8 @@ final class MillraceScan implements Batch, SupportsReportStatistics {
     return other instanceof MillraceScan that
         && version.hasSameRecords(that.version)
         && columns.equals(that.columns)
-        && filter.equals(that.filter);
+        && filter.equals(that.filter)
+        && limit.equals(that.limit);
   }
 
   @Override
@@ -116,11 +166,21 @@ final class MillraceScan implements Batch, SupportsReportStatistics {
   }
 
   private synchronized ScanPlan plan() {
-    if (plan == null) {
-      plan = version.plan(filter, parallelism, new SparkTaskRunner(spark));
-    }
-    return plan;
+    return narrowedAtRuntime != null ? narrowedAtRuntime : planned().plan();
   }
+
+  private synchronized Planned planned() {
+    if (planned == null) {
+      ScanPlan plan = version.plan(filter, parallelism, new SparkTaskRunner(spark));
+      planned =
+          limit.isPresent()
+              ? new Planned(plan.limitedTo(limit.getAsInt()), Optional.empty())
+              : new Planned(plan, Bucketing.of(version.schema(), columns, plan, parallelism));
+    }
+    return planned;
+  }
+
+  private record Planned(ScanPlan plan, Optional<Bucketing> bucketing) {}
 
   private static String describe(StructField column) {
     return column.name() + ":" + column.dataType().catalogString();

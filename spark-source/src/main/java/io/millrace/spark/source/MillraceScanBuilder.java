@@ -10,21 +10,31 @@ import io.millrace.core.table.TableView;
 import io.millrace.core.types.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Collects the columns and filters of a scan. */
 public final class MillraceScanBuilder
-    implements SupportsPushDownV2Filters, SupportsPushDownRequiredColumns {
+    implements SupportsPushDownV2Filters,
+        SupportsPushDownRequiredColumns,
+        SupportsPushDownLimit,
+        SupportsPushDownAggregates {
   private final TableVersion version;
   private final List<Field> tableColumns;
   private final List<Predicate> pushed = new ArrayList<>();
   private final List<io.millrace.core.predicate.Predicate> conjuncts = new ArrayList<>();
   private List<Field> columns;
+  private OptionalInt limit = OptionalInt.empty();
+  private @Nullable MetadataAggregate aggregate;
 
   /**
    * Fixes the snapshot to read.
@@ -44,7 +54,7 @@ public final class MillraceScanBuilder
   public Predicate[] pushPredicates(Predicate[] conditions) {
     List<Predicate> remaining = new ArrayList<>();
     for (Predicate condition : conditions) {
-      TranslatedFilter filter = TranslatedFilter.of(condition, version.schema().fields());
+      TranslatedFilter filter = TranslatedFilter.of(condition, version);
       if (!filter.predicate().isAlways()) {
         pushed.add(condition);
         conjuncts.add(filter.predicate());
@@ -73,10 +83,34 @@ public final class MillraceScanBuilder
     return pruned.equals(whole) || !version.canPruneMembers(whole) ? whole : pruned;
   }
 
+  /** Spark offers a limit, as it does aggregates, only if it has no condition left to apply. */
+  @Override
+  public boolean pushLimit(int rows) {
+    limit = version.readsRows() ? OptionalInt.of(rows) : OptionalInt.empty();
+    return limit.isPresent();
+  }
+
+  @Override
+  public boolean supportCompletePushDown(Aggregation aggregation) {
+    aggregate = MetadataAggregate.of(version, filter(), aggregation).orElse(null);
+    return aggregate != null;
+  }
+
+  /** Accepts only what was just found to be answered completely. */
+  @Override
+  public boolean pushAggregation(Aggregation aggregation) {
+    return aggregate != null;
+  }
+
   @Override
   public Scan build() {
-    return new MillraceScan(
-        version, columns, io.millrace.core.predicate.Predicate.and(conjuncts), pushed);
+    return aggregate != null
+        ? aggregate
+        : new MillraceScan(version, columns, filter(), pushed, limit);
+  }
+
+  private io.millrace.core.predicate.Predicate filter() {
+    return io.millrace.core.predicate.Predicate.and(conjuncts);
   }
 
   /**

@@ -43,6 +43,11 @@ public final class SparkTypes {
 
   private SparkTypes() {}
 
+  /** A column's name as Spark's parser takes it, whatever characters it has. */
+  public static String quote(String name) {
+    return "`" + name.replace("`", "``") + "`";
+  }
+
   public static StructType toSpark(List<Field> fields) {
     return new StructType(fields.stream().map(SparkTypes::toSpark).toArray(StructField[]::new));
   }

@@ -4,4 +4,9 @@ import io.millrace.core.plan.Split;
 import org.apache.spark.sql.connector.read.InputPartition;
 
 /** A split on its way to a task. */
-record SplitPartition(Split split) implements InputPartition {}
+interface SplitPartition extends InputPartition {
+  Split split();
+
+  /** A split of which Spark is told nothing. */
+  record Plain(Split split) implements SplitPartition {}
+}

@@ -1,10 +1,15 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.TableVersion;
 import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.Field;
+import io.millrace.core.types.Value;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.spark.sql.connector.expressions.Cast;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -22,13 +27,16 @@ import org.apache.spark.sql.connector.expressions.NamedReference;
 record TranslatedFilter(Predicate predicate, boolean exact) {
   private static final TranslatedFilter UNKNOWN = new TranslatedFilter(Predicate.always(), false);
 
-  static TranslatedFilter of(Expression condition, List<Field> columns) {
+  static TranslatedFilter of(Expression condition, TableVersion version) {
+    return of(condition, new Columns(version.schema().fields(), version::partitionValues));
+  }
+
+  static TranslatedFilter of(Expression condition, Columns columns) {
     return where(condition, true, columns);
   }
 
   /** The rows for which the condition has the given outcome. */
-  private static TranslatedFilter where(
-      Expression expression, boolean outcome, List<Field> columns) {
+  private static TranslatedFilter where(Expression expression, boolean outcome, Columns columns) {
     if (!(expression
         instanceof org.apache.spark.sql.connector.expressions.filter.Predicate condition)) {
       return UNKNOWN;
@@ -51,33 +59,74 @@ record TranslatedFilter(Predicate predicate, boolean exact) {
                 : Predicate.or(predicates),
             parts.stream().allMatch(TranslatedFilter::exact));
       }
-      default ->
-          test(operator, operands, outcome, columns)
-              .map(predicate -> new TranslatedFilter(predicate, true))
-              .orElse(UNKNOWN);
+      default -> test(operator, operands, outcome, columns).orElse(UNKNOWN);
     };
   }
 
-  private static Optional<Predicate> test(
-      String operator, List<Expression> operands, boolean outcome, List<Field> columns) {
+  private static Optional<TranslatedFilter> test(
+      String operator, List<Expression> operands, boolean outcome, Columns columns) {
     if (operands.size() == 2
         && operands.get(0) instanceof Literal<?>
-        && operands.get(1) instanceof NamedReference) {
+        && !(operands.get(1) instanceof Literal<?>)) {
       return mirror(operator)
           .flatMap(mirrored -> test(mirrored, swapped(operands), outcome, columns));
     }
-    // The engine filters neither by a member of a struct nor by a whole nested value.
-    if (operands.isEmpty()
-        || !(operands.get(0) instanceof NamedReference reference)
-        || reference.fieldNames().length != 1) {
+    if (operands.isEmpty()) {
       return Optional.empty();
     }
-    return Field.named(columns, reference.fieldNames()[0])
-        .filter(column -> column.type() instanceof AtomicType)
+    List<Expression> arguments = operands.subList(1, operands.size());
+    if (operands.get(0) instanceof Cast cast) {
+      return columns
+          .find(cast.expression())
+          .flatMap(column -> testCast(column, cast, operator, arguments, outcome, columns));
+    }
+    return columns
+        .find(operands.get(0))
         .flatMap(
             column ->
-                Outcomes.of(operator, column.atomicType(), operands.subList(1, operands.size()))
-                    .map(outcomes -> Predicate.test(column, outcomes.where(outcome))));
+                Outcomes.of(operator, column.atomicType(), arguments)
+                    .map(outcomes -> Predicate.test(column, outcomes.where(outcome))))
+        .map(predicate -> new TranslatedFilter(predicate, true));
+  }
+
+  private static Optional<TranslatedFilter> testCast(
+      Field column,
+      Cast cast,
+      String operator,
+      List<Expression> arguments,
+      boolean outcome,
+      Columns columns) {
+    return CastPreimage.target(cast.dataType())
+        .flatMap(
+            target ->
+                Outcomes.of(operator, target, arguments)
+                    .flatMap(
+                        outcomes ->
+                            CastPreimage.of(
+                                column.atomicType(),
+                                target,
+                                outcomes.where(outcome),
+                                () -> columns.storedValues().apply(column))))
+        .map(domain -> new TranslatedFilter(Predicate.test(column, domain), false));
+  }
+
+  /**
+   * The columns that conditions may name.
+   *
+   * @param storedValues all values of a column, where metadata has them
+   */
+  record Columns(List<Field> fields, Function<Field, Optional<Set<Value>>> storedValues) {
+    Optional<Field> find(Expression expression) {
+      return atomicColumn(expression, fields);
+    }
+  }
+
+  /** The engine filters and sums up neither by a member of a struct nor by a whole nested value. */
+  static Optional<Field> atomicColumn(Expression expression, List<Field> columns) {
+    return expression instanceof NamedReference reference && reference.fieldNames().length == 1
+        ? Field.named(columns, reference.fieldNames()[0])
+            .filter(column -> column.type() instanceof AtomicType)
+        : Optional.empty();
   }
 
   private static List<Expression> swapped(List<Expression> pair) {

@@ -8,6 +8,7 @@ import io.millrace.core.types.Field;
 import io.millrace.core.types.TypeKind;
 import io.millrace.core.types.Value;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.LiteralValue;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -78,7 +79,8 @@ class TranslatedFilterTest {
   }
 
   private static TranslatedFilter translate(Predicate condition) {
-    return TranslatedFilter.of(condition, COLUMNS);
+    return TranslatedFilter.of(
+        condition, new TranslatedFilter.Columns(COLUMNS, column -> Optional.empty()));
   }
 
   private static Predicate test(String operator, Expression... operands) {

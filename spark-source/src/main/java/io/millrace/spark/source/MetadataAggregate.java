@@ -1,0 +1,159 @@
+package io.millrace.spark.source;
+
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.plan.Totals;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.TableVersion;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.ColumnStats;
+import io.millrace.core.types.DataType;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.Layout;
+import io.millrace.core.types.TypeKind;
+import io.millrace.core.types.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.aggregate.AggregateFunc;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
+import org.apache.spark.sql.connector.expressions.aggregate.Count;
+import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
+import org.apache.spark.sql.connector.expressions.aggregate.Max;
+import org.apache.spark.sql.connector.expressions.aggregate.Min;
+import org.apache.spark.sql.connector.read.LocalScan;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code COUNT}, {@code MIN} and {@code MAX}, perhaps grouped by partition columns, answered from
+ * manifests.
+ *
+ * @param fields the group columns, and then one for each function
+ */
+record MetadataAggregate(List<Field> fields, List<BinaryRow> results, String description)
+    implements LocalScan {
+
+  /** The answer, if manifests give it exactly. The filter tests partition columns alone. */
+  static Optional<MetadataAggregate> of(
+      TableVersion version, Predicate filter, Aggregation aggregation) {
+    List<AggregateFunc> functions = List.of(aggregation.aggregateExpressions());
+    List<Field> groupColumns =
+        Stream.of(aggregation.groupByExpressions())
+            .flatMap(
+                group ->
+                    TranslatedFilter.atomicColumn(group, version.schema().partitionFields())
+                        .stream())
+            .filter(MetadataAggregate::groupsAsInSpark)
+            .toList();
+    List<Optional<Field>> arguments =
+        functions.stream().map(function -> argument(function, version.schema().fields())).toList();
+    boolean understood =
+        groupColumns.size() == aggregation.groupByExpressions().length
+            && IntStream.range(0, functions.size())
+                .allMatch(
+                    i -> functions.get(i) instanceof CountStar || arguments.get(i).isPresent());
+    if (!understood) {
+      return Optional.empty();
+    }
+    List<Field> columns = arguments.stream().flatMap(Optional::stream).distinct().toList();
+    List<Field> fields = new ArrayList<>(groupColumns);
+    List<Output> outputs = new ArrayList<>();
+    for (int i = 0; i < functions.size(); i++) {
+      Output output =
+          new Output(functions.get(i), arguments.get(i).map(columns::indexOf).orElse(-1));
+      outputs.add(output);
+      fields.add(new Field(i, functions.get(i).describe(), output.type(columns)));
+    }
+    String description =
+        "MillraceAggregate Snapshot: %s, Aggregates: %s"
+            .formatted(
+                version.snapshot() == null ? "none" : version.snapshot().id(),
+                functions.stream().map(Expression::describe).toList());
+    return version
+        .totals(filter, groupColumns, columns)
+        .map(groups -> groups.isEmpty() && groupColumns.isEmpty() ? noRows(columns) : groups)
+        .filter(groups -> groups.values().stream().allMatch(each -> answers(outputs, each)))
+        .map(groups -> new MetadataAggregate(fields, rows(fields, outputs, groups), description));
+  }
+
+  @Override
+  public StructType readSchema() {
+    return SparkTypes.toSpark(fields);
+  }
+
+  @Override
+  public InternalRow[] rows() {
+    return PartitionRows.of(fields, results).toArray(InternalRow[]::new);
+  }
+
+  private static Map<List<@Nullable Value>, Totals> noRows(List<Field> columns) {
+    return Map.of(List.of(), new Totals(columns.size()));
+  }
+
+  private static boolean answers(List<Output> outputs, Totals totals) {
+    return outputs.stream().allMatch(output -> output.isKnown(totals));
+  }
+
+  private static List<BinaryRow> rows(
+      List<Field> fields, List<Output> outputs, Map<List<@Nullable Value>, Totals> groups) {
+    List<BinaryRow> rows = new ArrayList<>();
+    groups.forEach(
+        (group, totals) -> {
+          List<@Nullable Value> values = new ArrayList<>(group);
+          outputs.forEach(output -> values.add(output.value(totals)));
+          rows.add(BinaryRow.of(fields, values));
+        });
+    return rows;
+  }
+
+  // Spark takes both zeros for one value, and sees no nanoseconds.
+  private static boolean groupsAsInSpark(Field column) {
+    TypeKind kind = column.type().kind();
+    return !kind.isFloatingPoint()
+        && !(kind.isTimestamp() && column.type().layout() == Layout.BYTES);
+  }
+
+  private static Optional<Field> argument(AggregateFunc function, List<Field> columns) {
+    boolean known =
+        function instanceof Min
+            || function instanceof Max
+            || (function instanceof Count count && !count.isDistinct());
+    return known
+        ? TranslatedFilter.atomicColumn(function.children()[0], columns)
+        : Optional.empty();
+  }
+
+  /** One function of the column with this index among those that are summed up. */
+  private record Output(AggregateFunc function, int column) {
+    DataType type(List<Field> columns) {
+      return isCount()
+          ? AtomicType.BIGINT.notNull()
+          : columns.get(column).type().withNullable(true);
+    }
+
+    boolean isKnown(Totals totals) {
+      return function instanceof CountStar
+          || (isCount()
+              ? totals.valueCount(column).isPresent()
+              : totals.extremes(column).isPresent());
+    }
+
+    @Nullable Value value(Totals totals) {
+      if (isCount()) {
+        return Value.ofLong(
+            column < 0 ? totals.rowCount() : totals.valueCount(column).orElseThrow());
+      }
+      ColumnStats extremes = totals.extremes(column).orElseThrow();
+      return function instanceof Min ? extremes.min() : extremes.max();
+    }
+
+    private boolean isCount() {
+      return function instanceof CountStar || function instanceof Count;
+    }
+  }
+}
