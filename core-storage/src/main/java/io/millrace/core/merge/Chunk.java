@@ -37,9 +37,10 @@ public record Chunk(
   /**
    * How a chunk's file ranks against others.
    *
+   * @param complete whether its records already include those of the higher levels
    * @param name settles the full ties that Paimon's concurrent writers leave, alike in every query
    */
-  public record FileAge(long maxSequence, int level, String name) {
-    public static final FileAge NONE = new FileAge(0, 0, "");
+  public record FileAge(long maxSequence, int level, boolean complete, String name) {
+    public static final FileAge NONE = new FileAge(0, 0, false, "");
   }
 }

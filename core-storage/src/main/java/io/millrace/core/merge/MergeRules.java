@@ -16,7 +16,6 @@ public final class MergeRules {
   private final MergeOptions.Engine engine;
   private final boolean descending;
   private final boolean ignoresDeletes;
-  private final boolean needsLookup;
 
   public MergeRules(TableSchema schema) {
     Options options = schema.options();
@@ -25,7 +24,6 @@ public final class MergeRules {
     engine = options.get(MergeOptions.ENGINE);
     descending = options.get(MergeOptions.SEQUENCE_ORDER) == MergeOptions.SortOrder.DESCENDING;
     ignoresDeletes = options.get(MergeOptions.IGNORE_DELETE);
-    needsLookup = MergeOptions.needsLookup(options);
     if (!sequenceFields.stream().allMatch(field -> field.type() instanceof AtomicType)) {
       throw new MillraceException(
           "'sequence.field' names a nested column. Use columns of simple types.");
@@ -92,10 +90,5 @@ public final class MergeRules {
           "Cannot merge a retraction into a first-row table. Set 'ignore-delete' = 'true'.");
     }
     return false;
-  }
-
-  /** Whether a record above level 0 already includes all those on the levels above it. */
-  boolean storesCompleteRows() {
-    return needsLookup;
   }
 }

@@ -64,7 +64,7 @@ final class SharedKeys {
       groups.add(newest);
     } else {
       mark(newest, TAKEN);
-      int lastLevel = rules.storesCompleteRows() ? lowestCompleteLevel(newest) : Integer.MAX_VALUE;
+      int lastLevel = lowestCompleteLevel(newest);
       for (int ref = newest; ref != Refs.NULL; ref = olderThan(ref)) {
         if (chunk(ref).file().level() <= lastLevel) {
           groups.add(ref);
@@ -103,8 +103,8 @@ final class SharedKeys {
   private int lowestCompleteLevel(int newest) {
     int lowest = Integer.MAX_VALUE;
     for (int ref = newest; ref != Refs.NULL; ref = olderThan(ref)) {
-      int level = chunk(ref).file().level();
-      lowest = level > 0 ? Math.min(lowest, level) : lowest;
+      Chunk.FileAge file = chunk(ref).file();
+      lowest = file.complete() ? Math.min(lowest, file.level()) : lowest;
     }
     return lowest;
   }

@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileStream;
@@ -62,6 +63,18 @@ final class AvroBlocks {
         DataFileConstants.ZSTANDARD_CODEC.equals(header.get(DataFileConstants.CODEC))
             ? null
             : new DataFileStream<>(new ByteArrayInputStream(file), new GenericDatumReader<>());
+  }
+
+  /** Whether blocks can be passed over without decompressing them. */
+  boolean isDivisible() {
+    return otherCodec == null;
+  }
+
+  /** Keeps only one of {@code count} equal stretches of the blocks. */
+  void keepPart(int index, int count) {
+    List<Frame> all = List.copyOf(frames);
+    frames.clear();
+    frames.addAll(all.subList(all.size() * index / count, all.size() * (index + 1) / count));
   }
 
   /** The schema of the records, as JSON. */

@@ -20,7 +20,11 @@ final class AvroInput {
   private int recordsLeftInBlock;
 
   AvroInput(byte[] file, Schema expected) throws IOException {
-    blocks = new AvroBlocks(file);
+    this(new AvroBlocks(file), expected);
+  }
+
+  AvroInput(AvroBlocks blocks, Schema expected) throws IOException {
+    this.blocks = blocks;
     plan = PLANS.get(new Schemas(blocks.schema(), expected), Schemas::plan);
   }
 

@@ -3,6 +3,7 @@ package io.millrace.core.metadata;
 import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Layout;
+import io.millrace.core.types.TypeKind;
 import io.millrace.core.types.Value;
 import io.millrace.core.vector.BytesVector;
 import io.millrace.core.vector.FlatVector;
@@ -67,15 +68,15 @@ public final class BinaryRow implements Serializable {
 
   /** Orders rows of these fields in key order, nulls first. */
   public static Comparator<BinaryRow> comparator(List<Field> fields) {
+    Comparator<@Nullable Value> order = Comparator.nullsFirst(Value::compareTo);
     AtomicType[] types = fields.stream().map(Field::atomicType).toArray(AtomicType[]::new);
     return (left, right) -> {
       for (int i = 0; i < types.length; i++) {
-        Value first = left.get(i, types[i]);
-        Value second = right.get(i, types[i]);
+        // Planning sorts files by their keys many times over, and most keys are such numbers.
         int sign =
-            first == null || second == null
-                ? Boolean.compare(first != null, second != null)
-                : first.compareTo(second);
+            types[i].kind() == TypeKind.BIGINT && !left.isNull(i) && !right.isNull(i)
+                ? Long.compare(left.slot(i), right.slot(i))
+                : order.compare(left.get(i, types[i]), right.get(i, types[i]));
         if (sign != 0) {
           return sign;
         }
@@ -97,11 +98,11 @@ public final class BinaryRow implements Serializable {
   }
 
   public @Nullable Value get(int index, AtomicType type) {
-    if ((bytes[1 + index / 8] & (1 << (index % 8))) != 0) {
+    if (isNull(index)) {
       return null;
     }
-    int at = BinaryRowEncoder.headerBytes(fieldCount) + index * Long.BYTES;
-    long slot = (long) BinaryRowEncoder.LONGS.get(bytes, at);
+    int at = slotStart(index);
+    long slot = slot(index);
     int offset = (int) (slot >>> 32);
     return switch (type.kind()) {
       case BOOLEAN, TINYINT -> Value.ofLong((byte) slot);
@@ -155,6 +156,18 @@ public final class BinaryRow implements Serializable {
   @Override
   public String toString() {
     return HexFormat.of().formatHex(bytes);
+  }
+
+  private boolean isNull(int index) {
+    return (bytes[1 + index / 8] & (1 << (index % 8))) != 0;
+  }
+
+  private int slotStart(int index) {
+    return BinaryRowEncoder.headerBytes(fieldCount) + index * Long.BYTES;
+  }
+
+  private long slot(int index) {
+    return (long) BinaryRowEncoder.LONGS.get(bytes, slotStart(index));
   }
 
   private byte[] slice(int from, int length) {

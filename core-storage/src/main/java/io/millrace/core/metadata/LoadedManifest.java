@@ -7,7 +7,7 @@ import java.util.List;
  * Files are decoded only when they are wanted, so a manifest costs little more than its bytes.
  *
  * @param filePlan how an entry's {@code _FILE} is laid out
- * @param groups the distinct kinds and buckets of the entries
+ * @param groups the kinds and buckets of the entries
  */
 record LoadedManifest(FieldPlan filePlan, List<Group> groups, List<Block> blocks) {
   private static final int BYTES_PER_GROUP = 80;

@@ -1,6 +1,7 @@
 package io.millrace.core.metadata;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one pass over a manifest, noting each entry's kind and bucket and skipping its file. */
 final class ManifestLoader {
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final int MIN_PART_BYTES = 512 * 1024;
+
+  private final List<LoadedManifest.Block> blocks = new ArrayList<>();
   private final AvroInput input;
   private final BinaryDecoder in;
   private final FieldPlan filePlan;
@@ -46,11 +51,48 @@ final class ManifestLoader {
   static LoadedManifest load(
       byte[] file, ManifestFile manifest, BiPredicate<ManifestEntry.Kind, Bucket> wanted)
       throws IOException {
-    return new ManifestLoader(new AvroInput(file, ManifestSchemas.ENTRY), wanted).load(manifest);
+    int wantedParts = Math.min(CORES, 1 + file.length / MIN_PART_BYTES);
+    int partCount = wantedParts > 1 && new AvroBlocks(file).isDivisible() ? wantedParts : 1;
+    List<ManifestLoader> parts = new ArrayList<>();
+    for (int i = 0; i < partCount; i++) {
+      AvroBlocks blocks = new AvroBlocks(file);
+      blocks.keepPart(i, partCount);
+      parts.add(new ManifestLoader(new AvroInput(blocks, ManifestSchemas.ENTRY), wanted));
+    }
+    // A query of one partition often needs just one large manifest, which all cores then share.
+    parts.parallelStream().forEach(ManifestLoader::loadPart);
+    return join(parts, manifest);
   }
 
-  private LoadedManifest load(ManifestFile manifest) throws IOException {
+  private static LoadedManifest join(List<ManifestLoader> parts, ManifestFile manifest)
+      throws IOException {
+    long added = parts.stream().mapToLong(part -> part.addedCount).sum();
+    long deleted = parts.stream().mapToLong(part -> part.deletedCount).sum();
+    if (added != manifest.addedCount() || deleted != manifest.deletedCount()) {
+      throw new IOException(
+          "it adds %d files and removes %d, but its list says %d and %d"
+              .formatted(added, deleted, manifest.addedCount(), manifest.deletedCount()));
+    }
+    List<LoadedManifest.Group> groups = new ArrayList<>();
     List<LoadedManifest.Block> blocks = new ArrayList<>();
+    for (ManifestLoader part : parts) {
+      int firstGroup = groups.size();
+      part.blocks.forEach(block -> Arrays.setAll(block.groups, i -> firstGroup + block.groups[i]));
+      groups.addAll(part.groups);
+      blocks.addAll(part.blocks);
+    }
+    return new LoadedManifest(parts.get(0).filePlan, groups, blocks);
+  }
+
+  private void loadPart() {
+    try {
+      loadBlocks();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private void loadBlocks() throws IOException {
     while (input.nextRecord()) {
       int[] entryGroups = new int[input.recordsLeftInBlock() + 1];
       int[] offsets = new int[entryGroups.length];
@@ -64,12 +106,6 @@ final class ManifestLoader {
         blocks.add(new LoadedManifest.Block(input.copyOfBlock(), entryGroups, offsets));
       }
     }
-    if (addedCount != manifest.addedCount() || deletedCount != manifest.deletedCount()) {
-      throw new IOException(
-          "it adds %d files and removes %d, but its list says %d and %d"
-              .formatted(addedCount, deletedCount, manifest.addedCount(), manifest.deletedCount()));
-    }
-    return new LoadedManifest(filePlan, groups, blocks);
   }
 
   /** Passes an entry, makes its group the last, and gives the offset of its file. */

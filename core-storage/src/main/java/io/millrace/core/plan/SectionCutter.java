@@ -29,8 +29,7 @@ final class SectionCutter {
     files.sort((left, right) -> order.compare(left.keys().min(), right.keys().min()));
 
     // A cut's key is known only to lie within its file's range. That file is always kept, so a
-    // piece
-    // of one file is cut at its own rows.
+    // piece of one file is cut at its own rows.
     List<Section> pieces = new ArrayList<>();
     List<PlannedFile> open = new ArrayList<>();
     int next = 0;

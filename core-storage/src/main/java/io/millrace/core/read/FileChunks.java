@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.core.file.ColumnCursor;
 import io.millrace.core.merge.Chunk;
 import io.millrace.core.merge.MergeRules;
-import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.types.Field;
 import io.millrace.core.vector.Batch;
@@ -84,8 +83,7 @@ final class FileChunks {
         rules.sequenceFields().stream()
             .map(each -> (FlatVector) requireNonNull(inHead(each)))
             .toList();
-    DataFile meta = input.file().meta();
-    age = new Chunk.FileAge(meta.keys().maxSequence(), meta.level(), meta.name());
+    age = spec.ageOf(input.file().meta());
   }
 
   Optional<Chunk> next() {

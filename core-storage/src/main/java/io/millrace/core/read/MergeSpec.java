@@ -1,12 +1,18 @@
 package io.millrace.core.read;
 
 import io.millrace.core.fold.FoldRules;
+import io.millrace.core.merge.Chunk;
 import io.millrace.core.merge.MergeRules;
+import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.types.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +21,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param folding null where the engine chooses one record of each key
  * @param withRetractions whether a key that ends as a retraction is returned
+ * @param lookupSchemas the schemas under which compaction stored complete rows above level 0
  */
 record MergeSpec(
     MergeRules rules,
     @Nullable FoldRules folding,
     List<Field> output,
     boolean withRetractions,
-    int batchSize) {
+    int batchSize,
+    Set<Long> lookupSchemas) {
 
   static MergeSpec of(ReadSpec spec) {
     MergeRules rules = new MergeRules(spec.schema());
@@ -30,7 +38,18 @@ record MergeSpec(
         rules.folds() ? new FoldRules(spec.schema()) : null,
         spec.columns(),
         spec.withRetractions(),
-        spec.batchSize());
+        spec.batchSize(),
+        spec.fileSchemas().values().stream()
+            .filter(each -> MergeOptions.needsLookup(each.options()))
+            .filter(each -> MergeOptions.needsLookup(spec.schema().options()))
+            .map(TableSchema::id)
+            .collect(Collectors.toSet()));
+  }
+
+  /** How a file ranks in the merge. One from before lookup was switched on holds partial rows. */
+  Chunk.FileAge ageOf(DataFile file) {
+    boolean complete = file.level() > 0 && lookupSchemas.contains(file.schemaId());
+    return new Chunk.FileAge(file.keys().maxSequence(), file.level(), complete, file.name());
   }
 
   /** The output columns, followed by any others that folding them takes. */
@@ -50,6 +69,11 @@ record MergeSpec(
         .forEach(field -> needed.putIfAbsent(field.id(), field));
     List<Field> columns = List.copyOf(needed.values());
     return new MergeSpec(
-        rules, folding, folding == null ? columns : folding.inputsFor(columns), true, batchSize);
+        rules,
+        folding,
+        folding == null ? columns : folding.inputsFor(columns),
+        true,
+        batchSize,
+        lookupSchemas);
   }
 }

@@ -131,6 +131,16 @@ class ManifestStoreTest {
   }
 
   @Test
+  void keepsTheOrderOfAManifestThatIsLoadedInParts() {
+    ManifestStore store = new ManifestStore(new LocalStorage(false), Location.of(root), SCHEMA);
+    List<ManifestEntry> entries = entries(1, 12_000);
+    ManifestFile large = store.write(entries).get(0);
+
+    assertThat(large.length()).isGreaterThan(512 * 1024);
+    assertThat(read(store, large)).isEqualTo(entries);
+  }
+
+  @Test
   void skipsUnwantedEntries() {
     List<ManifestEntry> entries = entries(1, 100);
     List<ManifestEntry> found = new ArrayList<>();
