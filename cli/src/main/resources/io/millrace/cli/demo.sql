@@ -25,3 +25,17 @@ SELECT * FROM orders VERSION AS OF 1 ORDER BY id;
 -- The history is a table too.
 SELECT snapshot_id, commit_kind, commit_time, delta_record_count
 FROM `orders$snapshots` ORDER BY snapshot_id;
+
+-- Other merge engines combine the rows of a key. This table sums, and stores its files as ORC.
+CREATE TABLE sales (customer STRING, spent DECIMAL(10, 2))
+TBLPROPERTIES ('primary-key' = 'customer', 'bucket' = '1', 'file.format' = 'orc',
+  'merge-engine' = 'aggregation', 'fields.spent.aggregate-function' = 'sum');
+
+INSERT INTO sales SELECT customer, total FROM orders;
+
+-- A schema changes without rewriting files: old ones are matched by column id.
+ALTER TABLE sales RENAME COLUMN spent TO lifetime_total;
+
+INSERT INTO sales VALUES ('Ada', 30.00);
+
+SELECT * FROM sales ORDER BY customer;

@@ -30,7 +30,8 @@ class DemoCommandTest {
             "VERSION AS OF 1",
             "|1  |Ada     |new   |120.00|",
             "`orders$snapshots`",
-            "|2          |APPEND ");
+            "|2          |APPEND ",
+            "|Ada     |150.00        |");
   }
 
   @Test

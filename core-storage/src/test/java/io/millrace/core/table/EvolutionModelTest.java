@@ -58,7 +58,9 @@ class EvolutionModelTest {
   @MethodSource("seeds")
   void alteredTablesAgreeWithTheModel(long seed) throws Exception {
     data = new RandomData(seed);
-    table = drawTable();
+    String format = data.oneOf(List.of("parquet", "parquet", "orc", "avro"));
+    data = data.storableIn(format);
+    table = drawTable(format);
     for (int step = 0; step < 5; step++) {
       write();
       for (int i = data.random().nextInt(5); i > 0; i--) {
@@ -71,11 +73,14 @@ class EvolutionModelTest {
     }
     history.forEach((id, version) -> check(Map.of("scan.snapshot-id", id.toString()), version));
     if (seed % 3 == 0) {
-      Tables.assertSameRows("Paimon", PaimonEngine.read(table), List.copyOf(state.values()));
+      Tables.assertSameRows(
+          "Paimon",
+          Rows.withSortedMaps(fields(), PaimonEngine.read(table)),
+          Rows.withSortedMaps(fields(), List.copyOf(state.values())));
     }
   }
 
-  private Table drawTable() {
+  private Table drawTable(String format) {
     List<Field> fields = new ArrayList<>();
     fields.add(data.field(AtomicType.INT.notNull()));
     fields.add(data.field(AtomicType.BOOLEAN.notNull()));
@@ -88,7 +93,7 @@ class EvolutionModelTest {
                     Map.of("bucket", "2", "bucket-key", "c0"),
                     Map.of("bucket", "1", "primary-key", "c0,c1"),
                     Map.of("bucket", "3", "primary-key", "c0,c1", "bucket-key", "c0"))));
-    options.put("file.format", data.oneOf(List.of("parquet", "parquet", "orc", "avro")));
+    options.put("file.format", format);
     options.put("parquet.page.row.count.limit", "8");
     return Tables.create(directory, fields, data.oneIn(2) ? List.of("c1") : List.of(), options);
   }
@@ -164,7 +169,7 @@ class EvolutionModelTest {
       return new SchemaChange.WidenColumn(
           leaf,
           data.oneOf(
-              RandomData.ATOMIC_TYPES.stream()
+              data.atomicTypes().stream()
                   .filter(type -> Widening.between(old, type).isPresent())
                   .toList()));
     } else if (choice < 8 && table.schema().options().get(LayoutOptions.BUCKET) > 0) {

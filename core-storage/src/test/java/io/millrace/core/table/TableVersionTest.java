@@ -122,6 +122,7 @@ class TableVersionTest {
     "data-evolution.enabled=true, false, false",
     "variant.inferShreddingSchema=true, false, false",
     "scan.fallback-branch=b, false, true",
+    "scan.mode=latest-delta, false, true",
     "bucket=-1, true, false",
     "bucket-function.type=novel, true, false",
     "changelog-producer=input, true, false",
