@@ -83,12 +83,14 @@ final class Judge {
     }
     for (int i = start; i < end; i++) {
       int kind = kinds.of(refs[i]);
-      removed = false;
+      // What a sequence group removed, only a current addition in such a group brings back.
+      removed &= partialUpdate && hasGroups;
       if (!RowKind.isRetraction(kind)) {
         sawAddition = true;
         ungrouped[i] = Verdict.ADDS;
         for (Ordering ordering : orderings) {
           ordering.verdicts[i] = ordering.judge(refs[i], sources, Verdict.ADDS, Verdict.ADDS_STALE);
+          removed &= !(ordering.removesRow && ordering.verdicts[i] == Verdict.ADDS);
         }
         continue;
       }
@@ -96,8 +98,8 @@ final class Judge {
       if (seeds) {
         decideAll(i, refs[i], Verdict.REPLACES);
       }
-      removed = judgeRetraction(i, refs[i], kind == RowKind.DELETE.code(), sources);
-      if (removed) {
+      if (judgeRetraction(i, refs[i], kind == RowKind.DELETE.code(), sources)) {
+        removed = true;
         decideAll(i, refs[i], Verdict.REPLACES);
       } else if (seeds) {
         ungrouped[i] |= Verdict.SEEDS;

@@ -75,7 +75,6 @@ final class KeyMerger {
   }
 
   private void update(Event record) {
-    removed = false;
     Set<Integer> present = new HashSet<>();
     Set<Integer> current = new HashSet<>();
     for (int group : columns.stream().map(Column::group).distinct().toList()) {
@@ -92,6 +91,9 @@ final class KeyMerger {
     if (removes(record) && (!hasGroups || current.contains(0))) {
       remove(record);
       return;
+    }
+    if (!hasGroups || (current.contains(0) && !record.isRetraction())) {
+      removed = false;
     }
     for (int at = 0; at < columns.size(); at++) {
       int group = columns.get(at).group();

@@ -86,6 +86,18 @@ class MergeEngineTest {
   }
 
   @Test
+  void whatASequenceGroupRemovedOnlyACurrentAdditionBringsBack() {
+    String options =
+        PARTIAL + "fields.a.sequence-group=b;partial-update.remove-record-on-sequence-group=a";
+    Table table = create(options, INT);
+    for (List<Object> row : List.of(remove(5, 1), add(4, 2), add(null, 3), remove(3, 4))) {
+      Tables.write(table, List.of(row));
+      assertThat(Tables.read(table)).as("after %s", row).isEmpty();
+    }
+    assertMerges(options, INT, List.of(add(1, 1), remove(5, 2), add(4, 3), add(5, 4)), 5, 4);
+  }
+
+  @Test
   void aSequenceGroupTakesOnlyCurrentRecordsButAggregatesStaleOnesToo() {
     String group = PARTIAL + "fields.a.sequence-group=b;";
     assertMerges(group, INT, List.of(add(2, 20), add(1, 10), add(null, 30)), 2, 20);
