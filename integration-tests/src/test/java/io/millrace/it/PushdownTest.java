@@ -151,6 +151,31 @@ class PushdownTest extends SqlTest {
     assertRows(join, "200");
   }
 
+  @Test
+  void aBucketKeyThatWasWidenedIsShuffledEvenAfterACompaction() {
+    String buckets = " TBLPROPERTIES ('bucket'='4', 'bucket-key'='k')";
+    String insert = "INSERT INTO a SELECT id FROM range(-100, 0, 1, 2)";
+    sql("CREATE TABLE a (k INT)" + buckets, "CREATE TABLE b (k BIGINT)" + buckets);
+    sql(insert, "INSERT INTO b SELECT id FROM range(-100, 0, 1, 1)");
+    paimon("ALTER TABLE a ALTER COLUMN k TYPE BIGINT");
+    compact("a");
+    assertRows("SELECT /*+ MERGE(a) */ count(*) FROM a JOIN b ON a.k = b.k", "100");
+  }
+
+  @Test
+  void anOldSnapshotKeepsItsDeletionsAfterVectorsAreSwitchedOff() {
+    sql(
+        "CREATE TABLE t (n INT) TBLPROPERTIES ('deletion-vectors.enabled'='true',"
+            + " 'deletion-vectors.modifiable'='true')",
+        "INSERT INTO t SELECT id FROM range(1, 9, 1, 1)");
+    paimon(
+        "DELETE FROM t WHERE n = 2",
+        "ALTER TABLE t SET TBLPROPERTIES ('deletion-vectors.enabled'='false')");
+    assertFromManifests("SELECT count(*) FROM t VERSION AS OF 2", "7");
+    assertFails(
+        () -> spark.read().option("scan.snapshot-id", 2).table("t").count(), "VERSION AS OF");
+  }
+
   private void assertFromManifests(String query, String... expected) {
     assertRows(query, expected);
     assertThat(plan(query)).as(query).doesNotContain("BatchScan");

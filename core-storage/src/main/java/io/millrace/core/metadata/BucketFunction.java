@@ -3,12 +3,15 @@ package io.millrace.core.metadata;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.DataType;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.TypeKind;
 import io.millrace.core.vector.FlatVector;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
 
 /** Maps bucket keys to fixed buckets, as {@code bucket-function.type} says. Not thread-safe. */
 public final class BucketFunction {
@@ -54,11 +57,23 @@ public final class BucketFunction {
     return new BucketFunction(murmur(key));
   }
 
+  /** An append table's bucket key can change type, which changes hashes but moves no row. */
+  public static boolean hasAlwaysHashedAlike(
+      TableSchema schema, LongFunction<TableSchema> schemasById) {
+    return schema.hasPrimaryKey()
+        || LongStream.range(0, schema.id())
+            .allMatch(id -> keyTypes(schemasById.apply(id)).equals(keyTypes(schema)));
+  }
+
   /** Fills {@code buckets} with the bucket of each row. */
   public void assign(FlatVector[] bucketKeyColumns, int rowCount, int totalBuckets, int[] buckets) {
     for (int row = 0; row < rowCount; row++) {
       buckets[row] = rule.bucket(bucketKeyColumns, row, totalBuckets);
     }
+  }
+
+  private static List<DataType> keyTypes(TableSchema schema) {
+    return schema.bucketKeyFields().stream().map(field -> field.type().notNull()).toList();
   }
 
   private static Rule murmur(List<Field> key) {

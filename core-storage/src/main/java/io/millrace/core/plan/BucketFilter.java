@@ -7,7 +7,6 @@ import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.predicate.Domain;
 import io.millrace.core.predicate.Predicate;
-import io.millrace.core.types.DataType;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.TypeKind;
 import io.millrace.core.types.Value;
@@ -23,7 +22,6 @@ import java.util.TreeSet;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /** Rules out the buckets that no key allowed by a filter hashes to. Thread-safe. */
 sealed interface BucketFilter {
@@ -41,25 +39,13 @@ sealed interface BucketFilter {
     }
     return BucketFunction.find(schema)
         .flatMap(function -> OfKeys.of(function, schema.bucketKeyFields(), filter))
-        .filter(keys -> hasAlwaysHashedAlike(schema, schemasById))
+        .filter(keys -> BucketFunction.hasAlwaysHashedAlike(schema, schemasById))
         .orElse(ALL);
   }
 
   boolean mayMatch(Bucket bucket);
 
   boolean mayMatch(ManifestFile manifest);
-
-  /** An append table's bucket key can change type, which changes hashes but moves no row. */
-  private static boolean hasAlwaysHashedAlike(
-      TableSchema schema, LongFunction<TableSchema> schemasById) {
-    return schema.hasPrimaryKey()
-        || LongStream.range(0, schema.id())
-            .allMatch(id -> keyTypes(schemasById.apply(id)).equals(keyTypes(schema)));
-  }
-
-  private static List<DataType> keyTypes(TableSchema schema) {
-    return schema.bucketKeyFields().stream().map(field -> field.type().notNull()).toList();
-  }
 
   /** Rules out nothing. */
   record All() implements BucketFilter {

@@ -5,6 +5,7 @@ import io.millrace.core.fs.Location;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.RowStats;
 import io.millrace.core.metadata.TablePaths;
 import java.util.ArrayList;
@@ -18,16 +19,21 @@ final class BucketPlan {
   private static final DataFile.ValueStats NO_STATS =
       new DataFile.ValueStats(RowStats.EMPTY, List.of());
 
-  private final Bucket bucket;
   private final Location directory;
   private final List<PlannedFile> files = new ArrayList<>();
+  private Bucket bucket;
 
   BucketPlan(Bucket bucket, TablePaths paths) {
     this.bucket = bucket;
     this.directory = paths.bucketDirectory(bucket);
   }
 
-  void add(DataFile file, boolean mayMatch, @Nullable DeletionVector vector) {
+  void add(ManifestEntry entry, boolean mayMatch, @Nullable DeletionVector vector) {
+    if (entry.bucket().total() != bucket.total()) {
+      // No one count says which keys the bucket holds.
+      bucket = new Bucket(bucket.partition(), bucket.number(), -1);
+    }
+    DataFile file = entry.file();
     // Tasks have no use for value statistics, which are most of an entry.
     DataFile slim =
         new DataFile(

@@ -118,7 +118,7 @@ public final class RecordPlanner {
           if (entry.bucket().number() >= 0 && needed.test(judge, entry.file())) {
             buckets
                 .computeIfAbsent(entry.bucket(), bucket -> new BucketPlan(bucket, paths))
-                .add(entry.file(), true, vectors.find(entry.file()).orElse(null));
+                .add(entry, true, vectors.find(entry.file()).orElse(null));
           }
         });
     return buckets.values().stream().flatMap(bucket -> bucket.appendSections().stream()).toList();

@@ -107,7 +107,7 @@ public final class ScanPlanner {
                 .computeIfAbsent(
                     new BucketId(bucket.partition(), bucket.number()),
                     id -> new BucketPlan(bucket, paths))
-                .add(file, mayMatch, vectors.find(file).orElse(null));
+                .add(entry, mayMatch, vectors.find(file).orElse(null));
           }
         });
     return buckets.values();

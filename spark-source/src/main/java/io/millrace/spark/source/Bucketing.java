@@ -1,12 +1,14 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.BucketFunction;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.SplitOptions;
 import io.millrace.core.plan.ScanPlan;
 import io.millrace.core.plan.Section;
 import io.millrace.core.plan.Split;
+import io.millrace.core.table.TableVersion;
 import io.millrace.core.types.Field;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +33,9 @@ record Bucketing(Field key, int total, int occupied) {
   private static final String SPARK_USES_BUCKETS = "spark.sql.sources.v2.bucketing.enabled";
 
   /** Empty if the files do not bear it out, or if it would leave cores idle. */
-  static Optional<Bucketing> of(TableSchema schema, List<Field> columns, ScanPlan plan, int cores) {
+  static Optional<Bucketing> of(
+      TableVersion version, List<Field> columns, ScanPlan plan, int cores) {
+    TableSchema schema = version.schema();
     List<Field> key = schema.bucketKeyFields();
     SplitOptions.ByBucket mode = schema.options().get(SplitOptions.BY_BUCKET);
     boolean applies =
@@ -42,7 +46,7 @@ record Bucketing(Field key, int total, int occupied) {
             && BucketTransform.describes(key.get(0).atomicType())
             && schema.options().get(LayoutOptions.BUCKET_FUNCTION).equals("default")
             && Boolean.parseBoolean(SparkSession.active().conf().get(SPARK_USES_BUCKETS).strip())
-            && plan.fileSchemas().values().stream().allMatch(old -> hashesAlike(old, key.get(0)));
+            && BucketFunction.hasAlwaysHashedAlike(schema, version.table().schemas()::read);
     if (!applies) {
       return Optional.empty();
     }
@@ -76,11 +80,6 @@ record Bucketing(Field key, int total, int occupied) {
         .entrySet()
         .stream()
         .map(bucket -> new BucketPartition(new Split(bucket.getValue()), bucket.getKey()));
-  }
-
-  private static boolean hashesAlike(TableSchema fileSchema, Field key) {
-    List<Field> stored = fileSchema.bucketKeyFields();
-    return stored.size() == 1 && stored.get(0).type().notNull().equals(key.type().notNull());
   }
 
   private record BucketPartition(Split split, int bucket)

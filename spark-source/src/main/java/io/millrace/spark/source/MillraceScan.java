@@ -175,7 +175,7 @@ final class MillraceScan
       planned =
           limit.isPresent()
               ? new Planned(plan.limitedTo(limit.getAsInt()), Optional.empty())
-              : new Planned(plan, Bucketing.of(version.schema(), columns, plan, parallelism));
+              : new Planned(plan, Bucketing.of(version, columns, plan, parallelism));
     }
     return planned;
   }

@@ -1,6 +1,7 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
@@ -121,6 +122,14 @@ public final class MillraceScanBuilder
   private static TableVersion withColumnsOf(TableSchema analyzed, TableVersion version) {
     TableSchema schema = version.schema();
     if (schema.id() < analyzed.id() && isInHistory(analyzed, version.table())) {
+      // The schema that is read decides whether deletion vectors apply.
+      if (DeletionVectors.areEnabled(analyzed)
+          != DeletionVectors.areEnabled(version.table().schemas().read(schema.id()))) {
+        throw new MillraceException(
+            ("Cannot read that version of table %s with today's columns: deletion vectors were"
+                    + " switched since. Use VERSION AS OF, or the option 'versionAsOf'.")
+                .formatted(version.table().name()));
+      }
       return version.withSchema(analyzed.withOptions(schema.options()));
     }
     for (Field expected : analyzed.fields()) {
