@@ -67,7 +67,7 @@
       --add-opens=java.base/sun.util.calendar=ALL-UNNAMED
     </spark.jvm.args>
     <!-- Tests are short-lived, so the second JIT tier costs them more than it returns. -->
-    <test.jvm.args>-Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.args>
+    <test.jvm.args>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC</test.jvm.args>
     <!-- Branch-free loops use & and | on booleans by design; Guava's Splitter is not at hand. -->
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ShortCircuitBoolean:OFF -Xep:StringSplitter:OFF</errorprone.args>
   </properties>
