@@ -10,6 +10,7 @@ import io.millrace.core.table.Warehouse;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.procedure.Procedures;
 import io.millrace.spark.source.BucketTransform;
+import io.millrace.spark.source.SparkTaskRunner;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.Names;
 import io.millrace.spark.table.NewTable;
@@ -18,6 +19,7 @@ import io.millrace.spark.table.Travel;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
@@ -211,7 +213,9 @@ public final class MillraceCatalog
     warehouse()
         .findTable(named().dataTableName(ident))
         .orElseThrow(() -> new NoSuchTableException(ident))
-        .alter(SchemaChanges.of(named().qualifiedName(ident), changes));
+        .alter(
+            SchemaChanges.of(named().qualifiedName(ident), changes),
+            new SparkTaskRunner(SparkSession.active()));
     return loadTable(ident);
   }
 

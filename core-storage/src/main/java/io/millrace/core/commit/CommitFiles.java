@@ -1,7 +1,7 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.deletion.VectorRemoval;
 import io.millrace.core.fs.Location;
+import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
@@ -9,7 +9,6 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,6 +23,7 @@ final class CommitFiles {
   private final TablePaths paths;
   private final Set<Location> baseFiles = new HashSet<>();
   private final Set<Location> deltaFiles = new HashSet<>();
+  private final Set<Location> changelogFiles = new HashSet<>();
   private final Set<Location> indexFiles = new HashSet<>();
   private List<ManifestEntry> deltaEntries = List.of();
   private Snapshot.@Nullable ListFile deltaList;
@@ -53,14 +53,32 @@ final class CommitFiles {
     return deltaList;
   }
 
-  /** Drops the vectors of removed data files, in place of what an earlier attempt wrote. */
-  Optional<String> writeIndex(String previous, Set<String> removed) {
+  /** Lists changelog files, if there are any, in place of the list of an earlier attempt. */
+  Snapshot.@Nullable ListFile writeChangelog(List<ManifestEntry> entries) {
+    delete(changelogFiles);
+    return entries.isEmpty() ? null : writeList(write(entries, changelogFiles), changelogFiles);
+  }
+
+  /**
+   * Lists the index files that follow {@code stored}, those of {@code base}; null if none remain.
+   */
+  @Nullable String writeIndex(
+      @Nullable Snapshot base, List<IndexEntry> stored, IndexUpdate update) {
     delete(indexFiles);
-    return new VectorRemoval(target.storage(), store, paths, indexFiles::add)
-        .remove(previous, removed);
+    List<IndexEntry> next = update.finish(indexFiles::add);
+    if (next.isEmpty()) {
+      return null;
+    }
+    if (base != null && Set.copyOf(next).equals(Set.copyOf(stored))) {
+      return base.manifests().index();
+    }
+    String name = store.writeIndex(next);
+    indexFiles.add(paths.manifest(name));
+    return name;
   }
 
   void deleteManifests() {
+    delete(changelogFiles);
     delete(indexFiles);
     delete(baseFiles);
     delete(deltaFiles);

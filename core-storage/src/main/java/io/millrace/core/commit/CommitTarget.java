@@ -15,17 +15,19 @@ import java.util.function.Consumer;
 /**
  * The table that is committed to.
  *
+ * @param branchRoot holds the snapshots and schemas
  * @param schema the one that the writer saw
  */
 record CommitTarget(
     Storage storage,
     Location root,
+    Location branchRoot,
     String name,
     TableSchema schema,
     Consumer<TableSchema> requireWritable) {
 
   SnapshotStore snapshots() {
-    return new SnapshotStore(storage, root);
+    return new SnapshotStore(storage, branchRoot);
   }
 
   ManifestStore manifests() {
@@ -34,7 +36,7 @@ record CommitTarget(
 
   /** The newest schema, provided that this is still the table that the writer opened. */
   TableSchema currentSchema() {
-    SchemaStore schemas = new SchemaStore(storage, root);
+    SchemaStore schemas = new SchemaStore(storage, branchRoot);
     TableSchema current =
         schemas
             .latest()

@@ -3,6 +3,7 @@ package io.millrace.core.commit;
 import io.millrace.core.MillraceException;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
+import io.millrace.core.fs.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import java.util.Optional;
@@ -23,32 +24,35 @@ public final class Committer {
   public Committer(
       Storage storage,
       Location root,
+      Location branchRoot,
       String tableName,
       TableSchema schema,
       Consumer<TableSchema> requireWritable) {
-    target = new CommitTarget(storage, root, tableName, schema, requireWritable);
+    target = new CommitTarget(storage, root, branchRoot, tableName, schema, requireWritable);
   }
 
   /**
-   * Publishes a change; empty if it has no entries. After any exception but {@link
+   * Publishes a change; empty if it changes nothing. After any exception but {@link
    * CommitUnknownException} the table is as it was, and the caller may delete its data files.
    */
-  public Optional<Snapshot> commit(Change change) {
-    if (change.entries().isEmpty()) {
-      return Optional.empty();
-    }
-    PendingCommit pending = new PendingCommit(target, change);
-    Snapshot committed;
+  public Optional<Snapshot> commit(Proposal proposal) {
+    PendingCommit pending = new PendingCommit(target);
+    Optional<Snapshot> committed;
     try {
-      committed = race(pending);
+      committed = race(proposal, pending);
     } catch (CommitUnknownException e) {
       throw e;
     } catch (RuntimeException e) {
       pending.deleteUnusedFiles(false);
       throw e;
     }
-    pending.deleteUnusedFiles(true);
-    return Optional.of(committed);
+    pending.deleteUnusedFiles(committed.isPresent());
+    return committed;
+  }
+
+  /** Publishes a change that is the same on any base. */
+  public Optional<Snapshot> commit(Change change) {
+    return commit(base -> change);
   }
 
   /** A number above every sequence number in the live files of the newest snapshot. */
@@ -56,17 +60,32 @@ public final class Committer {
     return LiveSummary.of(target, target.snapshots().latest().orElse(null)).maxSequence() + 1;
   }
 
-  private Snapshot race(PendingCommit pending) {
+  private Optional<Snapshot> race(Proposal proposal, PendingCommit pending) {
     Backoff backoff = new Backoff(target.name(), target.schema().options());
     while (true) {
       Optional<Snapshot> base = target.snapshots().latest();
-      Snapshot next = pending.prepare(base.orElse(null), target.currentSchema());
+      TableSchema schema = target.currentSchema();
+      Snapshot next;
+      try {
+        Change change = proposal.on(base.orElse(null));
+        if (change.isEmpty()) {
+          return Optional.empty();
+        }
+        next = pending.prepare(change, base.orElse(null), schema);
+      } catch (StorageException e) {
+        // Others may have moved on so far that the base has expired, and its files with it.
+        if (target.snapshots().latest().equals(base)) {
+          throw e;
+        }
+        backoff.awaitRetry();
+        continue;
+      }
       // Preparing can take long, and a rollback, an expiry or a drop frees the next id too.
       boolean isUnchanged =
           target.currentSchema().id() == next.schemaId()
               && target.snapshots().latest().equals(base);
       if (isUnchanged && publish(next)) {
-        return next;
+        return Optional.of(next);
       }
       backoff.awaitRetry();
     }

@@ -14,12 +14,14 @@ import java.util.Map;
 
 /** Checks a change against the live files of the partitions that it touches. */
 record ConflictCheck(String table, TableSchema schema) {
-  void check(List<ManifestEntry> live, List<ManifestEntry> change) {
+  /** Gives the files that are live after the change. */
+  Collection<ManifestEntry> check(List<ManifestEntry> live, List<ManifestEntry> change) {
     Collection<ManifestEntry> after = apply(live, change);
     checkBucketCounts(after);
     if (schema.hasPrimaryKey()) {
       checkLevels(after);
     }
+    return after;
   }
 
   private Collection<ManifestEntry> apply(List<ManifestEntry> live, List<ManifestEntry> change) {

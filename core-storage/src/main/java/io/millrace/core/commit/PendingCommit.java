@@ -1,12 +1,19 @@
 package io.millrace.core.commit;
 
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.deletion.Mask;
 import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.plan.LiveFiles;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,130 +30,149 @@ final class PendingCommit {
   /** The format's mark of a batch job, whose user is never seen again. */
   private static final long BATCH_IDENTIFIER = Long.MAX_VALUE;
 
+  private static final int MIN_LEAD_BITS = 22;
+  private static final int MAX_LEAD_BITS = 32;
+
   private final CommitTarget target;
-  private final Change change;
   private final CommitFiles files;
   private final String user = UUID.randomUUID().toString();
   private final List<ManifestEntry> replaced = new ArrayList<>();
   private final List<ManifestEntry> rewritten = new ArrayList<>();
-  private List<ManifestEntry> entries;
+  // The new rows as they were proposed, and as they are numbered now.
+  private List<ManifestEntry> proposed = List.of();
+  private List<ManifestEntry> fresh = List.of();
+  private int renumberings;
 
-  PendingCommit(CommitTarget target, Change change) {
+  PendingCommit(CommitTarget target) {
     this.target = target;
-    this.change = change;
     files = new CommitFiles(target);
-    entries = change.entries();
   }
 
   /** Checks the change against {@code base}, and writes everything but the snapshot file. */
-  Snapshot prepare(@Nullable Snapshot base, TableSchema currentSchema) {
-    Map<String, String> properties = Map.of();
-    if (target.schema().hasPrimaryKey()) {
-      LiveSummary summary = LiveSummary.of(target, base);
-      reconcileKeyed(base, summary);
-      properties = summary.with(entries).toProperties();
-    } else {
-      reconcileUnkeyed(base);
+  Snapshot prepare(Change change, @Nullable Snapshot base, TableSchema currentSchema) {
+    Map<Boolean, List<ManifestEntry>> byFreshness =
+        change.entries().stream().collect(Collectors.partitioningBy(change::isFresh));
+    List<ManifestEntry> others = requireNonNull(byFreshness.get(false));
+    if (!proposed.equals(byFreshness.get(true))) {
+      proposed = requireNonNull(byFreshness.get(true));
+      fresh = proposed;
     }
-    String index = base == null ? null : nextIndex(base, currentSchema);
+    LiveSummary summary = target.schema().hasPrimaryKey() ? LiveSummary.of(target, base) : null;
+    Collection<ManifestEntry> live = List.of();
+    if (change.kind() != Snapshot.Kind.APPEND
+        || !fresh.stream()
+            .allMatch(
+                entry -> summary == null ? entry.bucket().total() < 0 : summary.admits(entry))) {
+      live = liveAfter(change, others, base);
+      sequence(change, live, summary);
+    }
+    List<ManifestEntry> entries = Stream.concat(others.stream(), fresh.stream()).toList();
+    String index = nextIndex(change, live, base, currentSchema);
     Snapshot.ListFile delta = files.writeDelta(entries);
     return new Snapshot(
         base == null ? 1 : base.id() + 1,
         UUID.randomUUID().toString(),
         currentSchema.id(),
-        new Snapshot.Manifests(files.writeBase(base), delta, null, index),
+        new Snapshot.Manifests(
+            files.writeBase(base), delta, files.writeChangelog(change.changelog()), index),
         new Snapshot.Commit(
             user,
             BATCH_IDENTIFIER,
             change.kind(),
             Math.max(System.currentTimeMillis(), base == null ? 0 : base.commit().timeMillis()),
-            change.operation(),
+            change.operation() == null ? null : change.operation().name(),
             WRITER),
-        counts(base),
+        counts(change, base),
         inherited(base, currentSchema),
-        properties);
+        summary == null ? Map.of() : summary.with(entries).toProperties());
   }
 
   /** To be called once the outcome is sure. */
   void deleteUnusedFiles(boolean isCommitted) {
-    if (!isCommitted) {
+    if (isCommitted) {
+      files.deleteDataFiles(Stream.concat(replaced.stream(), rewritten.stream()).toList(), fresh);
+    } else {
       files.deleteManifests();
-      files.deleteDataFiles(rewritten, change.entries());
-    } else if (!replaced.isEmpty()) {
-      files.deleteDataFiles(replaced, entries);
+      files.deleteDataFiles(rewritten, List.of());
     }
   }
 
-  /** The base's index manifest, less the deletion vectors of the files that are removed. */
-  private @Nullable String nextIndex(Snapshot base, TableSchema currentSchema) {
-    String index = base.manifests().index();
-    if (isAppend()) {
-      return index;
-    }
-    new VectorCheck(target, change).check(base, currentSchema);
-    Set<String> removed = fileNames(ManifestEntry.Kind.DELETE);
-    removed.removeAll(fileNames(ManifestEntry.Kind.ADD));
-    return index == null ? null : files.writeIndex(index, removed).orElse(null);
-  }
-
-  private Set<String> fileNames(ManifestEntry.Kind kind) {
-    return entries.stream()
-        .filter(entry -> entry.kind() == kind)
-        .map(entry -> entry.file().name())
-        .collect(Collectors.toCollection(HashSet::new));
-  }
-
-  private void reconcileKeyed(@Nullable Snapshot base, LiveSummary summary) {
-    if (!isAppend()) {
-      checkedLiveFiles(base);
-    } else if (!entries.stream().allMatch(summary::admits)) {
-      List<ManifestEntry> overtaken = new Sequencing(checkedLiveFiles(base)).overtaken(entries);
-      if (!overtaken.isEmpty()) {
-        renumber(overtaken, summary.maxSequence() + 1);
-      }
-    }
-  }
-
-  private void reconcileUnkeyed(@Nullable Snapshot base) {
-    if (!isAppend()) {
-      checkedLiveFiles(base);
-    } else if (entries.stream().anyMatch(entry -> entry.bucket().total() > 0)) {
-      entries = new Sequencing(checkedLiveFiles(base)).numbered(entries);
-    }
-  }
-
-  private void renumber(List<ManifestEntry> overtaken, long sequenceNumber) {
-    List<ManifestEntry> raised = change.renumberer().renumber(overtaken, sequenceNumber);
-    rewritten.addAll(raised);
-    replaced.addAll(overtaken);
-    Set<ManifestEntry> gone = Set.copyOf(overtaken);
-    entries =
-        Stream.concat(entries.stream().filter(entry -> !gone.contains(entry)), raised.stream())
-            .toList();
-  }
-
-  /** The live files of the touched partitions, once they prove not to conflict with the change. */
-  private List<ManifestEntry> checkedLiveFiles(@Nullable Snapshot base) {
+  /** The live files of the touched partitions after the change, unless it conflicts with them. */
+  private Collection<ManifestEntry> liveAfter(
+      Change change, List<ManifestEntry> others, @Nullable Snapshot base) {
     Set<BinaryRow> partitions =
-        entries.stream().map(entry -> entry.bucket().partition()).collect(Collectors.toSet());
+        Stream.concat(
+                change.entries().stream().map(ManifestEntry::bucket),
+                change.index().masks().stream().map(Mask::bucket))
+            .map(Bucket::partition)
+            .collect(Collectors.toSet());
     List<ManifestEntry> live =
         base == null
             ? List.of()
             : LiveFiles.inPartitions(target.manifests(), target.schema(), base, partitions);
-    new ConflictCheck(target.name(), target.schema()).check(live, entries);
-    return live;
+    return new ConflictCheck(target.name(), target.schema())
+        .check(live, Stream.concat(others.stream(), fresh.stream()).toList());
   }
 
-  private boolean isAppend() {
-    return change.kind() == Snapshot.Kind.APPEND;
+  /** Places the new rows after those that their buckets have. */
+  private void sequence(
+      Change change, Collection<ManifestEntry> live, @Nullable LiveSummary summary) {
+    Set<ManifestEntry> own = Set.copyOf(fresh);
+    Sequencing sequencing =
+        new Sequencing(live.stream().filter(entry -> !own.contains(entry)).toList());
+    if (summary == null) {
+      fresh = sequencing.numbered(fresh);
+      return;
+    }
+    List<ManifestEntry> overtaken = sequencing.overtaken(fresh);
+    if (!overtaken.isEmpty()) {
+      // Rewriting takes time, in which others overtake again. A growing lead ends that.
+      long lead =
+          renumberings == 0 ? 0 : 1L << Math.min(MAX_LEAD_BITS, MIN_LEAD_BITS + 2 * renumberings);
+      renumberings++;
+      List<ManifestEntry> raised =
+          change.renumberer().renumber(overtaken, summary.maxSequence() + 1 + lead);
+      rewritten.addAll(raised);
+      replaced.addAll(overtaken);
+      Set<ManifestEntry> gone = Set.copyOf(overtaken);
+      fresh =
+          Stream.concat(fresh.stream().filter(entry -> !gone.contains(entry)), raised.stream())
+              .toList();
+    }
   }
 
-  private Snapshot.Counts counts(@Nullable Snapshot base) {
+  private @Nullable String nextIndex(
+      Change change,
+      Collection<ManifestEntry> live,
+      @Nullable Snapshot base,
+      TableSchema currentSchema) {
+    if (change.kind() == Snapshot.Kind.APPEND && change.index().isEmpty()) {
+      return base == null ? null : base.manifests().index();
+    }
+    if (DeletionVectors.areEnabled(target.schema()) != DeletionVectors.areEnabled(currentSchema)) {
+      throw new CommitConflictException(
+          target.name(),
+          "'%s' has changed".formatted(DeletionVectorOptions.ENABLED.key()),
+          "Run the statement again.");
+    }
+    List<IndexEntry> stored = target.manifests().indexes(base);
+    IndexUpdate update = new IndexUpdate(target, change.index(), stored);
+    update.remove(change.entries());
+    update.mask(live);
+    return files.writeIndex(base, stored, update);
+  }
+
+  private Snapshot.Counts counts(Change change, @Nullable Snapshot base) {
     long delta = 0;
-    for (ManifestEntry entry : entries) {
+    for (ManifestEntry entry : change.entries()) {
       delta += (entry.kind() == ManifestEntry.Kind.ADD ? 1 : -1) * entry.file().rowCount();
     }
-    return new Snapshot.Counts((base == null ? 0 : totalRecords(base)) + delta, delta, null);
+    return new Snapshot.Counts(
+        (base == null ? 0 : totalRecords(base)) + delta,
+        delta,
+        change.changelog().isEmpty()
+            ? null
+            : change.changelog().stream().mapToLong(entry -> entry.file().rowCount()).sum());
   }
 
   private long totalRecords(Snapshot snapshot) {

@@ -12,6 +12,7 @@ import io.millrace.core.options.DeletionVectorOptions;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -38,27 +39,22 @@ public final class DeletionVectors implements Serializable {
       TablePaths paths,
       Snapshot snapshot,
       java.util.function.Predicate<IndexEntry> wanted) {
-    String index = snapshot.manifests().index();
-    if (index == null) {
-      return NONE;
-    }
+    return of(paths, manifests.indexes(snapshot).stream().filter(wanted).toList());
+  }
+
+  public static DeletionVectors of(TablePaths paths, List<IndexEntry> indexes) {
     Map<String, DeletionVector> vectors = new HashMap<>();
-    manifests.readIndex(
-        index,
-        entry -> {
-          if (entry.vectors().isEmpty() || !wanted.test(entry)) {
-            return;
-          }
-          Location file = paths.indexFile(entry);
-          for (IndexEntry.VectorRange range : entry.vectors()) {
-            DeletionVector vector = new DeletionVector(file, entry.length(), range);
-            if (vectors.put(range.dataFile(), vector) != null) {
-              throw StorageException.damaged(
-                  paths.manifest(index), "it has two deletion vectors for " + range.dataFile());
-            }
-          }
-        });
-    return new DeletionVectors(vectors);
+    for (IndexEntry entry : indexes) {
+      Location file = paths.indexFile(entry);
+      for (IndexEntry.VectorRange range : entry.vectors()) {
+        if (vectors.put(range.dataFile(), new DeletionVector(file, entry.length(), range))
+            != null) {
+          throw StorageException.damaged(
+              file, "it has a second deletion vector for " + range.dataFile());
+        }
+      }
+    }
+    return vectors.isEmpty() ? NONE : new DeletionVectors(vectors);
   }
 
   public Optional<DeletionVector> find(DataFile file) {

@@ -34,6 +34,28 @@ final class VectorFile implements AutoCloseable {
     this.input = input;
   }
 
+  /** The block for some positions, of which there is at least one. */
+  static byte[] encode(RoaringBitmap positions, boolean wide) {
+    positions.runOptimize();
+    int size =
+        Integer.BYTES + (wide ? Long.BYTES + Integer.BYTES : 0) + positions.serializedSizeInBytes();
+    ByteBuffer block = ByteBuffer.allocate(size + FRAME_BYTES);
+    block.putInt(size).putInt(wide ? MAGIC_64 : MAGIC_32).order(ByteOrder.LITTLE_ENDIAN);
+    if (wide) {
+      block.putLong(1).putInt(0);
+    }
+    positions.serialize(block);
+    CRC32 checksum = new CRC32();
+    checksum.update(block.array(), Integer.BYTES, size);
+    return block.order(ByteOrder.BIG_ENDIAN).putInt((int) checksum.getValue()).array();
+  }
+
+  /** The length that an index manifest records for a block. */
+  static int rangeLength(byte[] block) {
+    return block.length
+        - (ByteBuffer.wrap(block).getInt(Integer.BYTES) == MAGIC_64 ? 0 : FRAME_BYTES);
+  }
+
   /** One whole block, checked against its range and its checksum. */
   byte[] block(IndexEntry.VectorRange range) {
     checkVersion();

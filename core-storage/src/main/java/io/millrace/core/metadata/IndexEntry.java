@@ -2,23 +2,39 @@ package io.millrace.core.metadata;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An index manifest's description of one index file.
  *
+ * @param type {@link #HASH}, {@link #VECTORS}, or one that Millrace does not keep up
+ * @param count the number of hashes or of vectors
  * @param vectors where each deletion vector lies in the file; none for other types of index
  */
 public record IndexEntry(
+    String type,
     BinaryRow partition,
     int bucket,
     String fileName,
     long length,
+    long count,
     List<VectorRange> vectors,
-    @Nullable String externalPath) {
+    @Nullable String externalPath)
+    implements Serializable {
+  public static final String HASH = "HASH";
+  public static final String VECTORS = "DELETION_VECTORS";
 
   public IndexEntry {
     vectors = List.copyOf(vectors);
+  }
+
+  public static String newFileName() {
+    return "index-" + UUID.randomUUID() + "-0";
+  }
+
+  public boolean isOf(Bucket other) {
+    return bucket == other.number() && partition.equals(other.partition());
   }
 
   /**

@@ -11,8 +11,6 @@ import org.apache.avro.io.BinaryDecoder;
 
 /** Decodes the records of one index manifest, of any release. */
 final class IndexManifestDecoder {
-  private static final int VERSION = 1;
-  private static final String VECTOR_TYPE = "DELETION_VECTORS";
 
   private final AvroInput input;
   private final BinaryDecoder in;
@@ -42,7 +40,7 @@ final class IndexManifestDecoder {
     for (FieldPlan field : input.plan().fields()) {
       if (field.enter(in)) {
         switch (field.name()) {
-          case "_VERSION" -> expect(field, VERSION);
+          case "_VERSION" -> expect(field, ManifestSchemas.INDEX_VERSION);
           case "_KIND" -> expect(field, 0);
           case "_PARTITION" ->
               partition = BinaryRow.unwrap(ByteBuffer.wrap(AvroInput.readBytes(in)));
@@ -57,12 +55,12 @@ final class IndexManifestDecoder {
         }
       }
     }
-    if (vectors.size() != (type.equals(VECTOR_TYPE) ? count : 0)) {
+    if (vectors.size() != (type.equals(IndexEntry.VECTORS) ? count : 0)) {
       throw new IOException(
           "it locates %d deletion vectors in %s, a %s file of %d entries"
               .formatted(vectors.size(), name, type, count));
     }
-    return new IndexEntry(partition, bucket, name, length, vectors, externalPath);
+    return new IndexEntry(type, partition, bucket, name, length, count, vectors, externalPath);
   }
 
   private List<IndexEntry.VectorRange> ranges(FieldPlan element) throws IOException {

@@ -41,6 +41,28 @@ final class ManifestEncoder {
     file(entry.file());
   }
 
+  void index(IndexEntry entry) throws IOException {
+    out.writeInt(ManifestSchemas.INDEX_VERSION);
+    out.writeInt(0);
+    out.writeBytes(entry.partition().wrap());
+    out.writeInt(entry.bucket());
+    out.writeString(entry.type());
+    out.writeString(entry.fileName());
+    out.writeLong(entry.length());
+    out.writeLong(entry.count());
+    optional(
+        entry.type().equals(IndexEntry.VECTORS) ? entry.vectors() : null,
+        ranges -> array(ranges, range -> optional(range, this::range)));
+    optional(entry.externalPath(), path -> out.writeString(path));
+  }
+
+  private void range(IndexEntry.VectorRange range) throws IOException {
+    out.writeString(range.dataFile());
+    out.writeInt(range.offset());
+    out.writeInt(range.length());
+    optional(range.cardinality(), out::writeLong);
+  }
+
   private void file(DataFile file) throws IOException {
     DataFile.Keys keys = file.keys();
     DataFile.Rare rare = file.rare();

@@ -10,6 +10,9 @@ final class ManifestSchemas {
   /** The {@code _VERSION} of every record. */
   static final int VERSION = 2;
 
+  /** That of the records of an index manifest. */
+  static final int INDEX_VERSION = 1;
+
   private static final Schema INT = Schema.create(Schema.Type.INT);
   private static final Schema LONG = Schema.create(Schema.Type.LONG);
   private static final Schema STRING = Schema.create(Schema.Type.STRING);
@@ -82,7 +85,7 @@ final class ManifestSchemas {
           required("f2", INT),
           optional("_CARDINALITY", LONG));
 
-  /** The fields of an index manifest that Millrace reads. */
+  /** An index manifest, less the field that only other types of index have. */
   static final Schema INDEX =
       struct(
           "record",

@@ -1,5 +1,6 @@
 package io.millrace.core.metadata;
 
+import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
@@ -9,12 +10,11 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes a table's manifests and manifest lists. Thread-safe. */
@@ -69,49 +69,38 @@ public final class ManifestStore {
     ManifestPool.read(manifests, manifest -> entries(manifest, wanted), entries);
   }
 
-  /** Streams the entries of an index manifest. */
-  public void readIndex(String name, Consumer<IndexEntry> entries) {
-    Location location = TablePaths.manifest(root, name);
-    byte[] content = storage.read(location);
-    try {
-      IndexManifestDecoder.read(content, entries);
-    } catch (IOException | RuntimeException e) {
-      throw StorageException.damaged(location, e);
+  /** All index files of a snapshot; none before the first. */
+  public List<IndexEntry> indexes(@Nullable Snapshot snapshot) {
+    String name = snapshot == null ? null : snapshot.manifests().index();
+    List<IndexEntry> entries = new ArrayList<>();
+    if (name != null) {
+      Location location = TablePaths.manifest(root, name);
+      byte[] content = storage.read(location);
+      try {
+        IndexManifestDecoder.read(content, entries::add);
+      } catch (IOException | RuntimeException e) {
+        throw StorageException.damaged(location, e);
+      }
     }
+    return entries;
   }
 
-  /**
-   * Writes a copy of an index manifest and returns its name; nothing if no entry remains.
-   *
-   * @param changes by index file: nothing to drop it, or the file that now has some of its vectors
-   */
-  public Optional<String> editIndex(String name, Map<String, Optional<IndexEntry>> changes) {
-    byte[] original = storage.read(TablePaths.manifest(root, name));
-    Location location = fresh("index-manifest-");
-    try {
-      Optional<byte[]> copy = IndexManifestEditor.edit(original, changes, schema.options());
-      if (copy.isPresent()) {
-        store(location, copy.get());
+  /** Writes an index manifest, and returns its name. */
+  public String writeIndex(List<IndexEntry> entries) {
+    for (IndexEntry entry : entries) {
+      if (!entry.type().equals(IndexEntry.HASH) && !entry.type().equals(IndexEntry.VECTORS)) {
+        throw new UnsupportedFeatureException(
+            "change the table at " + root,
+            "indexes of the type '" + entry.type() + "'",
+            "Drop the index, or use Paimon for this table.");
       }
-      return copy.map(stored -> location.name());
-    } catch (IOException e) {
-      throw StorageException.failed("write", location, e);
     }
+    return writeAll("index-manifest-", ManifestSchemas.INDEX, entries, ManifestEncoder::index)
+        .name();
   }
 
   public Snapshot.ListFile writeList(List<ManifestFile> manifests) {
-    Location location = fresh("manifest-list-");
-    try {
-      AvroOutput output = new AvroOutput(ManifestSchemas.LIST, schema.options());
-      ManifestEncoder encoder = new ManifestEncoder(output.encoder());
-      for (ManifestFile manifest : manifests) {
-        encoder.manifest(manifest);
-        output.endRecord();
-      }
-      return new Snapshot.ListFile(location.name(), store(location, output.finish()));
-    } catch (IOException e) {
-      throw StorageException.failed("write", location, e);
-    }
+    return writeAll("manifest-list-", ManifestSchemas.LIST, manifests, ManifestEncoder::manifest);
   }
 
   /**
@@ -157,6 +146,22 @@ public final class ManifestStore {
       return ManifestLoader.load(content, manifest, wanted);
     } catch (IOException | RuntimeException e) {
       throw StorageException.damaged(location, e);
+    }
+  }
+
+  private <T> Snapshot.ListFile writeAll(
+      String prefix, Schema recordSchema, List<T> records, Encoding<T> encoding) {
+    Location location = fresh(prefix);
+    try {
+      AvroOutput output = new AvroOutput(recordSchema, schema.options());
+      ManifestEncoder encoder = new ManifestEncoder(output.encoder());
+      for (T each : records) {
+        encoding.encode(encoder, each);
+        output.endRecord();
+      }
+      return new Snapshot.ListFile(location.name(), store(location, output.finish()));
+    } catch (IOException e) {
+      throw StorageException.failed("write", location, e);
     }
   }
 
@@ -208,5 +213,9 @@ public final class ManifestStore {
           location, "it has %d bytes instead of %d".formatted(content.length, expectedLength));
     }
     return content;
+  }
+
+  private interface Encoding<T> {
+    void encode(ManifestEncoder encoder, T value) throws IOException;
   }
 }

@@ -15,5 +15,18 @@ public final class DeletionVectorOptions {
           "false",
           "Whether deletion vectors are kept in their bucket's directory instead of in 'index'.");
 
+  public static final Option<Boolean> WIDE =
+      Option.of(
+          "deletion-vectors.bitmap64",
+          OptionType.BOOLEAN,
+          "false",
+          "Writes vectors as 64-bit bitmaps.");
+  public static final Option<Long> TARGET_FILE_SIZE =
+      Option.of(
+          "deletion-vector.index-file.target-size",
+          OptionType.SIZE,
+          "2 mb",
+          "The size at which a table without buckets begins another file of vectors.");
+
   private DeletionVectorOptions() {}
 }

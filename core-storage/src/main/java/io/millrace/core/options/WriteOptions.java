@@ -13,5 +13,13 @@ public final class WriteOptions {
   public static final Option<String> DATA_FILE_PREFIX =
       Option.of("data-file.prefix", OptionType.TEXT, "data-", "How data file names begin.");
 
+  public static final Option<Boolean> WRITE_ONLY =
+      Option.of(
+              "write-only",
+              OptionType.BOOLEAN,
+              "false",
+              "Leaves compaction and expiry to procedures, instead of doing them after each write.")
+          .formerly("write.compaction-skip");
+
   private WriteOptions() {}
 }

@@ -29,10 +29,11 @@ final class DiffReader implements BatchReader {
   private final boolean withRemovals;
   private final int outputCount;
   private final int kindColumn;
-  private final int[] keyColumns;
+
   private final int[] valueColumns;
-  private final State before;
-  private final State after;
+  private final KeyJoin.Side before;
+  private final KeyJoin.Side after;
+  private final KeyJoin join;
   private final Vector[] output;
 
   // The rows with equal keys that are not yet known to differ.
@@ -62,11 +63,12 @@ final class DiffReader implements BatchReader {
     withRemovals = spec.withRetractions();
     outputCount = spec.columns().size();
     kindColumn = spec.columns().indexOf(SystemFields.VALUE_KIND);
-    keyColumns = positions(schema.keyFields(), inputs);
+
     valueColumns = positions(values, inputs);
     ReadSpec ofState = spec.reading(inputs, Predicate.always(), false);
-    before = new State(ofState, old, metrics);
-    after = new State(ofState, current, metrics);
+    before = state(ofState, old, metrics);
+    after = state(ofState, current, metrics);
+    join = new KeyJoin(before, after);
     output = Vector.of(spec.columns());
     pairedBefore = new int[spec.batchSize()];
     pairedAfter = new int[spec.batchSize()];
@@ -76,70 +78,44 @@ final class DiffReader implements BatchReader {
 
   @Override
   public Optional<Batch> next() {
-    while (true) {
-      boolean hasAfter = after.hasRows();
-      boolean hasBefore = (hasAfter || withRemovals) && before.hasRows();
-      if (!hasAfter && !hasBefore) {
-        return Optional.empty();
-      }
-      pairCount = 0;
-      changedCount = 0;
-      removedCount = 0;
-      if (hasAfter && hasBefore) {
-        pairKeys();
-        compareValues();
-      } else if (hasAfter) {
-        changedCount = after.takeRest(changed);
-      } else {
-        removedCount = before.takeRest(removed);
-      }
+    while ((withRemovals || !after.isExhausted()) && join.next()) {
+      sortOutKeys();
+      compareValues();
       int count = changedCount + (withRemovals ? removedCount : 0);
       if (count > 0) {
         return Optional.of(gather(count));
       }
     }
+    return Optional.empty();
   }
 
   @Override
   public void close() {
-    try {
-      before.close();
-    } finally {
-      after.close();
-    }
+    join.close();
   }
 
-  /** Goes on until either state's batch is used up. */
-  private void pairKeys() {
-    while (before.row < before.size && after.row < after.size) {
-      int order = compareKeys();
-      if (order < 0) {
-        removed[removedCount++] = before.row++;
-      } else if (order > 0) {
-        changed[changedCount++] = after.row++;
+  private void sortOutKeys() {
+    pairCount = 0;
+    changedCount = 0;
+    removedCount = 0;
+    for (int i = 0; i < join.size(); i++) {
+      int old = before.rows()[i];
+      int current = after.rows()[i];
+      if (current == KeyJoin.ABSENT) {
+        removed[removedCount++] = old;
+      } else if (old == KeyJoin.ABSENT) {
+        changed[changedCount++] = current;
       } else {
-        pairedBefore[pairCount] = before.row++;
-        pairedAfter[pairCount++] = after.row++;
+        pairedBefore[pairCount] = old;
+        pairedAfter[pairCount++] = current;
       }
     }
-  }
-
-  private int compareKeys() {
-    for (int column : keyColumns) {
-      int order =
-          ((FlatVector) before.columns[column])
-              .compare(before.row, (FlatVector) after.columns[column], after.row);
-      if (order != 0) {
-        return order;
-      }
-    }
-    return 0;
   }
 
   private void compareValues() {
     for (int column : valueColumns) {
-      Vector old = before.columns[column];
-      Vector current = after.columns[column];
+      Vector old = before.column(column);
+      Vector current = after.column(column);
       int kept = 0;
       for (int i = 0; i < pairCount; i++) {
         if (isSame(old, pairedBefore[i], current, pairedAfter[i])) {
@@ -157,12 +133,12 @@ final class DiffReader implements BatchReader {
     for (int column = 0; column < outputCount; column++) {
       Vector out = output[column];
       out.clear();
-      out.appendRows(after.columns[column], changed, 0, changedCount);
+      out.appendRows(after.column(column), changed, 0, changedCount);
       if (column == kindColumn) {
         ((LongVector) out)
             .appendRepeated(Value.ofLong(RowKind.DELETE.code()), count - changedCount);
       } else {
-        out.appendRows(before.columns[column], removed, 0, count - changedCount);
+        out.appendRows(before.column(column), removed, 0, count - changedCount);
       }
     }
     return Batch.of(output, count);
@@ -194,46 +170,12 @@ final class DiffReader implements BatchReader {
     return wanted.stream().mapToInt(field -> Field.indexOf(all, field.id())).toArray();
   }
 
-  /** A position in the rows of one state. */
-  private static final class State {
-    private final BatchReader reader;
-    private final Vector[] columns;
-    private int row;
-    private int size;
-
-    State(ReadSpec spec, Section files, ReadMetrics metrics) {
-      reader =
-          new SplitReader(
-              new Split(files.files().isEmpty() ? List.of() : List.of(files)),
-              section -> new SectionReading(spec, section, metrics).records(),
-              new ReadMetrics());
-      columns = Vector.of(spec.columns());
-    }
-
-    boolean hasRows() {
-      if (row == size) {
-        reader
-            .next()
-            .ifPresent(
-                batch -> {
-                  batch.columns().toArray(columns);
-                  row = 0;
-                  size = batch.rowCount();
-                });
-      }
-      return row < size;
-    }
-
-    int takeRest(int[] rows) {
-      int count = 0;
-      while (row < size) {
-        rows[count++] = row++;
-      }
-      return count;
-    }
-
-    void close() {
-      reader.close();
-    }
+  private static KeyJoin.Side state(ReadSpec spec, Section files, ReadMetrics metrics) {
+    BatchReader reader =
+        new SplitReader(
+            new Split(files.files().isEmpty() ? List.of() : List.of(files)),
+            section -> new SectionReading(spec, section, metrics).records(),
+            new ReadMetrics());
+    return new KeyJoin.Side(reader, spec.columns(), spec.schema().keyFields());
   }
 }

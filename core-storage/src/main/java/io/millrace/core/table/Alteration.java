@@ -4,6 +4,7 @@ import io.millrace.core.metadata.SchemaStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.task.TaskRunner;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -11,7 +12,7 @@ import java.util.Optional;
 /**
  * One {@code ALTER TABLE}: builds the next schema, checks it against the data, and publishes it.
  */
-record Alteration(Table table, List<SchemaChange> changes) {
+record Alteration(Table table, List<SchemaChange> changes, TaskRunner runner) {
   /**
    * Empty if another schema was published meanwhile. Gives {@code base} itself if the changes
    * change nothing.

@@ -46,6 +46,7 @@ final class OptionOverrides {
           AvroOptions.COMPRESSION.key(),
           FileOptions.TARGET_FILE_SIZE.key(),
           WriteOptions.BUFFER_SIZE.key(),
+          WriteOptions.WRITE_ONLY.key(),
           ReadOptions.BATCH_SIZE.key(),
           ReadOptions.MAX_OPEN_RUNS.key());
 

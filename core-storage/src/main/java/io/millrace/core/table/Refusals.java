@@ -19,7 +19,7 @@ final class Refusals {
           option("blob and vector columns", "blob-*field|vector-field|vector.file.format"),
           option("chain tables", "chain-table.enabled", OFF),
           option("chain tables", "scan.fallback-snapshot-branch|scan.fallback-delta-branch"),
-          option("writing to a branch, or naming one in a table's properties", "branch", "main"),
+          option("naming a branch in a table's properties", "branch", "main"),
           option("query authorisation", "query-auth.enabled", OFF),
           option("files clustered by other columns than the key", "pk-clustering-override", OFF),
           option("nullable primary keys", "primary-key.nullable", OFF),
@@ -62,10 +62,6 @@ final class Refusals {
               "a primary key that lacks a partition column",
               Refusals::updatesAcrossPartitions,
               "Add every partition column to 'primary-key'."),
-          new Refusal.ByShape(
-              "dynamic buckets (a primary key without 'bucket')",
-              schema -> schema.hasPrimaryKey() && buckets(schema) == -1,
-              "Set 'bucket' to a positive number when you create the table, such as 'bucket' = '4'."),
           new Refusal.ByShape(
               "column default values",
               schema -> schema.fields().stream().anyMatch(f -> f.defaultValue() != null),

@@ -1,9 +1,7 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.commit.Committer;
-import io.millrace.core.compact.FullCompaction;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.BranchStore;
@@ -44,7 +42,6 @@ public final class Table implements Serializable {
   private final String name;
   private final TableSchema schema;
   private final String branch;
-  // Where the branch keeps its schemas, snapshots, tags and consumers.
   private final Location branchRoot;
 
   private Table(Storage storage, Location location, String name, TableSchema schema) {
@@ -118,6 +115,15 @@ public final class Table implements Serializable {
     return branch;
   }
 
+  /** Where the branch keeps its schemas, snapshots, tags and consumers. */
+  public Location branchRoot() {
+    return branchRoot;
+  }
+
+  public ManifestStore manifests() {
+    return new ManifestStore(storage, location, schema);
+  }
+
   public SnapshotStore snapshots() {
     return new SnapshotStore(storage, branchRoot);
   }
@@ -138,7 +144,7 @@ public final class Table implements Serializable {
     return new BranchStore(storage, location);
   }
 
-  /** A branch of this table, which can only be read. */
+  /** A branch of this table. */
   public Table onBranch(String wanted) {
     if (wanted.equals(branch)) {
       return this;
@@ -196,20 +202,30 @@ public final class Table implements Serializable {
 
   /** Commits files that were written with {@link #schema}. */
   public Committer committer() {
-    return new Committer(storage, location, name, schema, this::requireCommittable);
+    return new Committer(storage, location, branchRoot, name, schema, this::requireCommittable);
+  }
+
+  /** This table with the schema that is the latest now. */
+  public Table reopened() {
+    return withSchema(currentSchema());
+  }
+
+  /** Alters the table as a single process does. */
+  public Table alter(List<SchemaChange> changes) {
+    return alter(changes, TaskRunner.SEQUENTIAL);
   }
 
   /**
-   * Applies all the changes to the newest schema, or none, and gives the table as it then is. No
-   * data is rewritten.
+   * Applies all the changes to the newest schema, or none, and gives the table as it then is.
+   *
+   * @param runner does the compaction that a few changes need first
    */
-  public Table alter(List<SchemaChange> changes) {
-    requireMainBranch();
-    Alteration alteration = new Alteration(this, changes);
+  public Table alter(List<SchemaChange> changes, TaskRunner runner) {
+    Alteration alteration = new Alteration(this, changes, runner);
     while (true) {
       Optional<TableSchema> published = alteration.publishOver(currentSchema());
       if (published.isPresent()) {
-        return new Table(storage, location, name, published.get());
+        return withSchema(published.get());
       }
     }
   }
@@ -223,25 +239,16 @@ public final class Table implements Serializable {
 
   /** Compacts every bucket fully; empty if there was nothing to do. */
   public Optional<Snapshot> compact(TaskRunner runner) {
-    TableVersion version = newestVersion();
-    Table current = new Table(storage, location, name, version.schema(), branch, branchRoot);
-    current.requireWritable();
-    FileTarget target = new FileTarget(storage, version.paths(), version.schema());
-    return new FullCompaction(
-            target, version.files(), version.deletionVectors(), version::fileSchema)
-        .run(name, runner, current.committer());
+    return new Compactor(this, runner).full();
+  }
+
+  private Table withSchema(TableSchema other) {
+    return new Table(storage, location, name, other, branch, branchRoot);
   }
 
   private void requireCommittable(TableSchema current) {
     requireWritable(current);
     StoredMeaning.requireKept(name, schema, current);
-  }
-
-  private void requireMainBranch() {
-    if (!branch.equals(BranchStore.MAIN)) {
-      throw new UnsupportedFeatureException(
-          "change table " + name, "writing to a branch", "Change the table itself, or use Paimon.");
-    }
   }
 
   private MillraceException missingBranch(String wanted) {
@@ -257,7 +264,7 @@ public final class Table implements Serializable {
   }
 
   private void requireWritable(TableSchema candidate) {
-    requireMainBranch();
+
     Refusals.requireWritable(name, candidate);
     requireLayout(location, candidate);
   }

@@ -1,33 +1,26 @@
 package io.millrace.core.table;
 
-import io.millrace.core.commit.Change;
-import io.millrace.core.commit.CommitUnknownException;
-import io.millrace.core.commit.Renumberer;
-import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.plan.LiveFiles;
-import io.millrace.core.plan.Sections;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
 import io.millrace.core.write.BucketCounts;
 import io.millrace.core.write.FileTarget;
-import io.millrace.core.write.Rewrite;
+import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.TaskWriter;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.LongStream;
 
 /**
@@ -47,7 +40,6 @@ import java.util.stream.LongStream;
  */
 public final class TableWrite implements Serializable {
   private static final long serialVersionUID = 1L;
-  private static final int TINY_FILES_PER_TARGET_SIZE = 64;
 
   private final Table table;
   private final FileTarget target;
@@ -76,37 +68,23 @@ public final class TableWrite implements Serializable {
    * Publishes the tasks' files, given in task order. After a failure they are deleted, unless the
    * commit may have succeeded.
    */
-  public Optional<Snapshot> commit(List<ManifestEntry> written, TaskRunner runner) {
-    List<ManifestEntry> own = new ArrayList<>(written);
-    Renumberer merger =
-        (files, sequence) -> {
-          List<ManifestEntry> merged = merge(files, sequence, runner);
-          own.addAll(merged);
-          return merged;
-        };
-    try {
-      List<ManifestEntry> added = new ArrayList<>();
-      List<ManifestEntry> scattered = new ArrayList<>();
-      ManifestEntry.filesByBucket(written)
-          .forEach(
-              (bucket, files) ->
-                  (isScattered(files) ? scattered : added)
-                      .addAll(
-                          files.stream().map(file -> ManifestEntry.add(bucket, file)).toList()));
-      added.addAll(merger.renumber(scattered, firstSequence));
-      target.discard(scattered);
-      return table.committer().commit(Change.append(added, merger));
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      target.discard(own);
-      throw e;
-    }
+  public Optional<Snapshot> commit(NewFiles written, TaskRunner runner) {
+    PendingFiles files = pending(written, runner);
+    return files.commit(base -> files.addedTo(base, Set.of()));
   }
 
   /** Deletes the files of tasks that finished, for a write that will never be committed. */
-  public void abort(List<ManifestEntry> written) {
-    target.discard(written);
+  public void abort(NewFiles written) {
+    target.discard(written.all());
+  }
+
+  Table table() {
+    return table;
+  }
+
+  /** For commits that do more than add the files. */
+  PendingFiles pending(NewFiles written, TaskRunner runner) {
+    return new PendingFiles(table, target, written, firstSequence, runner);
   }
 
   /** Reads manifests only if the table has ever had another count. */
@@ -133,39 +111,5 @@ public final class TableWrite implements Serializable {
           });
     }
     return new BucketCounts(usual, exceptions);
-  }
-
-  /** Whether a key table's new files in one bucket overlap, or are too small to leave apart. */
-  private boolean isScattered(List<DataFile> files) {
-    if (!target.schema().hasPrimaryKey() || files.size() == 1) {
-      return false;
-    }
-    long meanLength = files.stream().mapToLong(DataFile::length).sum() / files.size();
-    return meanLength < target.fileSize() / TINY_FILES_PER_TARGET_SIZE
-        || sections(files).size() < files.size();
-  }
-
-  private List<ManifestEntry> merge(List<ManifestEntry> files, long sequence, TaskRunner runner) {
-    Map<Long, TableSchema> schemas = Map.of(target.schema().id(), target.schema());
-    Rewrite.Output output = Rewrite.Output.newRun(sequence);
-    List<Rewrite> tasks =
-        ManifestEntry.filesByBucket(files).entrySet().stream()
-            .map(
-                each ->
-                    new Rewrite(
-                        target,
-                        schemas,
-                        each.getKey(),
-                        sections(each.getValue()),
-                        DeletionVectors.NONE,
-                        output))
-            .toList();
-    return runner.run("Merge the new files of " + table.name(), tasks).stream()
-        .flatMap(List::stream)
-        .toList();
-  }
-
-  private List<List<DataFile>> sections(List<DataFile> files) {
-    return Sections.of(target.schema().keyFields(), files);
   }
 }

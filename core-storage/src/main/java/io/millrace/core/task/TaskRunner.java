@@ -17,6 +17,11 @@ public interface TaskRunner {
   /** Gives the results in the order of the tasks. A task may be run more than once. */
   <T> List<T> run(String description, List<? extends Task<T>> tasks);
 
+  /** The runner for work on files of this size. Little work is done before a job could start. */
+  default TaskRunner forBytes(long inputBytes) {
+    return this;
+  }
+
   /** Work that can be sent to another process, as can its result. */
   interface Task<T> extends Serializable {
     T call();

@@ -3,7 +3,6 @@ package io.millrace.core.write;
 import io.millrace.core.MillraceException;
 import io.millrace.core.merge.Refs;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.types.Field;
@@ -76,9 +75,9 @@ public final class TaskWriter implements AutoCloseable {
   }
 
   /** Completes the files and lists them, oldest first. */
-  public List<ManifestEntry> finish() {
+  public NewFiles finish() {
     spill();
-    return files.finish();
+    return new NewFiles(files.finish(), List.of());
   }
 
   @Override

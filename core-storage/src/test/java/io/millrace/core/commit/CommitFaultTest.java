@@ -79,7 +79,8 @@ class CommitFaultTest {
     assertThatThrownBy(() -> loser.commit(t.append(mine)))
         .isInstanceOf(CommitConflictException.class)
         .hasMessageContaining("raise '" + limit + "'");
-    assertThat(t.renumberings).hasValue(limit.equals("commit.timeout") ? 1 : 3);
+    // The second renumbering takes a lead that spares the third.
+    assertThat(t.renumberings).hasValue(limit.equals("commit.timeout") ? 1 : 2);
     assertThat(t.namesIn(t.table.newestVersion().paths().bucketDirectory(mine.bucket())))
         .hasSize(t.live().size() + 1)
         .contains(mine.file().name());

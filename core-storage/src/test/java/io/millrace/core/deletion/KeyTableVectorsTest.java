@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.commit.Change;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.plan.ScanPlan;
@@ -27,8 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Random;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -166,14 +163,8 @@ class KeyTableVectorsTest {
 
     TableVersion version = table.inMillrace().newestVersion();
     Table ours = version.table();
-    Set<String> names =
-        version.files().stream().map(e -> e.file().name()).collect(Collectors.toSet());
     String before = version.snapshot().manifests().index();
-    ManifestStore manifests = new ManifestStore(ours.storage(), ours.location(), ours.schema());
-    String after =
-        new VectorRemoval(ours.storage(), manifests, version.paths(), created -> {})
-            .remove(before, names)
-            .orElseThrow();
+    String after = ours.compact(TaskRunner.SEQUENTIAL).orElseThrow().manifests().index();
 
     org.apache.paimon.manifest.IndexManifestFile indexes =
         table.inPaimon().store().indexManifestFileFactory().create();

@@ -1,6 +1,5 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
 import io.millrace.core.table.SchemaChange;
 import io.millrace.core.table.Table;
@@ -9,6 +8,7 @@ import io.millrace.core.table.TableWrite;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.types.Field;
+import io.millrace.core.write.NewFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,10 +40,10 @@ final class MillraceDriver implements Driver {
             .newWrite(inPieces ? new Options(Map.of("write-buffer-size", "8 kb")) : Options.EMPTY);
     int half = inPieces ? rows.size() / 2 : 0;
     int batchRows = 1 + rows.size() / 5;
-    List<ManifestEntry> files = new ArrayList<>();
-    files.addAll(Tables.runTask(write, 0, rows.subList(0, half), batchRows));
-    files.addAll(Tables.runTask(write, 1, rows.subList(half, rows.size()), batchRows));
-    write.commit(files, TaskRunner.SEQUENTIAL);
+    List<NewFiles> files = new ArrayList<>();
+    files.add(Tables.runTask(write, 0, rows.subList(0, half), batchRows));
+    files.add(Tables.runTask(write, 1, rows.subList(half, rows.size()), batchRows));
+    write.commit(NewFiles.concat(files), TaskRunner.SEQUENTIAL);
   }
 
   @Override

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.core.MillraceException;
 import io.millrace.core.commit.CommitConflictException;
 import io.millrace.core.fs.Storage;
-import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.predicate.Predicate;
@@ -29,6 +28,7 @@ import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.DataType;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.RowType;
+import io.millrace.core.write.NewFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -257,7 +257,7 @@ class AlterTest {
   void aWriteThatAnAlterOvertakesIsReadUnderTheNewSchema() {
     Table table = written(KEYED);
     TableWrite write = table.newWrite(Options.EMPTY);
-    List<ManifestEntry> files = Tables.runTask(write, 0, List.of(Rows.of(1, 5, 6, 7)), 10);
+    NewFiles files = Tables.runTask(write, 0, List.of(Rows.of(1, 5, 6, 7)), 10);
     Table altered =
         alter(
             table,
@@ -277,7 +277,7 @@ class AlterTest {
     for (SchemaChange change :
         List.of(new SetNullable(List.of("v"), false), set("partition.default-name", "none"))) {
       TableWrite write = table.newWrite(Options.EMPTY);
-      List<ManifestEntry> files = Tables.runTask(write, 0, List.of(Rows.of(1, null, 3, 4)), 10);
+      NewFiles files = Tables.runTask(write, 0, List.of(Rows.of(1, null, 3, 4)), 10);
       table = alter(table, change);
       assertThatThrownBy(() -> write.commit(files, TaskRunner.SEQUENTIAL))
           .isInstanceOf(CommitConflictException.class)

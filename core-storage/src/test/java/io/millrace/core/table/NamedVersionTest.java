@@ -115,14 +115,15 @@ class NamedVersionTest {
   }
 
   @Test
-  void aBranchCannotBeChanged() {
+  void aBranchIsWrittenApartFromMain() {
     paimon.inPaimon().createBranch("b");
+    List<List<Object>> onMain = Tables.read(table);
     Table branch = table.onBranch("b");
+    Tables.write(branch, List.of(Rows.of(0, 9, 90)));
+    branch.compact(TaskRunner.SEQUENTIAL);
 
-    assertThatThrownBy(() -> branch.newWrite(Options.EMPTY))
-        .hasMessageContainingAll("test$branch_b", "writing to a branch");
-    assertThatThrownBy(() -> branch.compact(TaskRunner.SEQUENTIAL))
-        .hasMessageContaining("writing to a branch");
+    assertThat(Tables.read(branch)).containsExactly(Rows.of(0, 9, 90));
+    assertThat(Tables.read(table)).isEqualTo(onMain);
     assertThatThrownBy(() -> table.newWrite(new Options(Map.of("branch", "b"))))
         .hasMessageContaining("'branch' = 'b'");
   }

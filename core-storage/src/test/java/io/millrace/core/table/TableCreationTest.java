@@ -81,7 +81,6 @@ class TableCreationTest {
       quoteCharacter = '"',
       textBlock =
           """
-          primary-key=id                                 | Set 'bucket' to a positive number
           primary-key=id;bucket=-2                       | postponed buckets
           primary-key=id;bucket=0                        | 'bucket' is 0
           primary-key=id;bucket=many                     | Invalid value 'many' for option 'bucket'

@@ -123,7 +123,7 @@ class TableVersionTest {
     "variant.inferShreddingSchema=true, false, false",
     "scan.fallback-branch=b, false, true",
     "scan.mode=latest-delta, false, true",
-    "bucket=-1, true, false",
+    "bucket=-2, true, false",
     "bucket-function.type=novel, true, false",
     "changelog-producer=input, true, false",
     "file.format=lance, true, false",

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.Field;
+import io.millrace.core.write.NewFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ class TableWriteTest {
   void theLaterCommitWinsEvenIfItsWriteBeganFirst() throws IOException {
     Table table = keyTable(Map.of());
     TableWrite slow = table.newWrite(Options.EMPTY);
-    List<ManifestEntry> slowFiles = Tables.runTask(slow, 0, List.of(Rows.of(1, "slow")), 10);
+    NewFiles slowFiles = Tables.runTask(slow, 0, List.of(Rows.of(1, "slow")), 10);
     Tables.write(table, List.of(Rows.of(1, "quick")));
     Tables.write(table, List.of(Rows.of(1, "quicker"), Rows.of(2, "other")));
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.core.fs.LocalStorage;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
-import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.plan.ScanPlan;
@@ -18,6 +17,7 @@ import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableWrite;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
+import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.TaskWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,16 +50,16 @@ public final class Tables {
   public static Optional<Snapshot> write(
       Table table, List<List<Object>> rows, int taskCount, int batchRows) {
     TableWrite write = table.newWrite(Options.EMPTY);
-    List<ManifestEntry> files = new ArrayList<>();
+    List<NewFiles> files = new ArrayList<>();
     for (int task = 0; task < taskCount; task++) {
       List<List<Object>> part =
           rows.subList(rows.size() * task / taskCount, rows.size() * (task + 1) / taskCount);
-      files.addAll(runTask(write, task, part, batchRows));
+      files.add(runTask(write, task, part, batchRows));
     }
-    return write.commit(files, TaskRunner.SEQUENTIAL);
+    return write.commit(NewFiles.concat(files), TaskRunner.SEQUENTIAL);
   }
 
-  public static List<ManifestEntry> runTask(
+  public static NewFiles runTask(
       TableWrite write, int task, List<List<Object>> rows, int batchRows) {
     try (TaskWriter writer = write.newTaskWriter(task)) {
       for (int from = 0; from < rows.size(); from += batchRows) {

@@ -1,6 +1,5 @@
 package io.millrace.spark.procedure;
 
-import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import io.millrace.core.UnsupportedFeatureException;
@@ -11,7 +10,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
-import org.apache.spark.sql.types.StructType;
 
 /** {@code CALL sys.compact(table => 'db.t')}. */
 final class Compact implements Procedure {
@@ -59,6 +57,6 @@ final class Compact implements Procedure {
       }
     }
     CompactionJob.run(SparkSession.active(), arguments.table());
-    return new LocalRows(new StructType().add("result", BooleanType), List.of(List.of(true)));
+    return Procedure.done();
   }
 }

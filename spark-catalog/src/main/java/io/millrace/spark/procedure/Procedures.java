@@ -10,7 +10,7 @@ import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 /** The procedures of a catalog. */
 public final class Procedures {
   private static final String NAMESPACE = "sys";
-  private static final List<Procedure> ALL = List.of(new Compact());
+  private static final List<Procedure> ALL = List.of(new Compact(), new Rescale());
 
   private Procedures() {}
 

@@ -33,7 +33,11 @@ import org.jspecify.annotations.Nullable;
  * scan finds its own.
  */
 public final class SparkTable
-    implements SupportsRead, SupportsWrite, SupportsMetadataColumns, ListedPartitions {
+    implements SupportsRead,
+        SupportsWrite,
+        SupportsMetadataColumns,
+        ListedPartitions,
+        ChangeableRows {
   private final String name;
   private final Table table;
   private final Options travel;
@@ -72,6 +76,11 @@ public final class SparkTable
   @Override
   public MetadataColumn[] metadataColumns() {
     return SparkMetadataColumn.of(schema);
+  }
+
+  @Override
+  public Table stored() {
+    return table;
   }
 
   @Override

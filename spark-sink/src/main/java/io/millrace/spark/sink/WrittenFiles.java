@@ -1,18 +1,18 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.metadata.ManifestEntry;
-import java.util.List;
+import io.millrace.core.write.NewFiles;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
 /** The files that one task wrote. */
-record WrittenFiles(List<ManifestEntry> entries) implements WriterCommitMessage {
+record WrittenFiles(NewFiles files) implements WriterCommitMessage {
   /** All files, in task order. A task that failed has no message. */
-  static List<ManifestEntry> of(WriterCommitMessage[] messages) {
-    return Stream.of(messages)
-        .filter(Objects::nonNull)
-        .flatMap(message -> ((WrittenFiles) message).entries.stream())
-        .toList();
+  static NewFiles of(WriterCommitMessage[] messages) {
+    return NewFiles.concat(
+        Stream.of(messages)
+            .filter(Objects::nonNull)
+            .map(message -> ((WrittenFiles) message).files)
+            .toList());
   }
 }

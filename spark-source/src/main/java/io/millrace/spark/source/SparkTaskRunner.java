@@ -9,7 +9,13 @@ import org.apache.spark.sql.SparkSession;
 
 /** Runs the engine's tasks as one Spark job. */
 public record SparkTaskRunner(SparkSession spark) implements TaskRunner {
+  private static final long MAX_DRIVER_BYTES = 512 << 10;
   private static final String JOB_DESCRIPTION = "spark.job.description";
+
+  @Override
+  public TaskRunner forBytes(long inputBytes) {
+    return inputBytes <= MAX_DRIVER_BYTES ? SEQUENTIAL : this;
+  }
 
   @Override
   public <T> List<T> run(String description, List<? extends Task<T>> tasks) {

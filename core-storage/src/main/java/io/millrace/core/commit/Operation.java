@@ -1,0 +1,14 @@
+package io.millrace.core.commit;
+
+/** The statement behind a commit, by the names that the format allows. */
+public enum Operation {
+  WRITE,
+  OVERWRITE,
+  DELETE,
+  TRUNCATE,
+  UPDATE,
+  MERGE,
+  CREATE_TABLE_AS_SELECT,
+  REPLACE_TABLE_AS_SELECT,
+  CREATE_OR_REPLACE_TABLE_AS_SELECT
+}

@@ -1,0 +1,155 @@
+package io.millrace.core.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.commit.Change;
+import io.millrace.core.commit.CommitUnknownException;
+import io.millrace.core.commit.IndexChange;
+import io.millrace.core.commit.Proposal;
+import io.millrace.core.commit.Renumberer;
+import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.plan.Sections;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.write.FileTarget;
+import io.millrace.core.write.NewFiles;
+import io.millrace.core.write.Rewrite;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of one write on their way into a commit. Once the outcome is sure, those that the table
+ * does not use are deleted.
+ */
+final class PendingFiles {
+  private static final int TINY_FILES_PER_TARGET_SIZE = 64;
+
+  private final Table table;
+  private final FileTarget target;
+  private final NewFiles written;
+  private final long firstSequence;
+  private final TaskRunner runner;
+  private final Renumberer renumberer = this::merge;
+  private final List<ManifestEntry> own = new ArrayList<>();
+  private @Nullable List<ManifestEntry> runs;
+  private @Nullable Change proposed;
+
+  PendingFiles(
+      Table table, FileTarget target, NewFiles written, long firstSequence, TaskRunner runner) {
+    this.table = table;
+    this.target = target;
+    this.written = written;
+    this.firstSequence = firstSequence;
+    this.runner = runner;
+    own.addAll(written.all());
+  }
+
+  /**
+   * Adds the files to {@code base}, as one run for each bucket of a key table.
+   *
+   * @param emptied partitions whose rows the same commit takes away
+   */
+  Change addedTo(@Nullable Snapshot base, Set<BinaryRow> emptied) {
+    if (runs == null) {
+      runs = oneRunEach(written.data());
+    }
+    return Change.append(runs, renumberer)
+        .withChangelog(written.changelog())
+        .withIndex(IndexChange.NONE.clearing(emptied));
+  }
+
+  /** Takes charge of further files that were written for this commit. */
+  void adopt(List<ManifestEntry> files) {
+    own.addAll(files);
+  }
+
+  /** Commits a proposal that is built on {@link #addedTo}, and then does the table's upkeep. */
+  Optional<Snapshot> commit(Proposal proposal) {
+    Optional<Snapshot> committed;
+    try {
+      committed = table.committer().commit(base -> remember(proposal.on(base)));
+    } catch (CommitUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      target.discard(own);
+      throw e;
+    }
+    Change change = requireNonNull(proposed);
+    Set<String> used =
+        Stream.concat(change.entries().stream(), change.changelog().stream())
+            .map(entry -> entry.file().name())
+            .collect(Collectors.toSet());
+    target.discard(own.stream().filter(entry -> !used.contains(entry.file().name())).toList());
+    if (committed.isPresent()) {
+      Set<Bucket> buckets =
+          change.entries().stream().map(ManifestEntry::bucket).collect(Collectors.toSet());
+      Upkeep.afterWrite(table, target.schema().options(), buckets, runner);
+    }
+    return committed;
+  }
+
+  private Change remember(Change change) {
+    proposed = change;
+    return change;
+  }
+
+  private List<ManifestEntry> oneRunEach(List<ManifestEntry> entries) {
+    List<ManifestEntry> result = new ArrayList<>();
+    List<ManifestEntry> scattered = new ArrayList<>();
+    ManifestEntry.filesByBucket(entries)
+        .forEach(
+            (bucket, files) ->
+                (isScattered(files) ? scattered : result)
+                    .addAll(files.stream().map(file -> ManifestEntry.add(bucket, file)).toList()));
+    List<ManifestEntry> merged = merge(scattered, firstSequence);
+    own.addAll(merged);
+    result.addAll(merged);
+    return result;
+  }
+
+  /** Whether a key table's new files in one bucket overlap, or are too small to leave apart. */
+  private boolean isScattered(List<DataFile> files) {
+    if (!target.schema().hasPrimaryKey() || files.size() == 1) {
+      return false;
+    }
+    long meanLength = files.stream().mapToLong(DataFile::length).sum() / files.size();
+    return meanLength < target.fileSize() / TINY_FILES_PER_TARGET_SIZE
+        || sections(files).size() < files.size();
+  }
+
+  private List<ManifestEntry> merge(List<ManifestEntry> files, long sequence) {
+    Map<Long, TableSchema> schemas = Map.of(target.schema().id(), target.schema());
+    Rewrite.Output output = Rewrite.Output.newRun(sequence);
+    List<Rewrite> tasks =
+        ManifestEntry.filesByBucket(files).entrySet().stream()
+            .map(
+                each ->
+                    new Rewrite(
+                        target,
+                        schemas,
+                        each.getKey(),
+                        sections(each.getValue()),
+                        DeletionVectors.NONE,
+                        output))
+            .toList();
+    long bytes = files.stream().mapToLong(entry -> entry.file().length()).sum();
+    return runner.forBytes(bytes).run("Merge the new files of " + table.name(), tasks).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private List<List<DataFile>> sections(List<DataFile> files) {
+    return Sections.of(target.schema().keyFields(), files);
+  }
+}

@@ -1,0 +1,32 @@
+package io.millrace.core.table;
+
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.task.TaskRunner;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What follows a write by itself. The write has been committed, so nothing here can fail it. */
+final class Upkeep {
+  private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+
+  private Upkeep() {}
+
+  /** The {@code options} are the table's, with those of the write on top. */
+  static void afterWrite(Table table, Options options, Set<Bucket> written, TaskRunner runner) {
+    if (!options.get(WriteOptions.WRITE_ONLY)) {
+      attempt("compact", table, () -> new Compactor(table, runner).afterWrite(written));
+      attempt("expire the snapshots of", table, () -> new Expiry(table).afterCommit());
+    }
+  }
+
+  private static void attempt(String action, Table table, Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException e) {
+      LOG.warn("The write is committed, but it could not {} table {}", action, table.name(), e);
+    }
+  }
+}

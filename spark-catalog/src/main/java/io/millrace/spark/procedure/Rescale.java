@@ -1,0 +1,36 @@
+package io.millrace.spark.procedure;
+
+import static org.apache.spark.sql.types.DataTypes.IntegerType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.spark.table.LocalRows;
+import java.util.List;
+import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
+
+/** {@code CALL sys.rescale(table => 'db.t', bucket_num => 16)}. */
+final class Rescale implements Procedure {
+  @Override
+  public String name() {
+    return "rescale";
+  }
+
+  @Override
+  public String description() {
+    return "Rewrites partitions with another number of buckets.";
+  }
+
+  @Override
+  public List<ProcedureParameter> parameters() {
+    return List.of(
+        Procedure.required(Arguments.TABLE, StringType),
+        Procedure.optional("bucket_num", IntegerType),
+        Procedure.optional("partitions", StringType),
+        Procedure.optional("where", StringType));
+  }
+
+  @Override
+  public LocalRows call(Arguments arguments) {
+    throw new UnsupportedFeatureException("call sys.rescale", "rescaling yet", "Use Paimon.");
+  }
+}
