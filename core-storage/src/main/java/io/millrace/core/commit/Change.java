@@ -58,6 +58,10 @@ public record Change(
     return new Change(kind, statement, entries, changelog, index, renumberer);
   }
 
+  public Change withEntries(List<ManifestEntry> files) {
+    return new Change(kind, operation, files, changelog, index, renumberer);
+  }
+
   public Change withChangelog(List<ManifestEntry> files) {
     return new Change(kind, operation, entries, files, index, renumberer);
   }

@@ -21,5 +21,12 @@ public final class WriteOptions {
               "Leaves compaction and expiry to procedures, instead of doing them after each write.")
           .formerly("write.compaction-skip");
 
+  public static final Option<Boolean> OVERWRITE_UPGRADE =
+      Option.of(
+          "overwrite-upgrade",
+          OptionType.BOOLEAN,
+          "true",
+          "Records an overwrite's files at the top level. Tables with lookup or a changelog always do.");
+
   private WriteOptions() {}
 }

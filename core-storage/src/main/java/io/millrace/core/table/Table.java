@@ -18,6 +18,7 @@ import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.write.BucketCounts;
 import io.millrace.core.write.FileTarget;
 import java.io.Serializable;
 import java.util.List;
@@ -232,14 +233,27 @@ public final class Table implements Serializable {
 
   /** Begins an insert or upsert. */
   public TableWrite newWrite(Options writeOptions) {
-    requireWritable();
-    return new TableWrite(
-        this, schema.withOptions(OptionOverrides.forWrite(name, schema, writeOptions)));
+    return new TableWrite(this, schemaForWrite(writeOptions), TableWrite.storedBucketCounts(this));
+  }
+
+  /** Begins the write of an {@link Overwrite}, whose partitions get the present bucket count. */
+  public TableWrite newOverwrite(Options writeOptions) {
+    return newOverwrite(writeOptions, schema.options().get(LayoutOptions.BUCKET));
+  }
+
+  /** The same with another count, for a table with fixed buckets. */
+  public TableWrite newOverwrite(Options writeOptions, int buckets) {
+    return new TableWrite(this, schemaForWrite(writeOptions), new BucketCounts(buckets, Map.of()));
   }
 
   /** Compacts every bucket fully; empty if there was nothing to do. */
   public Optional<Snapshot> compact(TaskRunner runner) {
     return new Compactor(this, runner).full();
+  }
+
+  private TableSchema schemaForWrite(Options writeOptions) {
+    requireWritable();
+    return schema.withOptions(OptionOverrides.forWrite(name, schema, writeOptions));
   }
 
   private Table withSchema(TableSchema other) {

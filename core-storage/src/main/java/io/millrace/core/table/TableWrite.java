@@ -46,10 +46,10 @@ public final class TableWrite implements Serializable {
   private final BucketCounts bucketCounts;
   private final long firstSequence;
 
-  TableWrite(Table table, TableSchema schema) {
+  TableWrite(Table table, TableSchema schema, BucketCounts bucketCounts) {
     this.table = table;
     this.target = new FileTarget(table.storage(), new TablePaths(table.location(), schema), schema);
-    this.bucketCounts = bucketCounts(table, schema);
+    this.bucketCounts = bucketCounts;
     this.firstSequence = schema.hasPrimaryKey() ? table.committer().nextSequenceNumber() : 0;
   }
 
@@ -82,13 +82,18 @@ public final class TableWrite implements Serializable {
     return table;
   }
 
+  FileTarget target() {
+    return target;
+  }
+
   /** For commits that do more than add the files. */
   PendingFiles pending(NewFiles written, TaskRunner runner) {
     return new PendingFiles(table, target, written, firstSequence, runner);
   }
 
   /** Reads manifests only if the table has ever had another count. */
-  private static BucketCounts bucketCounts(Table table, TableSchema schema) {
+  static BucketCounts storedBucketCounts(Table table) {
+    TableSchema schema = table.schema();
     int usual = schema.options().get(LayoutOptions.BUCKET);
     Map<BinaryRow, Integer> exceptions = new HashMap<>();
     Snapshot newest = usual > 0 ? table.snapshots().latest().orElse(null) : null;
