@@ -83,10 +83,12 @@ final class Judge {
     }
     for (int i = start; i < end; i++) {
       int kind = kinds.of(refs[i]);
-      // What a sequence group removed, only a current addition in such a group brings back.
-      removed &= partialUpdate && hasGroups;
+      // Under partial-update, only an addition brings a removed row back.
+      removed &= partialUpdate;
       if (!RowKind.isRetraction(kind)) {
         sawAddition = true;
+        // If a sequence group removed the row, the addition must be current in such a group.
+        removed &= hasGroups;
         ungrouped[i] = Verdict.ADDS;
         for (Ordering ordering : orderings) {
           ordering.verdicts[i] = ordering.judge(refs[i], sources, Verdict.ADDS, Verdict.ADDS_STALE);

@@ -92,7 +92,7 @@ final class KeyMerger {
       remove(record);
       return;
     }
-    if (!hasGroups || (current.contains(0) && !record.isRetraction())) {
+    if (!record.isRetraction() && (!hasGroups || current.contains(0))) {
       removed = false;
     }
     for (int at = 0; at < columns.size(); at++) {
