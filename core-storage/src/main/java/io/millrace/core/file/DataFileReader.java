@@ -15,6 +15,9 @@ import org.roaringbitmap.RoaringBitmap;
 public interface DataFileReader extends AutoCloseable {
   int rowCount();
 
+  /** Whether the file has a top-level column of this name. */
+  boolean hasColumn(String name);
+
   /**
    * Those of {@code rows} that the file's own statistics, page indexes, dictionaries and bloom
    * filters cannot rule out. No data page is read, and the argument is left unchanged.

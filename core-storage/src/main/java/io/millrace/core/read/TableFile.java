@@ -14,6 +14,7 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.plan.PlannedFile;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.Field;
@@ -79,12 +80,17 @@ final class TableFile implements AutoCloseable {
       stored.add(SystemFields.SEQUENCE_NUMBER);
       stored.add(SystemFields.VALUE_KIND);
     }
+    boolean mayHaveBlankKeys =
+        meta.mayHaveRetractions() && fileSchema.options().get(MergeOptions.ENGINE).folds();
     Supplier<DataFileReader> opener =
-        () ->
-            FileFormat.of(file.location())
-                .open(
-                    metrics.counting(spec.storage().open(file.location(), meta.length())),
-                    spec.schema().options());
+        () -> {
+          DataFileReader reader =
+              FileFormat.of(file.location())
+                  .open(
+                      metrics.counting(spec.storage().open(file.location(), meta.length())),
+                      spec.schema().options());
+          return mayHaveBlankKeys ? new KeyCopyReader(reader, fileSchema.keyFields()) : reader;
+        };
     TableFile opened = new TableFile(opener, file.location(), meta, stored, constants);
     opened.index =
         FileIndex.of(

@@ -3,6 +3,7 @@ package io.millrace.core.file.avro;
 import io.millrace.core.file.ColumnCursor;
 import io.millrace.core.file.DataFileReader;
 import io.millrace.core.file.ForwardCursor;
+import io.millrace.core.file.StoredFields;
 import io.millrace.core.fs.InputFile;
 import io.millrace.core.fs.StorageException;
 import io.millrace.core.predicate.Predicate;
@@ -39,6 +40,20 @@ public final class AvroReader implements DataFileReader {
   @Override
   public int rowCount() {
     return container.rowCount();
+  }
+
+  @Override
+  public boolean hasColumn(String name) {
+    // Old releases of Paimon declare the record as a union with null.
+    Schema schema = container.schema();
+    List<String> names =
+        (schema.isUnion() ? schema.getTypes() : List.of(schema))
+            .stream()
+                .filter(each -> each.getType() == Schema.Type.RECORD)
+                .flatMap(record -> record.getFields().stream())
+                .map(Schema.Field::name)
+                .toList();
+    return StoredFields.indexOf(names, name) >= 0;
   }
 
   /** Avro keeps no statistics. */

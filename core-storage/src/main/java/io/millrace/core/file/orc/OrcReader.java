@@ -35,6 +35,11 @@ public final class OrcReader implements DataFileReader {
   }
 
   @Override
+  public boolean hasColumn(String name) {
+    return StoredFields.indexOf(file.schema().getFieldNames(), name) >= 0;
+  }
+
+  @Override
   public RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
     return Candidates.of(filter, rows, test -> candidates(test, rows));
   }

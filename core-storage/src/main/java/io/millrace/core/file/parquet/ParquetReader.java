@@ -48,6 +48,11 @@ public final class ParquetReader implements DataFileReader {
   }
 
   @Override
+  public boolean hasColumn(String name) {
+    return file.schema().child(name).isPresent();
+  }
+
+  @Override
   public RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
     try {
       return pruner.candidates(filter, rows);
