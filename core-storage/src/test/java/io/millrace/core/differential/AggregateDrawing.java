@@ -109,7 +109,7 @@ final class AggregateDrawing {
       case RBM32, RBM64 -> AtomicType.BYTES;
       case LISTAGG -> AtomicType.STRING;
       case COLLECT -> new ArrayType(types.mapKey().withNullable(true), true);
-      case MERGE_MAP -> MapType.of(types.mapKey(), types.atomic());
+      case MERGE_MAP -> MapType.of(types.mapKey(), types.nestedAtomic());
       case NESTED_UPDATE ->
           new ArrayType(
               new RowType(List.of(data.field(AtomicType.INT), data.field(AtomicType.STRING)), true),
@@ -131,7 +131,7 @@ final class AggregateDrawing {
   }
 
   private <T> List<T> few(Supplier<T> each) {
-    return Stream.generate(each).limit(data.random().nextInt(4)).toList();
+    return Stream.generate(each).limit(types.size()).toList();
   }
 
   private Value small(DataType type) {

@@ -23,6 +23,7 @@ final class ChangeDrawing {
   private final TableDrawing table;
   private final Set<String> freeNames = new TreeSet<>();
   private SchemaChange change;
+  private boolean mayRenameMembers;
 
   ChangeDrawing(RandomData data, TableDrawing table) {
     this.data = data;
@@ -32,6 +33,11 @@ final class ChangeDrawing {
   /** Empty if the change that was drawn does not apply to the column. */
   Optional<Step.Alter> draw(List<Column> before, Column column) {
     change = null;
+    // Paimon 2.1 gives a member's new name to its column in the options.
+    mayRenameMembers =
+        column.isPlain()
+            || table.writer() == Writer.MILLRACE
+            || !table.writer().since(Writer.PAIMON);
     List<Column> columns = new ArrayList<>(before);
     int at = columns.indexOf(column);
     Field field = column.field();
@@ -105,7 +111,7 @@ final class ChangeDrawing {
       // The first member stays: Paimon reads a struct that has none of its old members as null.
       drop(path);
       members.remove(at);
-    } else if (choice == 2) {
+    } else if (choice == 2 && mayRenameMembers) {
       members.set(at, rename(path, member));
     } else {
       members.set(at, member.withType(changeWithin(path, member.type())));
@@ -143,7 +149,7 @@ final class ChangeDrawing {
   private AtomicType widen(List<String> path, AtomicType type) {
     List<AtomicType> choices =
         wider(type).stream()
-            .filter(each -> each.isWithinLimits() && table.types().canHold(each))
+            .filter(each -> each.isWithinLimits() && table.types().canWiden(type, each))
             .map(each -> each.withNullable(type.nullable()))
             .filter(each -> !each.equals(type))
             .toList();

@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -27,10 +28,16 @@ class DifferentialTest {
 
   @TestFactory
   List<DynamicTest> everyAnswerIsTheModels() {
+    return seeds().mapToObj(this::start).toList();
+  }
+
+  private static LongStream seeds() {
+    String listed = System.getProperty("millrace.seeds");
+    if (listed != null) {
+      return Stream.of(listed.split(",")).map(String::strip).mapToLong(Long::parseLong);
+    }
     long first = Long.getLong("millrace.firstSeed", 0);
-    return LongStream.range(first, first + Long.getLong("millrace.tables", 40))
-        .mapToObj(this::start)
-        .toList();
+    return LongStream.range(first, first + Long.getLong("millrace.tables", 40));
   }
 
   private DynamicTest start(long seed) {

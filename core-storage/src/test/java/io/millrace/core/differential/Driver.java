@@ -19,4 +19,7 @@ public interface Driver {
   void compact() throws Exception;
 
   void alter(SchemaChange change) throws Exception;
+
+  /** Every row of the newest version, which has these fields. */
+  List<List<Object>> read(List<Field> fields) throws Exception;
 }

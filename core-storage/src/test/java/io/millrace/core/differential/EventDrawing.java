@@ -1,5 +1,7 @@
 package io.millrace.core.differential;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.core.differential.Column.Role;
 import io.millrace.core.differential.Rules.Engine;
 import io.millrace.core.differential.Rules.Retractions;
@@ -40,10 +42,15 @@ final class EventDrawing {
     // A window of the pool leaves most keys of older files alone.
     int from = data.oneIn(3) ? data.random().nextInt(keys.size()) : 0;
     List<Map<Integer, Object>> window = keys.subList(from, keys.size());
+    boolean keysMayRepeat =
+        !(rules.descending()
+            && isSequenced(columns)
+            && table.has(Flaw.DESCENDING_SEQUENCE_WITHIN_A_COMMIT));
+    Set<Map<Integer, Object>> seen = new HashSet<>();
     List<Event> events = new ArrayList<>();
     for (int i = data.random().nextInt(window.size() * 3 / 2 + 1); i >= 0; i--) {
       Map<Integer, Object> key = data.oneOf(window);
-      if (!retired.contains(key)) {
+      if (!retired.contains(key) && (keysMayRepeat || seen.add(key))) {
         RowKind kind = drawKind(columns, key);
         events.add(new Event(kind, columns.stream().map(c -> cell(c, key, kind)).toList()));
       }
@@ -56,12 +63,21 @@ final class EventDrawing {
     for (Column column : table.columns()) {
       Field field = column.field();
       if (column.role() == Role.PARTITION) {
-        key.put(field.id(), oneOfFew(field, 2));
+        key.put(field.id(), partitionValue(field));
       } else if (column.role() == Role.KEY) {
-        key.put(field.id(), table.types().cell(field.type()));
+        key.put(field.id(), table.types().orderedCell(field.type()));
       }
     }
     return key;
+  }
+
+  private Object partitionValue(Field field) {
+    Object cell = oneOfFew(field, 2);
+    return cell instanceof Value text
+            && field.type().kind().isString()
+            && table.has(Flaw.SLASH_IN_PARTITION)
+        ? Value.ofString(new String(text.asBytes(), UTF_8).replace('/', '-'))
+        : cell;
   }
 
   private RowKind drawKind(List<Column> columns, Map<Integer, Object> key) {
@@ -72,10 +88,10 @@ final class EventDrawing {
           ? RowKind.UPDATE_AFTER
           : RowKind.INSERT;
     }
-    boolean isSequenced = columns.stream().anyMatch(column -> column.role() == Role.SEQUENCE);
+
     if (!rules.scheduled()
         && (rules.retractions() == Retractions.REMOVING
-            || (rules.retractions() == Retractions.APPLIED && isSequenced))) {
+            || (rules.retractions() == Retractions.APPLIED && isSequenced(columns)))) {
       retired.add(key);
     }
     return data.oneOf(retractions);
@@ -92,6 +108,10 @@ final class EventDrawing {
               ? both
               : List.of(RowKind.DELETE);
     };
+  }
+
+  private static boolean isSequenced(List<Column> columns) {
+    return columns.stream().anyMatch(column -> column.role() == Role.SEQUENCE);
   }
 
   private boolean isSummingFreely() {
@@ -121,6 +141,9 @@ final class EventDrawing {
     return data.oneOf(
         choicesByField.computeIfAbsent(
             field.id(),
-            id -> Stream.generate(() -> table.types().cell(field.type())).limit(count).toList()));
+            id ->
+                Stream.generate(() -> table.types().orderedCell(field.type()))
+                    .limit(count)
+                    .toList()));
   }
 }

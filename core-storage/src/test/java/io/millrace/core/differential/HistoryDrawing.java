@@ -46,7 +46,7 @@ final class HistoryDrawing {
       if (table.formats().size() > 1 && data.oneIn(2)) {
         alter(new SchemaChange.SetProperty("file.format", data.oneOf(table.formats())));
       }
-      if (data.oneIn(6)) {
+      if (table.compacts() && data.oneIn(6)) {
         steps.add(new Step.Compact());
       }
     }

@@ -13,15 +13,19 @@ enum IndexKind {
   BITMAP,
   RANGE_BITMAP;
 
-  boolean suits(DataType type, Writer writer) {
+  boolean suits(DataType type, TableDrawing table) {
     if (!(type instanceof AtomicType atomic)) {
       return false;
     }
     TypeKind kind = type.kind();
+    Writer writer = table.writer();
     return switch (this) {
       case BLOOM_FILTER -> kind != TypeKind.BOOLEAN && kind != TypeKind.DECIMAL;
       case BITMAP ->
-          writer.since(Writer.PAIMON_1_0) && kind != TypeKind.DECIMAL && !kind.isBinary();
+          writer.since(Writer.PAIMON_1_0)
+              && kind != TypeKind.DECIMAL
+              && !kind.isBinary()
+              && !(kind == TypeKind.BOOLEAN && table.has(Flaw.BITMAP_INDEX_OF_BOOLEANS));
       case RANGE_BITMAP ->
           writer.since(Writer.PAIMON_1_3) && (kind.isString() || atomic.layout() == Layout.LONG);
     };

@@ -1,9 +1,11 @@
 package io.millrace.core.differential;
 
 import io.millrace.core.options.Options;
+import io.millrace.core.predicate.Predicate;
 import io.millrace.core.table.SchemaChange;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableDefinition;
+import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableWrite;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.Tables;
@@ -54,6 +56,12 @@ final class MillraceDriver implements Driver {
   @Override
   public void alter(SchemaChange change) {
     open().alter(List.of(change));
+  }
+
+  @Override
+  public List<List<Object>> read(List<Field> fields) {
+    TableVersion version = open().version(Options.EMPTY);
+    return Tables.read(version, version.schema().fields(), Predicate.always(), 1);
   }
 
   Table open() {

@@ -106,6 +106,12 @@ public final class PaimonDriver implements Driver {
     catalog.alterTable(name, List.of(PaimonChanges.of(change)), false);
   }
 
+  @Override
+  public List<List<Object>> read(List<Field> fields) throws Exception {
+    ReadBuilder builder = open(Map.of()).newReadBuilder();
+    return PaimonRows.drain(fields, builder.newRead().createReader(builder.newScan().plan()));
+  }
+
   /** Whole rows, among them all that have the {@code wanted} values. */
   List<List<Object>> read(Map<String, String> options, Map<Field, Value> wanted) throws Exception {
     FileStoreTable table = open(options);

@@ -58,9 +58,9 @@ final class Queries {
     check(table, options, columns, filter);
   }
 
-  void checkWholeTable(PaimonDriver paimon) throws Exception {
-    assertSame(
-        "Paimon " + timeTravel, state.columns(), paimon.read(timeTravel, Map.of()), state.rows());
+  /** Of the newest version. */
+  void checkWholeTable(String reader, Driver driver) throws Exception {
+    assertSame(reader, state.columns(), driver.read(fields), state.rows());
   }
 
   /** Has Paimon find a row by its key or by one value: by our buckets, statistics and indexes. */

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,6 +27,9 @@ final class TableDrawing {
   private final Writer writer;
   private final List<String> formats;
   private final boolean hasDeletionVectors;
+  private final boolean hasLookupChangelog;
+  private final boolean compacts;
+  private final Set<Flaw> flaws;
   private final Rules rules;
   private final TypeDrawing types;
   private final AggregateDrawing aggregates;
@@ -44,14 +48,22 @@ final class TableDrawing {
             && (engine != Engine.APPEND || writer == Writer.PAIMON)
             && engine != Engine.FIRST_ROW
             && data.random().nextInt(5) < 2;
+    this.hasLookupChangelog =
+        engine == Engine.FIRST_ROW
+            || (engine != Engine.APPEND && !writer.includesMillrace() && data.oneIn(12));
+    // Tables that are never compacted can hold what the oldest releases write well but misread.
+    this.compacts = writer.since(Writer.PAIMON_1_3) || !data.oneIn(3);
+    this.flaws = Flaw.of(writer, furthestMoment());
     this.rules = drawRules(engine);
-    this.types = new TypeDrawing(data, writer, formats);
+    this.types = new TypeDrawing(data, writer, formats, flaws);
     this.aggregates = new AggregateDrawing(data, types, writer, rules);
     drawColumns();
     drawLayout();
     if (engine != Engine.APPEND) {
       describeMerging();
       drawCompaction();
+    } else if (!compacts) {
+      options.put("write-only", "true");
     }
     if (hasDeletionVectors) {
       describeDeletionVectors();
@@ -67,6 +79,14 @@ final class TableDrawing {
   /** Those that the table's files may have, beginning with the first. */
   List<String> formats() {
     return formats;
+  }
+
+  boolean has(Flaw flaw) {
+    return flaws.contains(flaw);
+  }
+
+  boolean compacts() {
+    return compacts;
   }
 
   boolean deletesByPosition() {
@@ -118,9 +138,19 @@ final class TableDrawing {
         : engine;
   }
 
+  private boolean needsLookup() {
+    return hasDeletionVectors || hasLookupChangelog;
+  }
+
+  private Flaw.Moment furthestMoment() {
+    if (!compacts) {
+      return Flaw.Moment.WRITING;
+    }
+    return needsLookup() ? Flaw.Moment.LOOKING_UP : Flaw.Moment.COMPACTING;
+  }
+
   private Rules drawRules(Engine engine) {
-    boolean needsLookup = hasDeletionVectors || engine == Engine.FIRST_ROW;
-    boolean scheduled = writer.since(Writer.PAIMON) && !needsLookup && data.oneIn(2);
+    boolean scheduled = writer.since(Writer.PAIMON) && !needsLookup() && data.oneIn(2);
     List<Retractions> choices = new ArrayList<>(List.of(Retractions.NONE));
     if (engine != Engine.APPEND) {
       choices.add(Retractions.IGNORED);
@@ -130,16 +160,24 @@ final class TableDrawing {
         || (engine == Engine.PARTIAL_UPDATE && scheduled)) {
       choices.addAll(Collections.nCopies(3, Retractions.APPLIED));
     }
-    if ((engine == Engine.PARTIAL_UPDATE && writer.since(Writer.PAIMON_1_0))
-        || (engine == Engine.AGGREGATION && writer.since(Writer.PAIMON_1_3))) {
+    if (canRemoveRows(engine)) {
       choices.addAll(Collections.nCopies(2, Retractions.REMOVING));
     }
     boolean descending = writer.since(Writer.PAIMON_1_3) && data.oneIn(2);
     return new Rules(engine, data.oneOf(choices), descending, scheduled);
   }
 
+  private boolean canRemoveRows(Engine engine) {
+    if (engine != Engine.PARTIAL_UPDATE) {
+      return engine == Engine.AGGREGATION && writer.since(Writer.PAIMON_1_3);
+    }
+    return has(Flaw.REMOVED_ROW_WITHOUT_KEY)
+        ? !compacts && !formats.contains("avro")
+        : writer.since(Writer.PAIMON_1_0);
+  }
+
   private void drawColumns() {
-    repeat(data.oneOf(List.of(1, 1, 2, 3)), () -> add(types.atomic().notNull(), Role.KEY));
+    repeat(data.oneOf(List.of(1, 1, 2, 3)), () -> add(keyType(), Role.KEY));
     repeat(data.oneOf(List.of(0, 0, 0, 1, 1, 2)), () -> add(partitionType(), Role.PARTITION));
     repeat(1 + data.random().nextInt(3), () -> add(valueType(), Role.VALUE));
     if (rules.engine() == Engine.AGGREGATION) {
@@ -175,6 +213,9 @@ final class TableDrawing {
   }
 
   private boolean maySequence() {
+    if (hasDeletionVectors && has(Flaw.SEQUENCE_FIELD_WITH_VECTORS)) {
+      return false;
+    }
     return rules.engine() == Engine.DEDUPLICATE
         || (rules.scheduled() && rules.engine() != Engine.APPEND);
   }
@@ -188,6 +229,10 @@ final class TableDrawing {
         });
     columns.add(new Column(data.field(types.any(1)), Role.VALUE, group, null));
     repeat(data.random().nextInt(3), () -> columns.add(aggregates.column(group)));
+  }
+
+  private DataType keyType() {
+    return types.atomic(type -> !(type.kind().isBinary() && has(Flaw.BINARY_KEY))).notNull();
   }
 
   private DataType partitionType() {
@@ -269,11 +314,10 @@ final class TableDrawing {
   }
 
   private void drawCompaction() {
-    if (rules.engine() == Engine.FIRST_ROW
-        || (!rules.scheduled() && !writer.includesMillrace() && data.oneIn(8))) {
+    if (hasLookupChangelog) {
       options.put("changelog-producer", "lookup");
     }
-    options.put("write-only", Boolean.toString(rules.scheduled() || data.oneIn(6)));
+    options.put("write-only", Boolean.toString(rules.scheduled() || !compacts || data.oneIn(6)));
     options.put("num-sorted-run.compaction-trigger", data.oneOf(List.of("2", "3", "5")));
   }
 
@@ -294,9 +338,14 @@ final class TableDrawing {
       return;
     }
     options.put("file-index.in-manifest-threshold", data.oneOf(List.of("1 b", "1 mb")));
+    boolean hasBlankKeys =
+        has(Flaw.REMOVED_ROW_WITHOUT_KEY) && rules.retractions() == Retractions.REMOVING;
     for (IndexKind kind : IndexKind.values()) {
       List<Column> able =
-          columns.stream().filter(c -> kind.suits(c.field().type(), writer)).toList();
+          columns.stream()
+              .filter(c -> kind.suits(c.field().type(), this))
+              .filter(c -> !(c.identifies() && hasBlankKeys))
+              .toList();
       if (!able.isEmpty() && !data.oneIn(3)) {
         Column column = data.oneOf(able);
         kind.options(column.field().name())

@@ -24,7 +24,7 @@ import java.util.TreeMap;
 /** One seed: a table and a history, played on a writer and on the model, and then queried. */
 final class Trial {
   private static final int QUERIES_PER_VERSION = 2;
-  private static final boolean ASKS_PAIMON = Boolean.getBoolean("millrace.askPaimon");
+  private static final boolean ASKS_WRITER = Boolean.getBoolean("millrace.askPaimon");
 
   private final long seed;
   private final RandomData data;
@@ -101,20 +101,21 @@ final class Trial {
         log.add("  = snapshot " + id);
       }
       known = latest;
+      if (ASKS_WRITER && !table.hidesRowsFromPaimon()) {
+        new Queries(data, Map.of(), model.state()).checkWholeTable("The writer", drivers.get(0));
+      }
     }
     return model.state();
   }
 
   private void query(Model.State newest) throws Exception {
     Queries ofNewest = new Queries(data, Map.of(), newest);
-    if (ASKS_PAIMON && !table.hidesRowsFromPaimon()) {
-      ofNewest.checkWholeTable(paimon);
-    }
+
     Table opened = millrace.open();
     checkMillrace(opened, ofNewest, newest);
     snapshots.forEach((id, state) -> checkMillrace(opened, ofSnapshot(id), state));
     if (writer.includesMillrace() && !snapshots.isEmpty()) {
-      ofNewest.checkWholeTable(paimon);
+      ofNewest.checkWholeTable("Paimon", paimon);
       ofNewest.checkLookup(paimon);
       long past = data.oneOf(List.copyOf(snapshots.keySet()));
       // Paimon applies today's options to a snapshot's columns, and fails if the names differ.

@@ -12,6 +12,8 @@ import io.millrace.core.types.Value;
 import io.millrace.core.types.VariantType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Draws types and values that a table's writer and file formats can all hold. */
@@ -33,9 +35,11 @@ final class TypeDrawing {
   private final RandomData data;
   private final Writer writer;
   private final List<String> formats;
+  private final Set<Flaw> flaws;
   private final List<AtomicType> atomicTypes;
 
-  TypeDrawing(RandomData data, Writer writer, List<String> formats) {
+  TypeDrawing(RandomData data, Writer writer, List<String> formats, Set<Flaw> flaws) {
+    this.flaws = flaws;
     this.data = data;
     this.writer = writer;
     this.formats = formats;
@@ -45,8 +49,13 @@ final class TypeDrawing {
             .toList();
   }
 
-  boolean canHold(AtomicType type) {
+  private boolean canHold(AtomicType type) {
     return !formats.contains("avro") || !type.kind().isTimestamp() || type.precision() <= 6;
+  }
+
+  /** Whether the values that are drawn for one type are all safe in a wider one. */
+  boolean canWiden(AtomicType narrow, AtomicType wide) {
+    return canHold(wide) && startsIn1970(narrow) == startsIn1970(wide);
   }
 
   /** Release 0.8 fails to write one nested type within another to Parquet. */
@@ -67,10 +76,14 @@ final class TypeDrawing {
     return switch (depth == 0 ? -1 : data.random().nextInt(10)) {
       case 0 -> new ArrayType(part(depth), true);
       case 1 -> MapType.of(mapKey(), part(depth));
-      case 2 -> MapType.multiset(mapKey());
+      case 2 ->
+          MapType.multiset(
+              suffers(Flaw.MULTISET_OF_NUMBERS_IN_AVRO, "avro")
+                  ? AtomicType.STRING.notNull()
+                  : mapKey());
       case 3, 4 ->
           new RowType(
-              Stream.generate(() -> data.field(part(depth)))
+              Stream.generate(() -> data.field(member(depth)))
                   .limit(1 + data.random().nextInt(3))
                   .toList(),
               true);
@@ -87,27 +100,65 @@ final class TypeDrawing {
     return (textOnly || data.oneIn(2) ? AtomicType.STRING : AtomicType.INT).notNull();
   }
 
+  /** The type of an array's element, a map's value or a struct's member. */
+  AtomicType nestedAtomic() {
+    return atomic(this::canNest);
+  }
+
+  /** The number of elements or entries of a collection. */
+  int size() {
+    int size = data.random().nextInt(4);
+    return suffers(Flaw.EMPTY_COLLECTION_IN_PARQUET, "parquet") ? Math.max(1, size) : size;
+  }
+
+  /** A cell that the writer will compare with others. */
+  Object orderedCell(DataType type) {
+    Object cell = cell(type);
+    boolean isMisplaced =
+        flaws.contains(Flaw.ORDER_OF_NAN_AND_ZEROS)
+            && type.kind().isFloatingPoint()
+            && Stream.of(Double.NaN, -0.0)
+                .anyMatch(
+                    odd ->
+                        (type.kind() == TypeKind.FLOAT
+                                ? Value.ofFloat(odd.floatValue())
+                                : Value.ofDouble(odd))
+                            .equals(cell));
+    return isMisplaced ? orderedCell(type) : cell;
+  }
+
   Object cell(DataType type) {
     if (type.nullable() && data.oneIn(5)) {
       return null;
     } else if (type instanceof ArrayType array) {
-      return Stream.generate(() -> cell(array.element())).limit(data.random().nextInt(4)).toList();
+      return Stream.generate(() -> cell(array.element())).limit(size()).toList();
     } else if (type instanceof MapType map) {
       return Stream.generate(() -> cell(map.key()))
-          .limit(data.random().nextInt(4))
+          .limit(size())
           .distinct()
           .map(key -> Arrays.asList(key, cell(map.value())))
           .toList();
     } else if (type instanceof RowType struct) {
-      return struct.fields().stream().map(member -> cell(member.type())).toList();
+      List<Object> members = struct.fields().stream().map(member -> cell(member.type())).toList();
+      boolean isLost =
+          suffers(Flaw.STRUCT_OF_NULLS_IN_PARQUET, "parquet")
+              && members.stream().allMatch(Objects::isNull);
+      return isLost ? cell(type) : members;
     }
     return type instanceof AtomicType atomic
         ? value(atomic)
         : PaimonRows.variant(data.oneOf(List.of("7", "\"text\"", "{\"a\":[1,null]}")));
   }
 
+  private DataType member(int depth) {
+    DataType type = part(depth);
+    return type.kind() == TypeKind.DECIMAL && suffers(Flaw.DECIMAL_MEMBER_IN_PARQUET, "parquet")
+        ? member(depth)
+        : type;
+  }
+
   private DataType part(int depth) {
-    DataType type = any(nestsDeeply() ? depth - 1 : 0);
+    DataType type = nestsDeeply() ? any(depth - 1) : nestedAtomic();
     return data.oneIn(4) ? type.notNull() : type;
   }
 
@@ -121,6 +172,23 @@ final class TypeDrawing {
         formats.contains("orc")
             && type.kind().isTimestamp()
             && value.asInstant().getEpochSecond() == -1;
-    return isLost ? value(type) : value;
+    boolean isTooEarly = startsIn1970(type) && value.asInstant().getEpochSecond() < 0;
+    return isLost || isTooEarly ? value(type) : value;
+  }
+
+  private boolean startsIn1970(AtomicType type) {
+    return type.kind().isTimestamp()
+        && type.precision() > 6
+        && suffers(Flaw.NANOSECONDS_BEFORE_1970_IN_PARQUET, "parquet");
+  }
+
+  private boolean canNest(AtomicType type) {
+    return !type.kind().isTimestamp()
+        || type.precision() > 6
+        || !suffers(Flaw.NESTED_TIMESTAMP_IN_PARQUET, "parquet");
+  }
+
+  private boolean suffers(Flaw flaw, String format) {
+    return flaws.contains(flaw) && formats.contains(format);
   }
 }
