@@ -1,8 +1,11 @@
 package io.millrace.spark.source;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.predicate.Domain;
 import io.millrace.core.predicate.Range;
 import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +36,7 @@ record Outcomes(Domain whenTrue, Domain whenFalse) {
       }
     }
     if (arguments.isEmpty()) {
-      return nullTest(operator);
+      return withoutArguments(operator);
     } else if (operator.equals("IN")) {
       Domain listed = new Domain(values, false);
       return Optional.of(anyNull ? new Outcomes(listed, Domain.NONE) : nullForNull(listed));
@@ -47,8 +50,10 @@ record Outcomes(Domain whenTrue, Domain whenFalse) {
     return outcome ? whenTrue : whenFalse;
   }
 
-  private static Optional<Outcomes> nullTest(String operator) {
+  private static Optional<Outcomes> withoutArguments(String operator) {
     return switch (operator) {
+      // A runtime filter's list is empty when the join's other side has no rows.
+      case "IN" -> Optional.of(neverNull(Domain.NONE));
       case "IS_NULL" -> Optional.of(neverNull(Domain.NULL));
       case "IS_NOT_NULL" -> Optional.of(neverNull(Domain.NOT_NULL));
       default -> Optional.empty();
@@ -65,22 +70,26 @@ record Outcomes(Domain whenTrue, Domain whenFalse) {
 
   private static Optional<Outcomes> comparison(String operator, AtomicType type, Range value) {
     Domain equal = Domain.of(value);
-    Domain below = Domain.of(new Range(null, value.low()));
-    Domain atMost = below.union(equal);
+    Value least = requireNonNull(value.low());
+    Domain below = Domain.lessThan(type, least);
     return switch (operator) {
       case "<=>" -> Optional.of(neverNull(equal));
       case "=" -> Optional.of(nullForNull(equal));
-      case "<>" -> Optional.of(nullForNull(equal.otherValues()));
       case "<" -> Optional.of(nullForNull(below));
-      case "<=" -> Optional.of(nullForNull(atMost));
-      case ">" -> Optional.of(nullForNull(atMost.otherValues()));
-      case ">=" -> Optional.of(nullForNull(below.otherValues()));
+      case "<=" -> Optional.of(nullForNull(below.union(equal)));
+      case "<>" -> comparison("=", type, value).map(Outcomes::negated);
+      case ">=" -> comparison("<", type, value).map(Outcomes::negated);
+      case ">" -> comparison("<=", type, value).map(Outcomes::negated);
       case "STARTS_WITH" ->
-          Optional.ofNullable(value.low())
-              .filter(prefix -> type.kind().isString())
-              .map(prefix -> nullForNull(Domain.startingWith(prefix.asBytes())));
+          type.kind().isString()
+              ? Optional.of(nullForNull(Domain.startingWith(least.asBytes())))
+              : Optional.empty();
       default -> Optional.empty();
     };
+  }
+
+  private Outcomes negated() {
+    return new Outcomes(where(false), where(true));
   }
 
   private static Outcomes nullForNull(Domain whenTrue) {

@@ -72,6 +72,14 @@ class TranslatedFilterTest {
         .isTrue();
   }
 
+  @Test
+  void anEmptyListMatchesNoRow() {
+    Predicate inNothing = test("IN", column("i"));
+
+    assertThat(translate(inNothing).predicate().isNever()).isTrue();
+    assertThat(translate(test("NOT", inNothing)).predicate().isAlways()).isTrue();
+  }
+
   private static boolean matches(Predicate condition, Value value) {
     TranslatedFilter filter = translate(condition);
     assertThat(filter.exact()).isTrue();
