@@ -16,5 +16,12 @@ public final class ReadOptions {
           "128",
           "The most sorted runs merged at once. More are merged in rounds, through local disk.");
 
+  public static final Option<Boolean> SHOWS_SEQUENCE_NUMBERS =
+      Option.of(
+          "table-read.sequence-number.enabled",
+          OptionType.BOOLEAN,
+          "false",
+          "Whether a key table's $audit_log has the column _SEQUENCE_NUMBER.");
+
   private ReadOptions() {}
 }

@@ -3,10 +3,12 @@ package io.millrace.core.table;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.metadata.MetadataFields;
+import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.ReadOptions;
 import io.millrace.core.types.Field;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The ways to look at a table's records, each of which has a table name of its own. */
 public enum TableView {
@@ -27,7 +29,12 @@ public enum TableView {
           "Cannot read $audit_log: the table has a column '%s' of its own. Rename that column."
               .formatted(kind));
     }
-    return Stream.concat(Stream.of(MetadataFields.ROW_KIND), schema.fields().stream()).toList();
+    List<Field> columns = new ArrayList<>(List.of(MetadataFields.ROW_KIND));
+    if (schema.hasPrimaryKey() && schema.options().get(ReadOptions.SHOWS_SEQUENCE_NUMBERS)) {
+      columns.add(SystemFields.SEQUENCE_NUMBER);
+    }
+    columns.addAll(schema.fields());
+    return columns;
   }
 
   /** What this view shows of a version. */

@@ -46,6 +46,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RecordsTest {
   private static final String KEYED =
       "primary-key=p,k;bucket=2;num-sorted-run.compaction-trigger=3;";
+  private static final String NUMBERED = "table-read.sequence-number.enabled=true;";
   private static final String MODE = "incremental-between-scan-mode";
   private static final Map<String, String> SMALL_PIECES =
       Map.of(
@@ -62,6 +63,8 @@ class RecordsTest {
   @ValueSource(
       strings = {
         KEYED,
+        KEYED + NUMBERED,
+        KEYED + NUMBERED + "merge-engine=aggregation",
         KEYED + "changelog-producer=input",
         KEYED + "changelog-producer=lookup",
         KEYED + "deletion-vectors.enabled=true",
@@ -168,7 +171,10 @@ class RecordsTest {
     assertThat(read(diff, fields.subList(0, 1)))
         .containsExactlyInAnyOrder(Rows.of(1), Rows.of(3), Rows.of(4));
     assertThat(diff.plan(Predicate.always(), 1).filesRead()).isEqualTo(3);
-    assertThat(diff.plan(Predicate.always(), 1).exactRowCount()).isEmpty();
+    assertThat(diff.plan(Predicate.always(), 1).splits())
+        .flatMap(Split::sections)
+        .isNotEmpty()
+        .allMatch(section -> section.exactRowCount().isEmpty());
   }
 
   @Test
@@ -292,7 +298,7 @@ class RecordsTest {
     assertReads(
         "audited diff " + start + "," + end,
         TableView.AUDIT_LOG.of(diff),
-        TableView.AUDIT_LOG.columns(diff.schema()),
+        Stream.concat(Stream.of(MetadataFields.ROW_KIND), FIELDS.stream()).toList(),
         log);
   }
 
