@@ -27,6 +27,10 @@ public record PlannedFile(
 
   /** The records that are not deleted; unknown if an old release wrote the vector. */
   public OptionalLong liveRowCount() {
+    return liveRowCount(meta, vector);
+  }
+
+  static OptionalLong liveRowCount(DataFile meta, @Nullable DeletionVector vector) {
     OptionalLong deleted = vector == null ? OptionalLong.of(0) : vector.cardinality();
     return deleted.isPresent() ? OptionalLong.of(meta.rowCount() - deleted.getAsLong()) : deleted;
   }

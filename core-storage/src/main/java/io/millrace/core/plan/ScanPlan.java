@@ -13,7 +13,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -76,26 +75,6 @@ public record ScanPlan(
         files.size(),
         Math.max(0, listedFiles - files.size()),
         Math.max(0, listedRows - files.stream().mapToLong(file -> file.meta().rowCount()).sum()));
-  }
-
-  /**
-   * The number of rows that the splits return, if metadata tells it exactly. It answers a count
-   * only if the plan's filter tests nothing but partition columns. It can be known where that of a
-   * {@link Section#exactRowCount section} is not, because a file with deleted rows is shared among
-   * splits.
-   */
-  public OptionalLong exactRowCount() {
-    long total = 0;
-    for (Split split : splits) {
-      for (Section section : split.sections()) {
-        OptionalLong ofFile = section.exactRowCountOfFile();
-        if (ofFile.isEmpty()) {
-          return ofFile;
-        }
-        total += section.from() == null ? ofFile.getAsLong() : 0;
-      }
-    }
-    return OptionalLong.of(total);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.millrace.core.plan;
 
+import io.millrace.core.deletion.DeletionVector;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import java.io.Serializable;
@@ -42,11 +43,14 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
    * a stretch of one, without retractions, and its deleted rows can be counted.
    */
   public OptionalLong exactRowCount() {
-    OptionalLong whole = exactRowCountOfFile();
+    if (files.size() != 1 || isComparison()) {
+      return OptionalLong.empty();
+    }
+    PlannedFile file = files.get(0);
+    OptionalLong whole = rowCountAlone(file.meta(), file.vector());
     if (whole.isEmpty() || (from == null && to == null)) {
       return whole;
     }
-    PlannedFile file = files.get(0);
     if (file.vector() != null
         || Stream.of(from, to).anyMatch(cut -> cut != null && !cut.file().equals(file))) {
       return OptionalLong.empty();
@@ -55,16 +59,12 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
         (to == null ? whole.getAsLong() : to.row()) - (from == null ? 0 : from.row()));
   }
 
-  /** The same, regardless of cuts. */
-  OptionalLong exactRowCountOfFile() {
-    if (files.size() != 1 || isComparison()) {
-      return OptionalLong.empty();
-    }
-    DataFile file = files.get(0).meta();
+  /** The rows that a file gives if it shares no key with another, where metadata tells them. */
+  static OptionalLong rowCountAlone(DataFile file, @Nullable DeletionVector vector) {
     boolean isKeyed = file.keys().min().fieldCount() > 0;
     return isKeyed && file.mayHaveRetractions()
         ? OptionalLong.empty()
-        : files.get(0).liveRowCount();
+        : PlannedFile.liveRowCount(file, vector);
   }
 
   /**

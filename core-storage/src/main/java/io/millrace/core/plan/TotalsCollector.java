@@ -1,6 +1,5 @@
 package io.millrace.core.plan;
 
-import io.millrace.core.deletion.DeletionVector;
 import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.metadata.DataFile;
@@ -56,10 +55,9 @@ public final class TotalsCollector {
     if (!exact || entry.bucket().number() < 0) {
       return;
     }
-    Optional<DeletionVector> vector = vectors.find(file);
-    OptionalLong deleted = vector.map(DeletionVector::cardinality).orElse(OptionalLong.of(0));
-    exact = deleted.isPresent() && (!schema.hasPrimaryKey() || standsAlone(entry));
-    long rows = file.rowCount() - deleted.orElse(0);
+    OptionalLong count = Section.rowCountAlone(file, vectors.find(file).orElse(null));
+    exact = count.isPresent() && (!schema.hasPrimaryKey() || standsAlone(entry));
+    long rows = count.orElse(0);
     if (exact && rows > 0) {
       List<@Nullable Value> group =
           groupColumns.stream().<@Nullable Value>map(each -> partitionValue(entry, each)).toList();
@@ -80,9 +78,7 @@ public final class TotalsCollector {
     DataFile first =
         firstOfBucket.putIfAbsent(
             List.of(entry.bucket().partition(), entry.bucket().number()), file);
-    if (file.mayHaveRetractions()) {
-      return false;
-    } else if (first == null) {
+    if (first == null) {
       return true;
     }
     return mergeNeeds.isSettled(first)

@@ -68,7 +68,7 @@ class AppendTableVectorsTest {
         .containsExactly(
             Rows.of(0, 13, 13), Rows.of(0, 39_999, 39_999), Rows.of(0, 75_000, 75_000));
     Tables.assertSameRows("all", Tables.read(version, FIELDS, Predicate.always(), 3), expected);
-    assertThat(version.plan(Predicate.always(), 3).exactRowCount()).hasValue(expected.size());
+    assertThat(version.plan(Predicate.always(), 3).rowCount()).isEqualTo(expected.size());
 
     assertThat(table.inMillrace().compact(TaskRunner.SEQUENTIAL).orElseThrow().counts().total())
         .isEqualTo(expected.size());

@@ -104,12 +104,12 @@ class KeyTableVectorsTest {
         table.inMillrace().version(new Options(Map.of("source.split.open-file-cost", "1 b")));
     assertThat(sections(finelyCut.plan(Predicate.always(), 8)).map(Section::exactRowCount))
         .contains(OptionalLong.empty());
-    assertThat(finelyCut.plan(Predicate.always(), 8).exactRowCount()).hasValue(1000);
+    assertThat(finelyCut.plan(Predicate.always(), 8).rowCount()).isEqualTo(1000);
 
     Tables.write(table.inMillrace(), List.of(Rows.of(0, 500, -2)));
     ScanPlan plan = plan(table, Predicate.always());
     assertThat(sections(plan).map(section -> section.files().size())).containsExactly(2, 1);
-    assertThat(plan.exactRowCount()).isEmpty();
+    assertThat(sections(plan).map(Section::exactRowCount)).contains(OptionalLong.empty());
     assertThat(Tables.read(table.inMillrace())).hasSize(1000).contains(Rows.of(0, 500, -2));
   }
 

@@ -13,7 +13,9 @@ import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.Value;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -71,6 +73,29 @@ class BucketModesTest {
   }
 
   @Test
+  void aBucketWithFilesOfTwoBucketCountsClaimsNeither() throws Exception {
+    PaimonTable table = PaimonTable.create(directory, "bucket=1;bucket-key=k;write-only=true");
+    table.insert(IntStream.range(0, 20).mapToObj(k -> Rows.of(0, k, 1)).toList());
+    table.alter("bucket=2");
+    // Paimon checks the count only against the files that a writer restores.
+    table.write(
+        "",
+        write -> {
+          ((org.apache.paimon.table.sink.TableWriteImpl<?>) write).withIgnorePreviousFiles(true);
+          for (int k = 0; k < 20; k++) {
+            write.write(PaimonRows.toRow(FIELDS, Rows.of(0, k, 2)));
+          }
+        });
+
+    ScanPlan plan = table.inMillrace().newestVersion().plan(Predicate.always(), 1);
+
+    assertThat(sections(plan).map(each -> List.of(each.bucket().number(), each.bucket().total())))
+        .containsExactlyInAnyOrder(List.of(0, -1), List.of(0, -1), List.of(1, 2));
+    assertEachKeyIsFound(
+        table, IntStream.range(0, 40).mapToObj(i -> Rows.of(0, i % 20, 1 + i / 20)).toList());
+  }
+
+  @Test
   void firstRowFilesAboveLevelZeroAreNotMerged() throws Exception {
     PaimonTable table =
         PaimonTable.create(directory, "primary-key=p,k;bucket=1;merge-engine=first-row");
@@ -78,7 +103,8 @@ class BucketModesTest {
     table.insert(List.of(Rows.of(0, 9, -1), Rows.of(0, 10, -1)));
     ScanPlan plan = table.inMillrace().newestVersion().plan(Predicate.always(), 1);
     assertThat(plan.filesRead()).isEqualTo(2);
-    assertThat(plan.exactRowCount()).hasValue(1001);
+    assertThat(sections(plan).map(Section::exactRowCount))
+        .containsExactly(OptionalLong.of(1000), OptionalLong.of(1));
 
     Tables.write(
         table.inMillrace(), List.of(Rows.of(0, 9, -2), Rows.of(0, 10, -2), Rows.of(0, 11, -2)));
@@ -98,6 +124,10 @@ class BucketModesTest {
         .isEqualTo(2);
     assertThat(read(table, 2, 1300)).containsExactly(Rows.of(0, 1, 1300));
     assertThat(read(table, 2, 600)).isEmpty();
+  }
+
+  private static Stream<Section> sections(ScanPlan plan) {
+    return plan.splits().stream().flatMap(split -> split.sections().stream());
   }
 
   private static void assertEachKeyIsFound(PaimonTable table, List<List<Object>> rows) {

@@ -73,7 +73,7 @@ class DistributedPlannerTest {
     ScanPlan plan = version.plan(Predicate.always(), 1, runner);
     ReadSpec spec = version.readSpec(plan, FIELDS, Predicate.always());
     assertThat(runner.taskCount()).isOne();
-    assertThat(plan.exactRowCount()).hasValue(2);
+    assertThat(plan.rowCount()).isEqualTo(2);
     assertThat(Rows.drain(spec.open(plan.splits().get(0), new ReadMetrics())))
         .containsExactly(Rows.of(0, 2, 2), Rows.of(1, 3, 3));
 
