@@ -4,6 +4,7 @@ import io.millrace.core.file.DataFileWriter;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * How the new data files at one level of a table are written.
@@ -32,12 +34,30 @@ public record FileStyle(FileFormat format, Options options) {
         options.with(Map.of(FileOptions.COMPRESSION.key(), codec)));
   }
 
+  /** The style of a table's changelog files. */
+  public static FileStyle ofChangelog(TableSchema schema) {
+    FileStyle data = of(schema, 0);
+    Options options = data.options;
+    return new FileStyle(
+        options
+            .find(ChangelogOptions.FILE_FORMAT)
+            .map(name -> FileFormat.named(name, "write a changelog file"))
+            .orElse(data.format),
+        options
+            .find(ChangelogOptions.FILE_COMPRESSION)
+            .map(codec -> options.with(Map.of(FileOptions.COMPRESSION.key(), codec)))
+            .orElse(options));
+  }
+
   /** Every style that a table's options ask for. */
   public static List<FileStyle> all(TableSchema schema) {
     Set<Integer> levels = new TreeSet<>(Set.of(ANY_OTHER_LEVEL));
     levels.addAll(schema.options().get(FileOptions.FORMAT_PER_LEVEL).keySet());
     levels.addAll(schema.options().get(FileOptions.COMPRESSION_PER_LEVEL).keySet());
-    return levels.stream().map(level -> of(schema, level)).distinct().toList();
+    return Stream.concat(
+            levels.stream().map(level -> of(schema, level)), Stream.of(ofChangelog(schema)))
+        .distinct()
+        .toList();
   }
 
   /** How the files' names end, from the first dot on. */

@@ -1,6 +1,36 @@
 package io.millrace.core.options;
 
+import java.util.List;
+
 /** How changelogs are produced. */
 public final class ChangelogOptions {
+  public static final Option<String> FILE_PREFIX =
+      Option.of(
+          "changelog-file.prefix",
+          OptionType.TEXT,
+          "changelog-",
+          "How the names of changelog files begin.");
+  public static final Option<String> FILE_FORMAT =
+      Option.optional(
+          "changelog-file.format",
+          OptionType.WORD,
+          "The format of changelog files; if unset, that of level-0 data files.");
+  public static final Option<String> FILE_COMPRESSION =
+      Option.optional(
+          "changelog-file.compression",
+          OptionType.WORD,
+          "The codec of changelog files; if unset, that of level-0 data files.");
+  public static final Option<Boolean> SKIPS_UNCHANGED =
+      Option.of(
+          "changelog-producer.row-deduplicate",
+          OptionType.BOOLEAN,
+          "false",
+          "Whether an update that changes no value is left out of the changelog.");
+  public static final Option<List<String>> UNCOMPARED_FIELDS =
+      Option.optional(
+          "changelog-producer.row-deduplicate-ignore-fields",
+          OptionType.NAMES,
+          "Columns whose changes alone do not put an update in the changelog.");
+
   private ChangelogOptions() {}
 }

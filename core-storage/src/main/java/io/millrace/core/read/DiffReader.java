@@ -11,10 +11,8 @@ import io.millrace.core.types.RowKind;
 import io.millrace.core.types.Value;
 import io.millrace.core.vector.Batch;
 import io.millrace.core.vector.BatchReader;
-import io.millrace.core.vector.FlatVector;
-import io.millrace.core.vector.ListVector;
+import io.millrace.core.vector.Equality;
 import io.millrace.core.vector.LongVector;
-import io.millrace.core.vector.StructVector;
 import io.millrace.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
@@ -118,7 +116,7 @@ final class DiffReader implements BatchReader {
       Vector current = after.column(column);
       int kept = 0;
       for (int i = 0; i < pairCount; i++) {
-        if (isSame(old, pairedBefore[i], current, pairedAfter[i])) {
+        if (Equality.isSame(old, pairedBefore[i], current, pairedAfter[i])) {
           pairedBefore[kept] = pairedBefore[i];
           pairedAfter[kept++] = pairedAfter[i];
         } else {
@@ -142,28 +140,6 @@ final class DiffReader implements BatchReader {
       }
     }
     return Batch.of(output, count);
-  }
-
-  private static boolean isSame(Vector left, int row, Vector right, int otherRow) {
-    if (left.isNull(row) || right.isNull(otherRow)) {
-      return left.isNull(row) == right.isNull(otherRow);
-    } else if (left instanceof FlatVector flat) {
-      return flat.compare(row, (FlatVector) right, otherRow) == 0;
-    } else if (left instanceof StructVector struct) {
-      boolean same = true;
-      for (int i = 0; same && i < struct.memberCount(); i++) {
-        same = isSame(struct.member(i), row, ((StructVector) right).member(i), otherRow);
-      }
-      return same;
-    }
-    ListVector list = (ListVector) left;
-    ListVector other = (ListVector) right;
-    int shift = other.start(otherRow) - list.start(row);
-    boolean same = other.end(otherRow) - list.end(row) == shift;
-    for (int i = list.start(row); same && i < list.end(row); i++) {
-      same = isSame(list.elements(), i, other.elements(), i + shift);
-    }
-    return same;
   }
 
   private static int[] positions(List<Field> wanted, List<Field> all) {

@@ -96,6 +96,11 @@ public final class KeyJoin implements AutoCloseable {
       return columns[index];
     }
 
+    /** The reader's columns. The array is the same for every stretch. */
+    public Vector[] columns() {
+      return columns;
+    }
+
     /** For each key of the stretch, its row in this side's columns, or {@link #ABSENT}. */
     public int[] rows() {
       return rows;

@@ -23,6 +23,7 @@ final class KeyRanges {
   // About a page: reading fewer rows than this around a candidate saves nothing.
   private static final int MIN_GAP_ROWS = 16_384;
   private static final int MAX_CLUSTERS = 256;
+  private static final int MAX_COVERING_RANGES = 1024;
 
   private final List<Field> keyFields;
 
@@ -50,7 +51,29 @@ final class KeyRanges {
     if (rows.isEmpty()) {
       return Predicate.never();
     }
-    List<List<Value>> ends = clusterEnds(file, rows);
+    return between(clusterEnds(file, rows));
+  }
+
+  /**
+   * As {@link #around}, for a search in other files, where keys that are neighbours here may lie
+   * far apart. Of few rows it names every key.
+   */
+  Predicate covering(TableFile file, RoaringBitmap rows) {
+    int count = rows.getCardinality();
+    if (count == 0) {
+      return Predicate.never();
+    }
+    int step = (count - 1) / MAX_COVERING_RANGES + 1;
+    List<Integer> ends = new ArrayList<>();
+    for (long first = 0; first < count; first += step) {
+      ends.add(rows.select((int) first));
+      ends.add(rows.select((int) Math.min(count, first + step) - 1));
+    }
+    return between(keysAt(file, ends));
+  }
+
+  /** Takes the first and the last key of each cluster, in turn. */
+  private Predicate between(List<List<Value>> ends) {
     // A column narrows the search only while each cluster is constant in the columns before it.
     List<Predicate> tests = new ArrayList<>();
     boolean constantSoFar = true;
@@ -87,6 +110,10 @@ final class KeyRanges {
       DataFile.Keys keys = file.meta().keys();
       return List.of(values(keys.min()), values(keys.max()));
     }
+    return keysAt(file, ends);
+  }
+
+  private List<List<Value>> keysAt(TableFile file, List<Integer> ends) {
     RoaringBitmap wanted = new RoaringBitmap();
     ends.forEach(wanted::add);
     List<List<Value>> keys = keysAt(file, wanted);

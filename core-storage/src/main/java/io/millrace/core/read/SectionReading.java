@@ -3,11 +3,13 @@ package io.millrace.core.read;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.plan.PlannedFile;
 import io.millrace.core.plan.Section;
+import io.millrace.core.predicate.Predicate;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Value;
 import io.millrace.core.vector.BatchReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ final class SectionReading {
 
   private final ReadSpec spec;
   private final Section section;
+  private final Map<String, RoaringBitmap> chosenRows;
   private final ReadMetrics metrics;
   private final List<Field> keyFields;
   private final KeyRanges keyRanges;
@@ -27,7 +30,16 @@ final class SectionReading {
   private @Nullable MergeSpill spill;
 
   SectionReading(ReadSpec spec, Section section, ReadMetrics metrics) {
+    this(spec, section, Map.of(), metrics);
+  }
+
+  /**
+   * The files named in {@code chosenRows} take part with just those, whatever cuts and vectors say.
+   */
+  SectionReading(
+      ReadSpec spec, Section section, Map<String, RoaringBitmap> chosenRows, ReadMetrics metrics) {
     this.spec = spec;
+    this.chosenRows = chosenRows;
     this.section = section;
     this.metrics = metrics;
     this.keyFields = spec.schema().keyFields();
@@ -61,6 +73,20 @@ final class SectionReading {
         });
   }
 
+  /** A filter on the key columns that holds for the section's keys, and for few others. */
+  Predicate keysAround() {
+    try {
+      List<Predicate> ranges = new ArrayList<>();
+      for (MergeInput input : withinCuts()) {
+        ranges.add(keyRanges.covering(input.file(), input.rows()));
+        input.file().close();
+      }
+      return Predicate.or(ranges);
+    } finally {
+      release();
+    }
+  }
+
   private BatchReader merge(List<MergeInput> all, boolean ordered) {
     MergeSpec merge = MergeSpec.of(spec);
     spill = new MergeSpill(merge, spec.schema().options().get(ReadOptions.MAX_OPEN_RUNS));
@@ -91,6 +117,11 @@ final class SectionReading {
     List<MergeInput> inputs = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {
       TableFile file = files.get(i);
+      RoaringBitmap chosen = chosenRows.get(file.meta().name());
+      if (chosen != null) {
+        inputs.add(MergeInput.unfiltered(file, chosen));
+        continue;
+      }
       int first = from.applyAsInt(file);
       int end = Math.max(first, to.applyAsInt(file));
       RoaringBitmap rows = RoaringBitmap.bitmapOfRange(first, end);

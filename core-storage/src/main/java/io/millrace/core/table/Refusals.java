@@ -67,7 +67,6 @@ final class Refusals {
               schema -> schema.fields().stream().anyMatch(f -> f.defaultValue() != null),
               USE_PAIMON),
           option("column default values", "fields.*.default-value"),
-          option("changelog producers", "changelog-producer", "none"),
           option("upsert keys", "upsert-key"),
           option("row tracking", "row-tracking.enabled", OFF),
           option("external data paths", "data-file.external-paths"),

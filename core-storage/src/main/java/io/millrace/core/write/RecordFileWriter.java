@@ -26,6 +26,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one data file from records, and describes it for the manifest. */
 final class RecordFileWriter implements AutoCloseable {
@@ -33,7 +34,7 @@ final class RecordFileWriter implements AutoCloseable {
   private final List<Field> keyFields;
   private final Location location;
   private final DataFileWriter writer;
-  private final FileIndexWriter indexes;
+  private final @Nullable FileIndexWriter indexes;
   // For each column of the file, the column of a record that it holds.
   private final int[] sourceColumns;
   private final BinaryRowEncoder keyEncoder;
@@ -42,11 +43,11 @@ final class RecordFileWriter implements AutoCloseable {
   private long rowCount;
   private long retractionCount;
 
-  RecordFileWriter(FileTarget target, FileStyle style, Location location) {
+  RecordFileWriter(FileTarget target, FileStyle style, Location location, boolean indexed) {
     this.schema = target.schema();
     this.keyFields = schema.keyFields();
     this.location = location;
-    this.indexes = new FileIndexWriter(target.storage(), location, schema);
+    this.indexes = indexed ? new FileIndexWriter(target.storage(), location, schema) : null;
     this.keyEncoder = new BinaryRowEncoder(keyFields);
 
     List<Field> systemFields =
@@ -65,7 +66,9 @@ final class RecordFileWriter implements AutoCloseable {
   void write(Batch records) {
     List<Vector> columns = IntStream.of(sourceColumns).mapToObj(records::column).toList();
     writer.write(new Batch(columns, records.rowCount()));
-    indexes.write(records);
+    if (indexes != null) {
+      indexes.write(records);
+    }
     if (!keyFields.isEmpty()) {
       FlatVector[] keys = columns.subList(0, keyFields.size()).toArray(FlatVector[]::new);
       if (rowCount == 0) {
@@ -89,7 +92,7 @@ final class RecordFileWriter implements AutoCloseable {
   }
 
   boolean hasFullIndexes() {
-    return indexes.isFull();
+    return indexes != null && indexes.isFull();
   }
 
   DataFile finish(int level, DataFile.Source source) {
@@ -107,7 +110,7 @@ final class RecordFileWriter implements AutoCloseable {
         LocalDateTime.now(ZoneId.systemDefault()).toInstant(ZoneOffset.UTC).toEpochMilli(),
         retractionCount,
         source,
-        indexes.finish());
+        indexes == null ? DataFile.Rare.NONE : indexes.finish());
   }
 
   @Override

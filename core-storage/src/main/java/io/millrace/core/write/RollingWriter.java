@@ -7,7 +7,9 @@ import io.millrace.core.merge.Refs;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.options.Options;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.ChangelogOptions;
+import io.millrace.core.options.Option;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.vector.Batch;
 import java.util.ArrayList;
@@ -19,12 +21,13 @@ import org.jspecify.annotations.Nullable;
  * Writes records to data files of about the target size, one open at a time. Unless {@link #finish}
  * has handed them over, closing deletes them.
  */
-final class RollingWriter implements AutoCloseable {
+public final class RollingWriter implements AutoCloseable {
   private static final long MAX_FILE_ROWS = Integer.MAX_VALUE - Refs.MAX_ROWS;
 
   private final FileTarget target;
   private final int level;
   private final DataFile.Source source;
+  private final boolean isChangelog;
   private final long fileSize;
   private final String nameStem;
   private final FileStyle style;
@@ -32,18 +35,29 @@ final class RollingWriter implements AutoCloseable {
   private final List<ManifestEntry> finished = new ArrayList<>();
   private @Nullable OpenFile open;
 
-  RollingWriter(FileTarget target, int level, DataFile.Source source) {
+  public RollingWriter(FileTarget target, int level, DataFile.Source source) {
+    this(target, level, source, false);
+  }
+
+  private RollingWriter(FileTarget target, int level, DataFile.Source source, boolean isChangelog) {
     this.target = target;
     this.level = level;
     this.source = source;
+    this.isChangelog = isChangelog;
     this.fileSize = target.fileSize();
-    Options options = target.schema().options();
-    this.nameStem = options.get(WriteOptions.DATA_FILE_PREFIX) + UUID.randomUUID() + "-";
-    this.style = FileStyle.of(target.schema(), level);
+    TableSchema schema = target.schema();
+    Option<String> prefix =
+        isChangelog ? ChangelogOptions.FILE_PREFIX : WriteOptions.DATA_FILE_PREFIX;
+    this.nameStem = schema.options().get(prefix) + UUID.randomUUID() + "-";
+    this.style = isChangelog ? FileStyle.ofChangelog(schema) : FileStyle.of(schema, level);
+  }
+
+  static RollingWriter ofChangelog(FileTarget target) {
+    return new RollingWriter(target, 0, DataFile.Source.APPEND, true);
   }
 
   /** Appends a batch of {@link FileTarget#recordFields}, in a new file if the bucket changes. */
-  void write(Bucket bucket, Batch records) {
+  public void write(Bucket bucket, Batch records) {
     if (open != null && !open.bucket().equals(bucket)) {
       endFile();
     }
@@ -51,7 +65,7 @@ final class RollingWriter implements AutoCloseable {
       String name = nameStem + created.size() + style.suffix();
       Location file = target.paths().bucketDirectory(bucket).child(name);
       created.add(file);
-      open = new OpenFile(bucket, new RecordFileWriter(target, style, file));
+      open = new OpenFile(bucket, new RecordFileWriter(target, style, file, !isChangelog));
     }
     open.writer().write(records);
     if (open.writer().estimatedLength() >= fileSize
@@ -62,7 +76,7 @@ final class RollingWriter implements AutoCloseable {
   }
 
   /** Completes the open file, if there is one. */
-  void endFile() {
+  public void endFile() {
     if (open != null) {
       try (RecordFileWriter writer = open.writer()) {
         finished.add(ManifestEntry.add(open.bucket(), writer.finish(level, source)));
@@ -73,7 +87,7 @@ final class RollingWriter implements AutoCloseable {
   }
 
   /** Completes the files and lists them in the order written. */
-  List<ManifestEntry> finish() {
+  public List<ManifestEntry> finish() {
     endFile();
     created.clear();
     return List.copyOf(finished);

@@ -4,6 +4,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.merge.Refs;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Value;
@@ -35,6 +36,8 @@ public final class TaskWriter implements AutoCloseable {
   private final BucketRouter router;
   private final WriteBuffer buffer;
   private final RollingWriter files;
+  private final RollingWriter changelog;
+  private final boolean logsInput;
   private final LongVector sequenceNumbers = new LongVector();
   private final @Nullable RowKinds kinds;
   private int spillCount;
@@ -49,12 +52,30 @@ public final class TaskWriter implements AutoCloseable {
     this.router = new BucketRouter(schema, bucketCounts);
     this.buffer = new WriteBuffer(schema);
     this.files = new RollingWriter(target, 0, DataFile.Source.APPEND);
+    this.changelog = RollingWriter.ofChangelog(target);
+    this.logsInput =
+        schema.options().get(MergeOptions.CHANGELOG_PRODUCER)
+            == MergeOptions.ChangelogProducer.INPUT;
     OPEN_WRITERS.incrementAndGet();
   }
 
   /** Takes over a batch of the table's columns. The caller must not use its vectors again. */
   public void write(Batch input) {
-    Batch rows = kinds == null ? input : kinds.label(input);
+    add(kinds == null ? input : kinds.label(input));
+  }
+
+  /**
+   * As {@link #write}, for a key table's columns followed by the code of each row's {@link
+   * RowKind}. The kinds are stored as given, whatever the table's options say of retractions.
+   */
+  public void writeWithKinds(Batch rows) {
+    if (kinds == null || rows.columns().size() != schema.fields().size() + 1) {
+      throw new IllegalArgumentException("Expected the columns of a key table, and the row kind");
+    }
+    add(rows);
+  }
+
+  private void add(Batch rows) {
     if (rows.rowCount() > Refs.MAX_ROWS) {
       throw new IllegalArgumentException("A batch has " + rows.rowCount() + " rows");
     }
@@ -77,7 +98,9 @@ public final class TaskWriter implements AutoCloseable {
   /** Completes the files and lists them, oldest first. */
   public NewFiles finish() {
     spill();
-    return new NewFiles(files.finish(), List.of());
+    // Both are complete before either is handed over, so that a failure leaves neither.
+    changelog.endFile();
+    return new NewFiles(files.finish(), changelog.finish());
   }
 
   @Override
@@ -85,7 +108,11 @@ public final class TaskWriter implements AutoCloseable {
     if (!closed) {
       closed = true;
       OPEN_WRITERS.decrementAndGet();
-      files.close();
+      try {
+        files.close();
+      } finally {
+        changelog.close();
+      }
     }
   }
 
@@ -96,7 +123,7 @@ public final class TaskWriter implements AutoCloseable {
     if (!schema.hasPrimaryKey()) {
       // The last file stays open, so that input clustered by partition fills its files.
       buffer.drain(
-          router.bucketCount(), (bucket, rows) -> files.write(router.bucket(bucket), rows));
+          router.bucketCount(), (bucket, rows) -> files.write(router.bucket(bucket), rows), null);
       return;
     }
     if (spillCount == SEQUENCE_NUMBERS) {
@@ -107,8 +134,12 @@ public final class TaskWriter implements AutoCloseable {
     long sequence = firstSequence + spillCount++;
     buffer.drain(
         router.bucketCount(),
-        (bucket, rows) -> files.write(router.bucket(bucket), asRecords(rows, sequence)));
+        (bucket, rows) -> files.write(router.bucket(bucket), asRecords(rows, sequence)),
+        logsInput
+            ? (bucket, rows) -> changelog.write(router.bucket(bucket), asRecords(rows, sequence))
+            : null);
     files.endFile();
+    changelog.endFile();
   }
 
   private Batch asRecords(Batch rows, long sequence) {

@@ -55,8 +55,10 @@ final class WriteBuffer {
   /**
    * Hands all rows to {@code sink}, bucket by bucket, and empties the buffer. An append table's
    * rows keep their order; a key table's are merged to one for each key, in key order.
+   *
+   * @param unmerged also takes every row of a key table, by key and then in the order of merging
    */
-  void drain(int bucketCount, Sink sink) {
+  void drain(int bucketCount, Sink sink, @Nullable Sink unmerged) {
     int[] ends = new int[bucketCount];
     int[] refs = groupByBucket(ends);
     KeySorter sorter = reducer == null ? null : reducer.sorter(refs);
@@ -79,6 +81,11 @@ final class WriteBuffer {
                 ? copy(refs, from, Math.min(end, from + BATCH_ROWS), sources, out)
                 : reducer.reduce(sorter, from, end, sources, out);
         sink.accept(bucket, Batch.of(out, out[0].size()));
+      }
+      for (int from = start; unmerged != null && from < end; ) {
+        Stream.of(out).forEach(Vector::clear);
+        from = copy(refs, from, Math.min(end, from + BATCH_ROWS), sources, out);
+        unmerged.accept(bucket, Batch.of(out, out[0].size()));
       }
     }
     batches.clear();
