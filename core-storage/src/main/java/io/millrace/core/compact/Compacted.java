@@ -16,4 +16,8 @@ record Compacted(
     List<ManifestEntry> changelog,
     List<Mask> masks,
     List<ManifestEntry> written)
-    implements Serializable {}
+    implements Serializable {
+  static Compacted adding(List<ManifestEntry> written) {
+    return new Compacted(written, List.of(), List.of(), written);
+  }
+}

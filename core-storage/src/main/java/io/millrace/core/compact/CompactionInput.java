@@ -1,9 +1,16 @@
 package io.millrace.core.compact;
 
 import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.plan.Section;
 import io.millrace.core.write.FileTarget;
+import io.millrace.core.write.Rewrite;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -13,4 +20,18 @@ import java.util.Map;
  */
 record CompactionInput(
     FileTarget target, Map<Long, TableSchema> fileSchemas, DeletionVectors vectors)
-    implements Serializable {}
+    implements Serializable {
+  /** The files with their vectors, to be read together. */
+  Section section(Bucket bucket, List<DataFile> files) {
+    return Rewrite.section(target, bucket, files, vectors);
+  }
+
+  Options options() {
+    return target.schema().options();
+  }
+
+  /** Whether a file of this length is worth joining with others. */
+  boolean isSmall(long length) {
+    return length < target.fileSize() * options().get(CompactionOptions.SMALL_FILE_RATIO);
+  }
+}

@@ -3,6 +3,7 @@ package io.millrace.core.compact;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The newest runs of one bucket of a key table, which a compaction makes into one.
@@ -11,4 +12,8 @@ import java.util.List;
  * @param outputLevel above 0, and below every level of {@code older}
  * @param older the files of the runs that are left out
  */
-record Pick(Bucket bucket, List<DataFile> files, int outputLevel, List<DataFile> older) {}
+record Pick(Bucket bucket, List<DataFile> files, int outputLevel, List<DataFile> older) {
+  List<DataFile> allFiles() {
+    return Stream.concat(files.stream(), older.stream()).toList();
+  }
+}

@@ -1,24 +1,106 @@
 package io.millrace.core.options;
 
-/** The shape of a key table's levels. */
+import java.math.BigDecimal;
+import java.time.Duration;
+
+/** The shape of a key table's levels, and when and how files are compacted. */
 public final class CompactionOptions {
+  private static final OptionType<Double> FRACTION =
+      new OptionType<>("a number from 0 to 1", CompactionOptions::parseFraction, Object::toString);
+
   public static final Option<Integer> TRIGGER =
       Option.of(
           "num-sorted-run.compaction-trigger",
           OptionType.atLeast(1),
           "5",
-          "The number of sorted runs from which the default number of levels follows.");
-
+          "The number of sorted runs at which a write compacts a bucket.");
+  public static final Option<Integer> STOP_TRIGGER =
+      Option.optional(
+          "num-sorted-run.stop-trigger",
+          OptionType.atLeast(1),
+          "Above this many runs, a writer repeats a compaction that lost; the trigger + 3 if unset.");
   public static final Option<Integer> LEVELS =
       Option.optional(
           "num-levels",
           OptionType.atLeast(2),
           "The number of levels; one more than the compaction trigger if unset.");
+  public static final Option<Integer> MAX_AMPLIFICATION =
+      Option.of(
+          "compaction.max-size-amplification-percent",
+          OptionType.atLeast(0),
+          "200",
+          "The size of the newer runs, in percent of the oldest, above which all are compacted.");
+  public static final Option<Integer> SIZE_RATIO =
+      Option.of(
+          "compaction.size-ratio",
+          OptionType.atLeast(0),
+          "1",
+          "The percentage by which a run may exceed all newer ones and still be merged with them.");
+  public static final Option<Duration> OPTIMIZATION_INTERVAL =
+      Option.optional(
+          "compaction.optimization-interval",
+          OptionType.DURATION,
+          "A write compacts a bucket fully if its top level is older than this.");
+  public static final Option<Long> TOTAL_SIZE_THRESHOLD =
+      Option.optional(
+          "compaction.total-size-threshold",
+          OptionType.SIZE,
+          "A write compacts a bucket fully if it is smaller than this.");
+  public static final Option<Long> INCREMENTAL_SIZE_THRESHOLD =
+      Option.optional(
+          "compaction.incremental-size-threshold",
+          OptionType.SIZE,
+          "A write compacts a bucket fully if more than this lies below its top level.");
+  public static final Option<Integer> DELTA_COMMITS =
+      Option.optional(
+          "full-compaction.delta-commits",
+          OptionType.atLeast(1),
+          "If set, every batch write compacts its buckets fully.");
+  public static final Option<Double> SMALL_FILE_RATIO =
+      Option.of(
+          "compaction.small-file-ratio",
+          FRACTION,
+          "0.7",
+          "The share of the target file size below which a file is joined with others.");
+  public static final Option<Boolean> REWRITE_ALL =
+      Option.of(
+          "compaction.force-rewrite-all-files",
+          OptionType.BOOLEAN,
+          "false",
+          "Whether a full compaction also rewrites the files that it could keep.");
+  public static final Option<Integer> MIN_FILES =
+      Option.of(
+          "compaction.min.file-num",
+          OptionType.atLeast(1),
+          "5",
+          "The number of small files of an append table that are worth packing.");
+  public static final Option<Double> DELETE_RATIO =
+      Option.of(
+          "compaction.delete-ratio-threshold",
+          FRACTION,
+          "0.2",
+          "The share of deleted rows above which a file of an append table is rewritten.");
 
   private CompactionOptions() {}
 
   /** The level that a full compaction writes to. */
   public static int topLevel(Options options) {
     return options.find(LEVELS).map(levels -> levels - 1).orElseGet(() -> options.get(TRIGGER));
+  }
+
+  public static long stopTrigger(Options options) {
+    int trigger = options.get(TRIGGER);
+    return options
+        .find(STOP_TRIGGER)
+        .map(runs -> (long) Math.max(runs, trigger))
+        .orElse(trigger + 3L);
+  }
+
+  private static double parseFraction(String text) {
+    double value = new BigDecimal(text.strip()).doubleValue();
+    if (value < 0 || value > 1) {
+      throw new IllegalArgumentException("out of range");
+    }
+    return value;
   }
 }

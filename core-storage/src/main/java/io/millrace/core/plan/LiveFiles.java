@@ -1,6 +1,7 @@
 package io.millrace.core.plan;
 
 import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Finds the live files of a snapshot: the additions that none of its removals cancels. */
 public final class LiveFiles {
@@ -34,6 +36,29 @@ public final class LiveFiles {
         BucketFilter.ALL,
         live::add);
     return live;
+  }
+
+  /** The files of these buckets that {@code manifests} add and do not remove. */
+  public static List<ManifestEntry> inBuckets(
+      ManifestStore store, TableSchema schema, List<ManifestFile> manifests, Set<Bucket> buckets) {
+    List<ManifestEntry> live = new ArrayList<>();
+    forEach(
+        store,
+        manifests,
+        partitionsOf(schema, buckets),
+        BucketFilter.ALL,
+        entry -> {
+          if (buckets.contains(entry.bucket())) {
+            live.add(entry);
+          }
+        });
+    return live;
+  }
+
+  /** The manifests that may list files of these buckets. */
+  public static List<ManifestFile> manifestsOf(
+      TableSchema schema, List<ManifestFile> manifests, Set<Bucket> buckets) {
+    return manifests.stream().filter(partitionsOf(schema, buckets)::mayMatch).toList();
   }
 
   /**
@@ -79,5 +104,10 @@ public final class LiveFiles {
             live.accept(entry);
           }
         });
+  }
+
+  private static PartitionFilter partitionsOf(TableSchema schema, Set<Bucket> buckets) {
+    return PartitionFilter.among(
+        schema, buckets.stream().map(Bucket::partition).collect(Collectors.toSet()));
   }
 }

@@ -12,15 +12,15 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a section at rows of its largest sorted run, whose keys stand for those of the whole. */
-final class SectionCutter {
+public final class SectionCutter {
   private final Comparator<BinaryRow> order;
 
-  SectionCutter(Comparator<BinaryRow> keyOrder) {
+  public SectionCutter(Comparator<BinaryRow> keyOrder) {
     this.order = keyOrder;
   }
 
   /** The pieces, in key order, between ascending fractions of the section. */
-  List<Section> cut(Section section, List<Double> fractions) {
+  public List<Section> cut(Section section, List<Double> fractions) {
     if (fractions.isEmpty()) {
       return List.of(section);
     }

@@ -22,6 +22,11 @@ public interface TaskRunner {
     return this;
   }
 
+  /** How many tasks can run at once. */
+  default int parallelism() {
+    return 1;
+  }
+
   /** Work that can be sent to another process, as can its result. */
   interface Task<T> extends Serializable {
     T call();

@@ -29,16 +29,24 @@ import org.jspecify.annotations.Nullable;
  * A task that merges some files of one bucket into new ones.
  *
  * @param sections in the order in which their records are written
- * @param vectors mark the rows that are left out
  */
 public record Rewrite(
-    FileTarget target,
-    Map<Long, TableSchema> fileSchemas,
-    Bucket bucket,
-    List<List<DataFile>> sections,
-    DeletionVectors vectors,
-    Output output)
+    FileTarget target, Map<Long, TableSchema> fileSchemas, List<Section> sections, Output output)
     implements TaskRunner.Task<List<ManifestEntry>> {
+  /** Merges whole files, less the rows that {@code vectors} mark. */
+  public Rewrite(
+      FileTarget target,
+      Map<Long, TableSchema> fileSchemas,
+      Bucket bucket,
+      List<List<DataFile>> sections,
+      DeletionVectors vectors,
+      Output output) {
+    this(
+        target,
+        fileSchemas,
+        sections.stream().map(files -> section(target, bucket, files, vectors)).toList(),
+        output);
+  }
 
   @Override
   public List<ManifestEntry> call() {
@@ -51,7 +59,7 @@ public record Rewrite(
             columns,
             Predicate.always(),
             output.keepsRetractions());
-    Split split = new Split(sections.stream().map(this::section).toList());
+    Split split = new Split(sections);
     int sequenceColumn = Field.indexOf(columns, SystemFields.SEQUENCE_NUMBER.id());
     LongVector renumbered = new LongVector();
     try (BatchReader reader = spec.openOrdered(split);
@@ -63,13 +71,15 @@ public record Rewrite(
           renumbered.appendRepeated(Value.ofLong(output.sequenceNumber()), batch.get().rowCount());
           records.set(sequenceColumn, renumbered);
         }
-        writer.write(bucket, new Batch(records, batch.get().rowCount()));
+        writer.write(sections.get(0).bucket(), new Batch(records, batch.get().rowCount()));
       }
       return writer.finish();
     }
   }
 
-  private Section section(List<DataFile> files) {
+  /** Whole files that are read together. */
+  public static Section section(
+      FileTarget target, Bucket bucket, List<DataFile> files, DeletionVectors vectors) {
     return Section.whole(
         bucket,
         files.stream()

@@ -18,6 +18,11 @@ public record SparkTaskRunner(SparkSession spark) implements TaskRunner {
   }
 
   @Override
+  public int parallelism() {
+    return spark.sparkContext().defaultParallelism();
+  }
+
+  @Override
   public <T> List<T> run(String description, List<? extends Task<T>> tasks) {
     if (tasks.isEmpty()) {
       return List.of();

@@ -1,0 +1,42 @@
+package io.millrace.core.compact;
+
+import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestFile;
+import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.plan.LiveFiles;
+import io.millrace.core.write.FileTarget;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The live files of some buckets in one snapshot, with their deletion vectors. */
+public record LiveBuckets(
+    Snapshot snapshot, Map<Bucket, List<DataFile>> files, DeletionVectors vectors) {
+  /** Reads those buckets from {@code manifests}, which are the snapshot's or the last of them. */
+  public static LiveBuckets read(
+      FileTarget table,
+      ManifestStore store,
+      Snapshot snapshot,
+      List<ManifestFile> manifests,
+      Set<Bucket> buckets) {
+    Set<BinaryRow> partitions = buckets.stream().map(Bucket::partition).collect(Collectors.toSet());
+    Map<Bucket, List<DataFile>> files =
+        ManifestEntry.filesByBucket(LiveFiles.inBuckets(store, table.schema(), manifests, buckets));
+    DeletionVectors vectors =
+        DeletionVectors.areEnabled(table.schema())
+            ? DeletionVectors.of(
+                store, table.paths(), snapshot, index -> partitions.contains(index.partition()))
+            : DeletionVectors.NONE;
+    return new LiveBuckets(snapshot, files, vectors);
+  }
+
+  public List<DataFile> of(Bucket bucket) {
+    return files.getOrDefault(bucket, List.of());
+  }
+}

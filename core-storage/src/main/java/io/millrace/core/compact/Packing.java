@@ -1,0 +1,169 @@
+package io.millrace.core.compact;
+
+import io.millrace.core.deletion.DeletionVector;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.write.Rewrite;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Plans the compaction of one bucket of an append table, or of a partition without buckets. */
+final class Packing {
+  private static final int MAX_FILES_PER_TASK = 8;
+
+  /**
+   * A write packs only files below this part of the target, so that a load is not written twice.
+   */
+  private static final int TINY_FILE_DIVISOR = 8;
+
+  private final CompactionInput input;
+  private final Bucket bucket;
+  private final Strategy strategy;
+  private final int minFiles;
+  private final boolean isOrdered;
+
+  Packing(CompactionInput input, Bucket bucket, Strategy strategy) {
+    this.input = input;
+    this.bucket = bucket;
+    this.strategy = strategy;
+    minFiles = Math.max(2, input.options().get(CompactionOptions.MIN_FILES));
+    isOrdered = input.options().get(LayoutOptions.BUCKET) > 0;
+  }
+
+  List<Work> plan(List<DataFile> files, int parallelism) {
+    List<List<DataFile>> groups = new ArrayList<>();
+    for (List<DataFile> stretch : stretches(files)) {
+      groups.addAll(strategy == Strategy.FULL ? List.of(stretch) : balanced(stretch));
+    }
+    Set<DataFile> grouped = groups.stream().flatMap(List::stream).collect(Collectors.toSet());
+    files.stream()
+        .filter(file -> !grouped.contains(file) && mustBeRewritten(file))
+        .forEach(file -> groups.add(List.of(file)));
+    return groups.stream()
+        .flatMap(group -> shares(group, parallelism).stream())
+        .filter(share -> share.size() > 1 || mustBeRewritten(share.get(0)))
+        .map(this::work)
+        .toList();
+  }
+
+  /** The files that may be joined. In a bucket, those on either side of one that stays may not. */
+  private List<List<DataFile>> stretches(List<DataFile> files) {
+    List<DataFile> sorted = new ArrayList<>(files);
+    if (isOrdered) {
+      sorted.sort(Comparator.comparingLong(file -> file.keys().minSequence()));
+    } else if (strategy != Strategy.FULL) {
+      sorted.sort(Comparator.comparingLong(DataFile::length));
+    }
+    List<List<DataFile>> stretches = new ArrayList<>();
+    stretches.add(new ArrayList<>());
+    for (DataFile file : sorted) {
+      if (isSmall(file) || mustBeRewritten(file)) {
+        stretches.get(stretches.size() - 1).add(file);
+      } else if (isOrdered) {
+        stretches.add(new ArrayList<>());
+      }
+    }
+    return stretches;
+  }
+
+  /**
+   * The groups of enough neighbours of which none is larger than the rest together. A row's file
+   * then doubles with each rewrite, which bounds their number by a logarithm.
+   */
+  private List<List<DataFile>> balanced(List<DataFile> files) {
+    if (files.size() < minFiles) {
+      return List.of();
+    }
+    DataFile largest = Collections.max(files, Comparator.comparingLong(DataFile::length));
+    if (2 * largest.length() <= SortedRun.bytesOf(files)) {
+      return List.of(files);
+    }
+    int at = files.indexOf(largest);
+    return Stream.of(files.subList(0, at), files.subList(at + 1, files.size()))
+        .flatMap(side -> balanced(side).stream())
+        .toList();
+  }
+
+  /** Divides a group among tasks, each of which fills at least one file if it can. */
+  private List<List<DataFile>> shares(List<DataFile> group, int parallelism) {
+    long fileSize = input.target().fileSize();
+    long total = SortedRun.bytesOf(group);
+    long count =
+        Math.max(
+            total / fileSize / MAX_FILES_PER_TASK + 1, Math.min(parallelism, total / fileSize));
+    List<List<DataFile>> shares = new ArrayList<>();
+    long taken = 0;
+    for (DataFile file : group) {
+      if (taken >= total * shares.size() / count) {
+        shares.add(new ArrayList<>());
+      }
+      shares.get(shares.size() - 1).add(file);
+      taken += file.length();
+    }
+    return shares;
+  }
+
+  private boolean isSmall(DataFile file) {
+    return input.isSmall(file.length())
+        && (strategy != Strategy.AFTER_WRITE
+            || file.length() < input.target().fileSize() / TINY_FILE_DIVISOR);
+  }
+
+  private boolean mustBeRewritten(DataFile file) {
+    Optional<DeletionVector> vector = input.vectors().find(file);
+    if (strategy == Strategy.FULL) {
+      return vector.isPresent() || input.options().get(CompactionOptions.REWRITE_ALL);
+    }
+    return vector.isPresent()
+        && vector.get().cardinality().orElse(file.rowCount())
+            > file.rowCount() * input.options().get(CompactionOptions.DELETE_RATIO);
+  }
+
+  private Work work(List<DataFile> files) {
+    List<DataFile> ordered = new ArrayList<>(files);
+    if (!isOrdered) {
+      // Rows that arrived together stay together, which keeps statistics narrow.
+      ordered.sort(
+          Comparator.comparingLong(file -> Objects.requireNonNullElse(file.creationTime(), 0L)));
+    }
+    Rewrite rewrite =
+        new Rewrite(
+            input.target(),
+            input.fileSchemas(),
+            ordered.stream().map(file -> input.section(bucket, List.of(file))).toList(),
+            Rewrite.Output.fullyCompacted(0));
+    return new Work(
+        bucket,
+        files,
+        files.stream().map(file -> ManifestEntry.delete(bucket, file)).toList(),
+        List.of(new PackTask(rewrite, ordered.get(0).keys().minSequence())),
+        SortedRun.bytesOf(files));
+  }
+
+  /** Gives the packed files the place in their bucket's order that their sources had. */
+  private record PackTask(Rewrite rewrite, long firstSequence)
+      implements TaskRunner.Task<Compacted> {
+    @Override
+    public Compacted call() {
+      long next = firstSequence;
+      List<ManifestEntry> placed = new ArrayList<>();
+      for (ManifestEntry entry : rewrite.call()) {
+        long end = next + entry.file().rowCount();
+        placed.add(ManifestEntry.add(entry.bucket(), entry.file().withSequences(next, end - 1)));
+        next = end;
+      }
+      return Compacted.adding(placed);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.millrace.core.compact;
+
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Decides what a compaction does to each bucket, and shares the cores among them. */
+record Planner(CompactionInput input, Strategy strategy, int parallelism) {
+  List<Work> plan(Map<Bucket, List<DataFile>> buckets) {
+    Strategy effective =
+        strategy == Strategy.AFTER_WRITE && writesCompactFully(input.target().schema())
+            ? Strategy.FULL
+            : strategy;
+    List<Work> work = new ArrayList<>();
+    if (!input.target().schema().hasPrimaryKey()) {
+      buckets.forEach(
+          (bucket, files) ->
+              work.addAll(new Packing(input, bucket, effective).plan(files, parallelism)));
+      return work;
+    }
+    List<Pick> picks = new ArrayList<>();
+    buckets.forEach(
+        (bucket, files) ->
+            new RunPicker(input.options(), bucket, files)
+                .pick(effective)
+                .map(
+                    pick ->
+                        MergeOptions.needsLookup(input.options())
+                            ? new RunPicker(input.options(), bucket, files)
+                                .pick(Strategy.FULL)
+                                .orElseThrow()
+                            : pick)
+                .ifPresent(picks::add));
+    long total = picks.stream().mapToLong(pick -> SortedRun.bytesOf(pick.files())).sum();
+    for (Pick pick : picks) {
+      int cores = coresFor(SortedRun.bytesOf(pick.files()), total, parallelism);
+      work.add(new RunMerge(input, pick, effective).plan(cores));
+    }
+    work.removeIf(Work::isEmpty);
+    return work;
+  }
+
+  /** The cores that fall to a part of some work. */
+  static int coresFor(long bytes, long totalBytes, int parallelism) {
+    return (int) Math.max(1, Math.round((double) parallelism * bytes / totalBytes));
+  }
+
+  static boolean writesCompactFully(TableSchema schema) {
+    Options options = schema.options();
+    boolean hasBuckets = schema.hasPrimaryKey() || options.get(LayoutOptions.BUCKET) > 0;
+    return options.get(MergeOptions.CHANGELOG_PRODUCER)
+            == MergeOptions.ChangelogProducer.FULL_COMPACTION
+        || (hasBuckets && options.find(CompactionOptions.DELTA_COMMITS).isPresent());
+  }
+}

@@ -1,0 +1,113 @@
+package io.millrace.core.compact;
+
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.plan.Section;
+import io.millrace.core.plan.Sections;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.write.Rewrite;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Plans how picked runs become one: which files are rewritten, and which only change level. */
+final class RunMerge {
+  /** The files of a first load are kept if their mean length reaches this part of the target. */
+  private static final int LOADED_FILE_DIVISOR = 64;
+
+  private final CompactionInput input;
+  private final Pick pick;
+  private final Strategy strategy;
+  private final List<ManifestEntry> entries = new ArrayList<>();
+  private final List<List<List<DataFile>>> stretches = new ArrayList<>();
+
+  RunMerge(CompactionInput input, Pick pick, Strategy strategy) {
+    this.input = input;
+    this.pick = pick;
+    this.strategy = strategy;
+  }
+
+  Work plan(int parallelism) {
+    List<List<DataFile>> sections = Sections.of(input.target().schema().keyFields(), pick.files());
+    boolean joinsSmallFiles = !isOneRunAlready() && !isFirstLoad(sections);
+    List<List<DataFile>> stretch = new ArrayList<>();
+    for (List<DataFile> section : sections) {
+      if (canStay(section) && !(joinsSmallFiles && input.isSmall(section.get(0).length()))) {
+        // Files on either side of one that stays cannot be joined.
+        add(stretch);
+        stretch = new ArrayList<>();
+        move(section.get(0));
+      } else {
+        stretch.add(section);
+      }
+    }
+    add(stretch);
+    long bytes = stretches.stream().mapToLong(RunMerge::bytesOf).sum();
+    List<TaskRunner.Task<Compacted>> tasks = new ArrayList<>();
+    for (List<List<DataFile>> each : stretches) {
+      int cores = Planner.coresFor(bytesOf(each), bytes, parallelism);
+      KeyShares.of(input, pick.bucket(), each, cores).forEach(share -> tasks.add(task(share)));
+    }
+    return new Work(pick.bucket(), pick.allFiles(), entries, tasks, bytes);
+  }
+
+  private boolean isOneRunAlready() {
+    return pick.files().stream().allMatch(file -> file.level() == pick.outputLevel());
+  }
+
+  /** Each file of level 0 counts as a run, but writing a sorted load again would gain nothing. */
+  private boolean isFirstLoad(List<List<DataFile>> sections) {
+    List<DataFile> files = pick.allFiles();
+    return strategy == Strategy.AFTER_WRITE
+        && sections.size() == files.size()
+        && files.stream().allMatch(file -> file.level() == 0)
+        && SortedRun.bytesOf(files) / files.size()
+            >= input.target().fileSize() / LOADED_FILE_DIVISOR;
+  }
+
+  /** Whether a rewrite would give the same records. */
+  private boolean canStay(List<DataFile> section) {
+    DataFile file = section.get(0);
+    return section.size() == 1
+        && input.vectors().find(file).isEmpty()
+        && !(pick.older().isEmpty() && file.mayHaveRetractions())
+        && !(strategy == Strategy.FULL && input.options().get(CompactionOptions.REWRITE_ALL));
+  }
+
+  private void add(List<List<DataFile>> stretch) {
+    if (stretch.size() == 1 && canStay(stretch.get(0))) {
+      move(stretch.get(0).get(0));
+    } else if (!stretch.isEmpty()) {
+      stretches.add(stretch);
+      stretch.stream()
+          .flatMap(List::stream)
+          .forEach(file -> entries.add(ManifestEntry.delete(pick.bucket(), file)));
+    }
+  }
+
+  private void move(DataFile file) {
+    if (file.level() != pick.outputLevel()) {
+      entries.add(ManifestEntry.delete(pick.bucket(), file));
+      entries.add(ManifestEntry.add(pick.bucket(), file.atLevel(pick.outputLevel())));
+    }
+  }
+
+  private MergeTask task(List<Section> share) {
+    // With nothing older beneath them, retractions have done their work.
+    Rewrite.Output output =
+        new Rewrite.Output(
+            pick.outputLevel(), DataFile.Source.COMPACT, !pick.older().isEmpty(), null);
+    return new MergeTask(new Rewrite(input.target(), input.fileSchemas(), share, output));
+  }
+
+  private static long bytesOf(List<List<DataFile>> sections) {
+    return sections.stream().mapToLong(SortedRun::bytesOf).sum();
+  }
+
+  private record MergeTask(Rewrite rewrite) implements TaskRunner.Task<Compacted> {
+    @Override
+    public Compacted call() {
+      return Compacted.adding(rewrite.call());
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package io.millrace.core.compact;
+
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.task.TaskRunner;
+import java.util.List;
+
+/**
+ * A part of a compaction that is committed whole or not at all.
+ *
+ * @param basis the files that the result rests on, and which others must leave as they are
+ * @param entries the removals and moves that the tasks do not report
+ * @param bytes about how much the tasks read
+ */
+record Work(
+    Bucket bucket,
+    List<DataFile> basis,
+    List<ManifestEntry> entries,
+    List<TaskRunner.Task<Compacted>> tasks,
+    long bytes) {
+  boolean isEmpty() {
+    return entries.isEmpty() && tasks.isEmpty();
+  }
+}

@@ -1,0 +1,202 @@
+package io.millrace.spark.procedure;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.Table;
+import io.millrace.core.types.Field;
+import io.millrace.spark.source.PartitionRows;
+import io.millrace.spark.source.SparkTypes;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * The partitions that a procedure's arguments choose. Spark evaluates the choice, over a small
+ * table of the live partitions, so it means what it would in a query.
+ *
+ * @param partitions as in {@code p1=a,p2=b;p1=c}
+ * @param where a condition on partition columns
+ */
+record PartitionSelection(String procedure, Optional<String> partitions, Optional<String> where) {
+  static final String PARTITIONS = "partitions";
+  static final String WHERE = "where";
+  private static final String POSITION = "_millrace_position";
+
+  /** From whichever of the two arguments the procedure has. */
+  static PartitionSelection of(Arguments arguments) {
+    return new PartitionSelection(
+        arguments.procedure().name(), given(arguments, PARTITIONS), given(arguments, WHERE));
+  }
+
+  boolean isEverything() {
+    return partitions.isEmpty() && where.isEmpty();
+  }
+
+  /** The chosen partitions among those that have files now. */
+  Set<BinaryRow> in(Table table) {
+    Set<BinaryRow> live = new HashSet<>();
+    table
+        .newestVersion()
+        .forEachFile(Predicate.always(), entry -> live.add(entry.bucket().partition()));
+    return among(table, live);
+  }
+
+  Set<BinaryRow> among(Table table, Set<BinaryRow> candidates) {
+    if (isEverything()) {
+      return candidates;
+    } else if (partitions.isPresent() && where.isPresent()) {
+      throw invalid(table, "'partitions' and 'where' are both given. Pass only one");
+    } else if (table.schema().partitionKeys().isEmpty()) {
+      throw invalid(table, "it has no partitions. Leave out 'partitions' and 'where'");
+    }
+    List<BinaryRow> listed = List.copyOf(candidates);
+    Dataset<Row> frame = frame(table.schema().partitionFields(), listed);
+    try {
+      Column condition =
+          where.map(functions::expr).orElseGet(() -> anyOf(table, partitions.orElseThrow()));
+      return frame.where(condition).select(POSITION).collectAsList().stream()
+          .map(row -> listed.get(row.getInt(0)))
+          .collect(Collectors.toSet());
+    } catch (MillraceException e) {
+      throw e;
+    } catch (Exception e) {
+      // Spark throws checked exceptions without declaring them.
+      throw new MillraceException(
+          "Cannot call sys.%s on table %s with '%s'. Use only the partition columns %s, and values of their types. %s"
+              .formatted(
+                  procedure,
+                  table.name(),
+                  where.or(() -> partitions).orElseThrow(),
+                  table.schema().partitionKeys(),
+                  e.getMessage()),
+          e);
+    }
+  }
+
+  private Column anyOf(Table table, String text) {
+    List<Column> conditions =
+        Stream.of(text.split(";", -1))
+            .filter(partition -> !partition.isBlank())
+            .map(
+                partition ->
+                    Stream.of(partition.split(",", -1))
+                        .map(pair -> equality(table, pair))
+                        .reduce(Column::and)
+                        .orElseThrow())
+            .toList();
+    if (conditions.isEmpty()) {
+      throw invalid(table, "'partitions' names none. Write it as in 'p1=a,p2=b;p1=c'");
+    }
+    return anyOf(conditions);
+  }
+
+  // Balanced, because Spark walks expressions recursively.
+  private static Column anyOf(List<Column> conditions) {
+    int half = conditions.size() / 2;
+    return half == 0
+        ? conditions.get(0)
+        : anyOf(conditions.subList(0, half)).or(anyOf(conditions.subList(half, conditions.size())));
+  }
+
+  private Column equality(Table table, String pair) {
+    String[] parts = pair.split("=", 2);
+    List<Field> fields = table.schema().partitionFields();
+    String name = parts[0].strip();
+    Optional<Field> field =
+        fields.stream()
+            .filter(each -> each.name().equals(name))
+            .findFirst()
+            .or(
+                () ->
+                    fields.stream().filter(each -> each.name().equalsIgnoreCase(name)).findFirst());
+    if (parts.length < 2 || field.isEmpty()) {
+      throw invalid(
+          table,
+          "'%s' in 'partitions' is not column=value. The partition columns are %s"
+              .formatted(pair, table.schema().partitionKeys()));
+    }
+    Column column = functions.col(SparkTypes.quote(field.get().name()));
+    String value = parts[1].strip();
+    if (value.equals(table.schema().options().get(LayoutOptions.DEFAULT_PARTITION_NAME))) {
+      return column.isNull();
+    }
+    DataType type = SparkTypes.toSpark(field.get().type());
+    return column.equalTo(functions.lit(unquoted(value)).cast(type));
+  }
+
+  private static String unquoted(String value) {
+    boolean isQuoted =
+        value.length() >= 2
+            && Stream.of("'", "\"").anyMatch(q -> value.startsWith(q) && value.endsWith(q));
+    return isQuoted ? value.substring(1, value.length() - 1) : value;
+  }
+
+  private static Dataset<Row> frame(List<Field> fields, List<BinaryRow> partitions) {
+    StructType schema = SparkTypes.toSpark(fields);
+    StructField[] columns = schema.fields();
+    List<Row> rows = new ArrayList<>();
+    for (InternalRow partition : PartitionRows.of(fields, partitions)) {
+      Object[] values = new Object[columns.length + 1];
+      for (int i = 0; i < columns.length; i++) {
+        DataType type = columns[i].dataType();
+        if (!partition.isNullAt(i)) {
+          values[i] = external(partition.get(i, type), type);
+        }
+      }
+      values[columns.length] = rows.size();
+      rows.add(RowFactory.create(values));
+    }
+    return SparkSession.active().createDataFrame(rows, schema.add(POSITION, DataTypes.IntegerType));
+  }
+
+  private static Object external(Object value, DataType type) {
+    if (value instanceof UTF8String text) {
+      return text.toString();
+    } else if (value instanceof Decimal decimal) {
+      return decimal.toJavaBigDecimal();
+    } else if (type.equals(DataTypes.DateType)) {
+      return LocalDate.ofEpochDay((Integer) value);
+    } else if (type.equals(DataTypes.TimestampType) || type.equals(DataTypes.TimestampNTZType)) {
+      Instant instant = Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS);
+      return type.equals(DataTypes.TimestampType)
+          ? instant
+          : LocalDateTime.ofInstant(instant, ZoneOffset.UTC);
+    }
+    return value;
+  }
+
+  private static Optional<String> given(Arguments arguments, String name) {
+    return arguments.procedure().parameters().stream().anyMatch(each -> each.name().equals(name))
+        ? arguments.text(name)
+        : Optional.empty();
+  }
+
+  private MillraceException invalid(Table table, String cause) {
+    return new MillraceException(
+        "Cannot call sys.%s on table %s: %s.".formatted(procedure, table.name(), cause));
+  }
+}
