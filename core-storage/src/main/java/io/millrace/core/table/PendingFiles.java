@@ -2,6 +2,8 @@ package io.millrace.core.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.core.bucket.DynamicBuckets;
+import io.millrace.core.bucket.Placement;
 import io.millrace.core.commit.Change;
 import io.millrace.core.commit.CommitUnknownException;
 import io.millrace.core.commit.IndexChange;
@@ -11,6 +13,7 @@ import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
@@ -20,6 +23,9 @@ import io.millrace.core.write.FileTarget;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.Rewrite;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,7 +48,9 @@ final class PendingFiles {
   private final TaskRunner runner;
   private final Renumberer renumberer = this::merge;
   private final List<ManifestEntry> own = new ArrayList<>();
-  private @Nullable List<ManifestEntry> runs;
+  private final @Nullable DynamicBuckets dynamicBuckets;
+  // For the new files of a bucket, the one run that they were merged into.
+  private final Map<List<ManifestEntry>, List<ManifestEntry>> runs = new HashMap<>();
   private @Nullable Change proposed;
 
   PendingFiles(
@@ -53,6 +61,10 @@ final class PendingFiles {
     this.firstSequence = firstSequence;
     this.runner = runner;
     own.addAll(written.all());
+    dynamicBuckets =
+        DynamicBuckets.areUsedBy(target.schema())
+            ? new DynamicBuckets(target, written, firstSequence, runner, own::addAll)
+            : null;
   }
 
   /**
@@ -61,12 +73,10 @@ final class PendingFiles {
    * @param emptied partitions whose rows the same commit takes away
    */
   Change addedTo(@Nullable Snapshot base, Set<BinaryRow> emptied) {
-    if (runs == null) {
-      runs = oneRunEach(written.data());
-    }
-    return Change.append(runs, renumberer)
-        .withChangelog(written.changelog())
-        .withIndex(IndexChange.NONE.clearing(emptied));
+    Placement placed = place(base, emptied);
+    return Change.append(oneRunEach(placed.files().data()), renumberer)
+        .withChangelog(placed.files().changelog())
+        .withIndex(IndexChange.NONE.withHashIndexes(placed.indexes()).clearing(emptied));
   }
 
   /** Takes charge of further files that were written for this commit. */
@@ -83,6 +93,7 @@ final class PendingFiles {
       throw e;
     } catch (RuntimeException e) {
       target.discard(own);
+      discardIndexesExcept(List.of());
       throw e;
     }
     Change change = requireNonNull(proposed);
@@ -91,6 +102,7 @@ final class PendingFiles {
             .map(entry -> entry.file().name())
             .collect(Collectors.toSet());
     target.discard(own.stream().filter(entry -> !used.contains(entry.file().name())).toList());
+    discardIndexesExcept(change.index().hashIndexes());
     if (committed.isPresent()) {
       Set<Bucket> buckets =
           change.entries().stream().map(ManifestEntry::bucket).collect(Collectors.toSet());
@@ -104,18 +116,44 @@ final class PendingFiles {
     return change;
   }
 
+  private Placement place(@Nullable Snapshot base, Set<BinaryRow> emptied) {
+    if (dynamicBuckets == null || written.all().isEmpty()) {
+      return new Placement(written, List.of());
+    }
+    return dynamicBuckets.placeAmong(
+        table.manifests().indexes(base).stream()
+            .filter(index -> !emptied.contains(index.partition()))
+            .toList());
+  }
+
+  private void discardIndexesExcept(List<IndexEntry> used) {
+    if (dynamicBuckets != null) {
+      dynamicBuckets.discardIndexesExcept(used);
+    }
+  }
+
   private List<ManifestEntry> oneRunEach(List<ManifestEntry> entries) {
-    List<ManifestEntry> result = new ArrayList<>();
-    List<ManifestEntry> scattered = new ArrayList<>();
-    ManifestEntry.filesByBucket(entries)
-        .forEach(
-            (bucket, files) ->
-                (isScattered(files) ? scattered : result)
-                    .addAll(files.stream().map(file -> ManifestEntry.add(bucket, file)).toList()));
-    List<ManifestEntry> merged = merge(scattered, firstSequence);
+    Collection<List<ManifestEntry>> buckets = byBucket(entries).values();
+    List<List<ManifestEntry>> scattered =
+        buckets.stream()
+            .filter(
+                files ->
+                    !runs.containsKey(files)
+                        && isScattered(files.stream().map(ManifestEntry::file).toList()))
+            .toList();
+    List<ManifestEntry> merged =
+        merge(scattered.stream().flatMap(List::stream).toList(), firstSequence);
     own.addAll(merged);
-    result.addAll(merged);
-    return result;
+    Map<Bucket, List<ManifestEntry>> mergedByBucket = byBucket(merged);
+    scattered.forEach(
+        files -> runs.put(files, mergedByBucket.getOrDefault(files.get(0).bucket(), List.of())));
+    return buckets.stream().flatMap(files -> runs.getOrDefault(files, files).stream()).toList();
+  }
+
+  private static Map<Bucket, List<ManifestEntry>> byBucket(List<ManifestEntry> entries) {
+    return entries.stream()
+        .collect(
+            Collectors.groupingBy(ManifestEntry::bucket, LinkedHashMap::new, Collectors.toList()));
   }
 
   /** Whether a key table's new files in one bucket overlap, or are too small to leave apart. */

@@ -1,0 +1,122 @@
+package io.millrace.core.bucket;
+
+import io.millrace.core.fs.InputFile;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.StorageException;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.IndexEntry;
+import io.millrace.core.write.FileTarget;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Reads and writes hash index files, which are big-endian ints and nothing else, as streams. */
+record HashFiles(FileTarget target) {
+  private static final int CHUNK_HASHES = 1 << 14;
+
+  /**
+   * Marks the hashes that these files have, and stops once none is left.
+   *
+   * @return false if one is in another bucket than it had been given
+   */
+  boolean lookUp(KeyHashes wanted, Collection<IndexEntry> indexes) {
+    boolean agrees = true;
+    int[] hashes = new int[CHUNK_HASHES];
+    byte[] chunk = new byte[CHUNK_HASHES * Integer.BYTES];
+    for (IndexEntry index : indexes) {
+      if (wanted.areAllIndexed()) {
+        break;
+      }
+      try (InputFile file = open(index)) {
+        for (long at = 0; at < index.length(); at += chunk.length) {
+          int count = (int) Math.min(chunk.length, index.length() - at) / Integer.BYTES;
+          file.read(at, chunk, 0, count * Integer.BYTES);
+          ByteBuffer.wrap(chunk).asIntBuffer().get(hashes, 0, count);
+          agrees &= wanted.markIndexed(hashes, count, index.bucket());
+        }
+      }
+    }
+    return agrees;
+  }
+
+  /**
+   * Writes a whole new file for each bucket that gains hashes. A failure leaves none behind.
+   *
+   * @param indexes the present files, by bucket
+   */
+  List<IndexEntry> extend(
+      BinaryRow partition, Map<Integer, IndexEntry> indexes, Map<Integer, int[]> gains) {
+    List<IndexEntry> written = new ArrayList<>();
+    try {
+      gains.forEach(
+          (bucket, gained) -> {
+            IndexEntry old = indexes.get(bucket);
+            long count = gained.length + (old == null ? 0 : old.length() / Integer.BYTES);
+            IndexEntry index =
+                new IndexEntry(
+                    IndexEntry.HASH,
+                    partition,
+                    bucket,
+                    IndexEntry.newFileName(),
+                    count * Integer.BYTES,
+                    count,
+                    List.of(),
+                    null);
+            written.add(index);
+            write(target.paths().indexFile(index), old, gained);
+          });
+      return written;
+    } catch (RuntimeException e) {
+      discard(written);
+      throw e;
+    }
+  }
+
+  /** Deletes files that no snapshot names. */
+  void discard(Collection<IndexEntry> uncommitted) {
+    for (IndexEntry index : uncommitted) {
+      try {
+        target.storage().delete(target.paths().indexFile(index));
+      } catch (StorageException e) {
+        LoggerFactory.getLogger(HashFiles.class).warn("Left an unused file: {}", e.getMessage());
+      }
+    }
+  }
+
+  private void write(Location location, @Nullable IndexEntry old, int[] gained) {
+    byte[] chunk = new byte[CHUNK_HASHES * Integer.BYTES];
+    try (OutputStream out = target.storage().create(location)) {
+      if (old != null) {
+        try (InputFile file = open(old)) {
+          for (long at = 0; at < old.length(); at += chunk.length) {
+            int length = (int) Math.min(chunk.length, old.length() - at);
+            file.read(at, chunk, 0, length);
+            out.write(chunk, 0, length);
+          }
+        }
+      }
+      for (int from = 0; from < gained.length; from += CHUNK_HASHES) {
+        int count = Math.min(CHUNK_HASHES, gained.length - from);
+        ByteBuffer.wrap(chunk).asIntBuffer().put(gained, from, count);
+        out.write(chunk, 0, count * Integer.BYTES);
+      }
+    } catch (IOException e) {
+      throw StorageException.failed("write", location, e);
+    }
+  }
+
+  private InputFile open(IndexEntry index) {
+    Location location = target.paths().indexFile(index);
+    if (index.length() != index.count() * Integer.BYTES) {
+      throw StorageException.damaged(
+          location, "its %d bytes cannot be %d hashes".formatted(index.length(), index.count()));
+    }
+    return target.storage().open(location, index.length());
+  }
+}

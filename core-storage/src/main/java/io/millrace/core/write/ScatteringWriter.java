@@ -1,0 +1,166 @@
+package io.millrace.core.write;
+
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.types.Field;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.Vector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deals records that come in key order out to the buckets of one partition, so that each bucket's
+ * files form a sorted run. Unless {@link #finish} has handed them over, closing deletes them.
+ *
+ * <p>The first few buckets to fill a batch keep a file open. The records of the others wait in
+ * memory, and are written one bucket after another.
+ */
+public final class ScatteringWriter implements AutoCloseable {
+  private static final int MAX_OPEN_FILES = 16;
+  private static final long MAX_WAITING_BYTES = 64L << 20;
+
+  private final List<Field> fields;
+  private final BinaryRow partition;
+  private final Supplier<RollingWriter> writers;
+  private final List<Outlet> outlets = new ArrayList<>();
+  private int openFiles;
+  private long waitingBytes;
+
+  private ScatteringWriter(
+      FileTarget target, BinaryRow partition, Supplier<RollingWriter> writers) {
+    this.fields = target.recordFields();
+    this.partition = partition;
+    this.writers = writers;
+  }
+
+  public static ScatteringWriter ofData(FileTarget target, BinaryRow partition) {
+    return new ScatteringWriter(
+        target, partition, () -> new RollingWriter(target, 0, DataFile.Source.APPEND));
+  }
+
+  public static ScatteringWriter ofChangelog(FileTarget target, BinaryRow partition) {
+    return new ScatteringWriter(target, partition, () -> RollingWriter.ofChangelog(target));
+  }
+
+  /** Copies each record of a batch of {@link FileTarget#recordFields} to its dynamic bucket. */
+  public void write(Batch records, int[] buckets) {
+    int count = records.rowCount();
+    for (int row = 0; row < count; row++) {
+      while (buckets[row] >= outlets.size()) {
+        outlets.add(new Outlet(new Bucket(partition, outlets.size(), -1)));
+      }
+    }
+    int[] ends = new int[outlets.size()];
+    int[] rows = groupByBucket(buckets, count, ends);
+    for (int bucket = 0, start = 0; bucket < ends.length; start = ends[bucket++]) {
+      if (ends[bucket] > start) {
+        outlets.get(bucket).take(records, rows, start, ends[bucket]);
+      }
+    }
+    if (waitingBytes > MAX_WAITING_BYTES) {
+      outlets.stream().filter(outlet -> !outlet.isOpen).forEach(Outlet::endFile);
+    }
+  }
+
+  /** Completes all files, so that the keys may start again. */
+  public void endRun() {
+    outlets.forEach(Outlet::endFile);
+  }
+
+  /** Completes the files and lists them, each bucket's in the order written. */
+  public List<ManifestEntry> finish() {
+    endRun();
+    return outlets.stream().flatMap(outlet -> outlet.finish().stream()).toList();
+  }
+
+  @Override
+  public void close() {
+    outlets.forEach(Outlet::close);
+  }
+
+  /** A stable counting sort, which leaves in {@code ends} where each bucket's rows end. */
+  private static int[] groupByBucket(int[] buckets, int count, int[] ends) {
+    for (int row = 0; row < count; row++) {
+      if (buckets[row] + 1 < ends.length) {
+        ends[buckets[row] + 1]++;
+      }
+    }
+    for (int bucket = 1; bucket < ends.length; bucket++) {
+      ends[bucket] += ends[bucket - 1];
+    }
+    int[] rows = new int[count];
+    for (int row = 0; row < count; row++) {
+      rows[ends[buckets[row]]++] = row;
+    }
+    return rows;
+  }
+
+  private final class Outlet {
+    private final Bucket bucket;
+    private final List<Vector[]> waiting = new ArrayList<>();
+    private @Nullable RollingWriter writer;
+    private boolean isOpen;
+
+    Outlet(Bucket bucket) {
+      this.bucket = bucket;
+    }
+
+    void take(Batch records, int[] rows, int from, int to) {
+      if (waiting.isEmpty() || isLastFull()) {
+        waiting.add(Vector.of(fields));
+      }
+      Vector[] columns = waiting.get(waiting.size() - 1);
+      for (int i = 0; i < columns.length; i++) {
+        waitingBytes -= columns[i].size() == 0 ? 0 : columns[i].retainedBytes();
+        columns[i].appendRows(records.column(i), rows, from, to);
+        waitingBytes += columns[i].retainedBytes();
+      }
+      if (isLastFull() && !isOpen && openFiles < MAX_OPEN_FILES) {
+        isOpen = true;
+        openFiles++;
+      }
+      if (isLastFull() && isOpen) {
+        flush();
+      }
+    }
+
+    void endFile() {
+      flush();
+      if (writer != null) {
+        writer.endFile();
+      }
+      openFiles -= isOpen ? 1 : 0;
+      isOpen = false;
+    }
+
+    List<ManifestEntry> finish() {
+      return writer == null ? List.of() : writer.finish();
+    }
+
+    void close() {
+      if (writer != null) {
+        writer.close();
+      }
+    }
+
+    private boolean isLastFull() {
+      return waiting.get(waiting.size() - 1)[0].size() >= WriteBuffer.BATCH_ROWS;
+    }
+
+    private void flush() {
+      for (Vector[] columns : waiting) {
+        if (writer == null) {
+          writer = writers.get();
+        }
+        waitingBytes -= Stream.of(columns).mapToLong(Vector::retainedBytes).sum();
+        writer.write(bucket, Batch.of(columns, columns[0].size()));
+      }
+      waiting.clear();
+    }
+  }
+}
