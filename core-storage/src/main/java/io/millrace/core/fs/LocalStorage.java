@@ -33,6 +33,7 @@ import java.util.regex.Pattern;
  */
 public record LocalStorage(boolean durable) implements Storage {
   private static final Pattern FILE_SCHEME = Pattern.compile("^(?i)file:(//(localhost)?(?=/))?");
+  private static final int CREATE_ATTEMPTS = 5;
   private static final int WRITE_BUFFER_BYTES = 64 * 1024;
 
   @Override
@@ -195,9 +196,7 @@ public record LocalStorage(boolean durable) implements Storage {
   }
 
   private OutputStream create(Path file) throws IOException {
-    createDirectories(parent(file));
-    FileChannel channel =
-        FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+    FileChannel channel = createWithDirectories(file);
     return new BufferedOutputStream(Channels.newOutputStream(channel), WRITE_BUFFER_BYTES) {
       @Override
       public void close() throws IOException {
@@ -213,6 +212,20 @@ public record LocalStorage(boolean durable) implements Storage {
         syncParent(file);
       }
     };
+  }
+
+  // Expiry may take an empty directory away before the file is in it.
+  private FileChannel createWithDirectories(Path file) throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        createDirectories(parent(file));
+        return FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+      } catch (NoSuchFileException e) {
+        if (attempt == CREATE_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
   }
 
   private void createDirectories(Path directory) throws IOException {

@@ -58,7 +58,7 @@ public interface Storage extends Serializable {
   /** Moves a directory atomically; false if the target exists. */
   boolean renameDirectory(Location from, Location to);
 
-  /** Deletes a file if it exists. */
+  /** Deletes a file, or an empty directory, if it exists. */
   void delete(Location file);
 
   /** Deletes a directory and all in it, if it exists. */

@@ -9,22 +9,28 @@ public final class StorageException extends MillraceException {
   private static final String RESTORE =
       "Restore it from a backup, or read a version of the table that does not use it.";
 
-  private StorageException(String message) {
+  private final boolean isMissing;
+
+  private StorageException(String message, boolean isMissing) {
     super(message);
+    this.isMissing = isMissing;
   }
 
   private StorageException(String message, Throwable cause) {
     super(message, cause);
+    isMissing = false;
   }
 
   public static StorageException missing(Location file) {
     return new StorageException(
         "File %s is missing. If its snapshot expired meanwhile, run the query again. Otherwise: %s"
-            .formatted(file, RESTORE));
+            .formatted(file, RESTORE),
+        true);
   }
 
   public static StorageException damaged(Location file, String problem) {
-    return new StorageException("File %s is damaged: %s. %s".formatted(file, problem, RESTORE));
+    return new StorageException(
+        "File %s is damaged: %s. %s".formatted(file, problem, RESTORE), false);
   }
 
   /** For a failure while decoding a file. Errors that are already for users pass unchanged. */
@@ -42,6 +48,11 @@ public final class StorageException extends MillraceException {
         "Cannot %s %s: %s. Check the location, its permissions and its free space."
             .formatted(action, location, describe(cause)),
         cause);
+  }
+
+  /** Whether the store answered that the file does not exist. */
+  public boolean isMissing() {
+    return isMissing;
   }
 
   private static String describe(Exception cause) {

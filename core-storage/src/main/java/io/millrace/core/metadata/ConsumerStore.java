@@ -1,5 +1,7 @@
 package io.millrace.core.metadata;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
@@ -23,6 +25,29 @@ public final class ConsumerStore {
     Map<String, Long> positions = new TreeMap<>();
     files.list().forEach((id, file) -> read(file).ifPresent(next -> positions.put(id, next)));
     return positions;
+  }
+
+  public void save(String id, long nextSnapshot) {
+    files
+        .storage()
+        .overwrite(files.child(id), ("{\"nextSnapshot\":" + nextSnapshot + "}").getBytes(UTF_8));
+  }
+
+  /** False if there is no such consumer. */
+  public boolean delete(String id) {
+    return files.delete(id);
+  }
+
+  /** Forgets the consumers that last saved their position before a time. */
+  public void deleteIdleSince(long millis) {
+    files
+        .list()
+        .forEach(
+            (id, file) -> {
+              if (file.modifiedMillis() < millis) {
+                files.delete(id);
+              }
+            });
   }
 
   private Optional<Long> read(Storage.Entry file) {

@@ -1,5 +1,8 @@
 package io.millrace.core.metadata;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.core.MillraceException;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import java.util.NavigableMap;
@@ -8,9 +11,34 @@ import java.util.TreeMap;
 
 /**
  * A directory whose children are named by a prefix and a name that a user chose. Names are looked
- * up in its listing and never joined to a path, so whatever a user types stays text.
+ * up in its listing, and checked before they are joined to a path, so whatever a user types stays
+ * text.
  */
 record NamedFiles(Storage storage, Location directory, String prefix, boolean areDirectories) {
+  /** Leaves room for the prefix and a temporary suffix within a file name's 255 bytes. */
+  private static final int MAX_NAME_BYTES = 200;
+
+  /** The place for a new child. Refuses a name that is not one file name. */
+  Location child(String name) {
+    if (name.isBlank()
+        || name.getBytes(UTF_8).length > MAX_NAME_BYTES
+        || name.chars().anyMatch(c -> c == '/' || c == '\\' || Character.isISOControl(c))) {
+      throw new MillraceException(
+          "Cannot name a %s '%s'. Use 1 to %d bytes, without slashes or control characters."
+              .formatted(directory.name(), name, MAX_NAME_BYTES));
+    }
+    return directory.child(prefix + name);
+  }
+
+  /** Deletes a file; false if there is none of that name. */
+  boolean delete(String name) {
+    Storage.Entry listed = list().get(name);
+    if (listed != null) {
+      storage.delete(directory.child(listed.name()));
+    }
+    return listed != null;
+  }
+
   /** The children by name, in ascending order. */
   NavigableMap<String, Storage.Entry> list() {
     NavigableMap<String, Storage.Entry> children = new TreeMap<>();

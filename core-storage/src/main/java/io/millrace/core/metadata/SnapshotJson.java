@@ -43,6 +43,10 @@ final class SnapshotJson {
   }
 
   static byte[] write(Snapshot snapshot) {
+    return Json.toBytes(tree(snapshot));
+  }
+
+  static ObjectNode tree(Snapshot snapshot) {
     ObjectNode root =
         Json.newFile(snapshot.id())
             .put("uuid", snapshot.uuid())
@@ -66,7 +70,7 @@ final class SnapshotJson {
     if (!snapshot.properties().isEmpty()) {
       new TreeMap<>(snapshot.properties()).forEach(root.putObject("properties")::put);
     }
-    return Json.toBytes(root);
+    return root;
   }
 
   private static Snapshot.Kind readKind(Json json) {

@@ -24,8 +24,28 @@ public final class SnapshotStore {
   private final NumberedFiles files;
 
   public SnapshotStore(Storage storage, Location root) {
-    this.storage = storage;
-    files = new NumberedFiles(storage, root.child("snapshot"), "snapshot-");
+    this(new NumberedFiles(storage, root.child("snapshot"), "snapshot-"));
+  }
+
+  private SnapshotStore(NumberedFiles files) {
+    this.storage = files.storage();
+    this.files = files;
+  }
+
+  /** The copies of expired snapshots whose changes are still kept for streams. */
+  public static SnapshotStore ofChangelogs(Storage storage, Location root) {
+    return new SnapshotStore(new NumberedFiles(storage, root.child("changelog"), "changelog-"));
+  }
+
+  /** The copies of expired snapshots whose files are still being deleted. */
+  public static SnapshotStore ofExpiring(Storage storage, Location root) {
+    return new SnapshotStore(
+        new NumberedFiles(storage, TablePaths.own(root, "expiring"), "snapshot-"));
+  }
+
+  /** Lists the ids, in ascending order. */
+  public List<Long> ids() {
+    return files.ids();
   }
 
   /** Whether there is any snapshot file, be it readable or not. */
@@ -43,6 +63,19 @@ public final class SnapshotStore {
     return hinted(EARLIEST, -1)
         .or(() -> files.last(Comparator.reverseOrder()))
         .map(SnapshotJson::read);
+  }
+
+  /** As {@link #earliest}, and mends the hint so that the next caller need not list. */
+  public Optional<Snapshot> earliestMendingHint() {
+    return hinted(EARLIEST, -1)
+        .map(SnapshotJson::read)
+        .or(
+            () -> {
+              Optional<Snapshot> listed =
+                  files.last(Comparator.reverseOrder()).map(SnapshotJson::read);
+              listed.ifPresent(snapshot -> hintEarliest(snapshot.id()));
+              return listed;
+            });
   }
 
   public Optional<Snapshot> find(long id) {
@@ -79,13 +112,75 @@ public final class SnapshotStore {
     if (!storage.putIfAbsent(files.file(snapshot.id()), SnapshotJson.write(snapshot))) {
       return false;
     }
-    Location hint = files.directory().child(LATEST);
-    try {
-      storage.overwrite(hint, Long.toString(snapshot.id()).getBytes(UTF_8));
-    } catch (RuntimeException e) {
-      LOG.warn("Committed snapshot {} but could not update the hint {}", snapshot.id(), hint, e);
-    }
+    hint(LATEST, snapshot.id());
     return true;
+  }
+
+  /** Stores a snapshot in place of any with its id. This is no commit. */
+  public void overwrite(Snapshot snapshot) {
+    storage.overwrite(files.file(snapshot.id()), SnapshotJson.write(snapshot));
+  }
+
+  /** Whether a file has a name but no content, as a loss of power can leave an overwritten one. */
+  public boolean isEmptyFile(long id) {
+    return storage.status(files.file(id)).filter(file -> file.length() == 0).isPresent();
+  }
+
+  public void delete(long id) {
+    storage.delete(files.file(id));
+  }
+
+  public void hintEarliest(long id) {
+    hint(EARLIEST, id);
+  }
+
+  /**
+   * Makes a snapshot the newest, be it among the present ones or not. Those after it go from the
+   * top down, so that the newest is a whole version of the table at every step.
+   */
+  public void rewindTo(Snapshot target) {
+    // Paimon believes a hint even if its snapshot is gone.
+    storage.delete(files.directory().child(LATEST));
+    for (List<Long> ids = ids();
+        !ids.isEmpty() && ids.get(ids.size() - 1) > target.id();
+        ids = ids()) {
+      for (int i = ids.size() - 1; i >= 0 && ids.get(i) > target.id(); i--) {
+        if (i == 0 || ids.get(i - 1) <= target.id()) {
+          restore(target);
+        }
+        delete(ids.get(i));
+      }
+    }
+    restore(target);
+    hint(LATEST, target.id());
+    storage.delete(files.directory().child(EARLIEST));
+  }
+
+  /** Deletes all from an id on, newest first. */
+  public void deleteFrom(long first) {
+    storage.delete(files.directory().child(LATEST));
+    ids().stream()
+        .filter(id -> id >= first)
+        .sorted(Comparator.reverseOrder())
+        .forEach(this::delete);
+  }
+
+  private void restore(Snapshot snapshot) {
+    Optional<Snapshot> stored = find(snapshot.id());
+    if (stored.isEmpty()) {
+      storage.putIfAbsent(files.file(snapshot.id()), SnapshotJson.write(snapshot));
+    } else if (!stored.get().manifests().equals(snapshot.manifests())) {
+      overwrite(snapshot);
+    }
+  }
+
+  private void hint(String name, long id) {
+    Location hint = files.directory().child(name);
+    try {
+      storage.overwrite(hint, Long.toString(id).getBytes(UTF_8));
+    } catch (RuntimeException e) {
+      LOG.warn("Could not set the hint {} to snapshot {}", hint, id, e);
+    }
   }
 
   /** The snapshot that a hint names, if it exists and has no neighbour at {@code step}. */

@@ -37,6 +37,11 @@ public final class TablePaths implements Serializable {
     PartitionNames.of(schema);
   }
 
+  /** A place for Millrace's own notes on a branch, where Paimon never looks. */
+  public static Location own(Location branchRoot, String name) {
+    return branchRoot.child("millrace/" + name);
+  }
+
   static Location manifest(Location root, String name) {
     return root.child("manifest/" + name);
   }
@@ -70,6 +75,15 @@ public final class TablePaths implements Serializable {
 
   public Location root() {
     return root;
+  }
+
+  /** The directory that holds the partitions, or the buckets if there are none. */
+  public Location dataRoot() {
+    return dataRoot;
+  }
+
+  public Location statistics(String name) {
+    return root.child("statistics/" + name);
   }
 
   public Location manifest(String name) {

@@ -13,4 +13,10 @@ public record Tag(
     String name,
     Snapshot snapshot,
     @Nullable LocalDateTime createTime,
-    @Nullable Duration retention) {}
+    @Nullable Duration retention) {
+  public boolean hasRunOut(LocalDateTime now) {
+    return createTime != null
+        && retention != null
+        && Duration.between(createTime, now).compareTo(retention) > 0;
+  }
+}

@@ -1,21 +1,36 @@
 package io.millrace.core.metadata;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDateTime;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tag files of one branch. */
 public final class TagStore {
   private static final String CREATE_TIME = "tagCreateTime";
   private static final String RETENTION = "tagTimeRetained";
+
+  /** A file that is younger could be replaced without a change in its time. */
+  private static final long SETTLED_MILLIS = 5_000;
+
+  /** Each commit asks for all tags, and should not pay a read for each. */
+  private static final Cache<Version, Tag> SETTLED =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(20_000).build();
 
   private final NamedFiles files;
 
@@ -39,10 +54,58 @@ public final class TagStore {
         .toList();
   }
 
+  /** False if the name is taken. */
+  public boolean create(Tag tag) {
+    return files.storage().putIfAbsent(files.child(tag.name()), content(tag));
+  }
+
+  public void overwrite(Tag tag) {
+    files.storage().overwrite(files.child(tag.name()), content(tag));
+  }
+
+  /** Deletes the tag's own file alone. */
+  public void delete(String name) {
+    files.delete(name);
+  }
+
   private Optional<Tag> read(String name, Storage.Entry file) {
-    return files
-        .read(file)
-        .map(json -> new Tag(name, SnapshotJson.read(json), createTime(json), retention(json)));
+    Version version = new Version(files.directory(), file);
+    Optional<Tag> tag =
+        Optional.ofNullable(SETTLED.getIfPresent(version))
+            .or(
+                () ->
+                    files
+                        .read(file)
+                        .map(
+                            json ->
+                                new Tag(
+                                    name,
+                                    SnapshotJson.read(json),
+                                    createTime(json),
+                                    retention(json))));
+    if (tag.isPresent() && file.modifiedMillis() < System.currentTimeMillis() - SETTLED_MILLIS) {
+      SETTLED.put(version, tag.get());
+    }
+    return tag;
+  }
+
+  private static byte[] content(Tag tag) {
+    ObjectNode root = SnapshotJson.tree(tag.snapshot());
+    LocalDateTime time = tag.createTime();
+    if (time != null && tag.retention() != null) {
+      ArrayNode parts = root.putArray(CREATE_TIME);
+      Stream.of(
+              ChronoField.YEAR,
+              ChronoField.MONTH_OF_YEAR,
+              ChronoField.DAY_OF_MONTH,
+              ChronoField.HOUR_OF_DAY,
+              ChronoField.MINUTE_OF_HOUR,
+              ChronoField.SECOND_OF_MINUTE,
+              ChronoField.NANO_OF_SECOND)
+          .forEach(part -> parts.add(time.get(part)));
+      root.set(RETENTION, DecimalNode.valueOf(BigDecimal.valueOf(tag.retention().toMillis(), 3)));
+    }
+    return Json.toBytes(root);
   }
 
   // From the year down to nanoseconds, of which trailing zeros may be left out.
@@ -67,4 +130,6 @@ public final class TagStore {
     }
     return Duration.ofMillis(json.value(RETENTION).decimalValue().movePointRight(3).longValue());
   }
+
+  private record Version(Location directory, Storage.Entry file) {}
 }

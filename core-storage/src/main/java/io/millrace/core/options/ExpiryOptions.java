@@ -1,6 +1,105 @@
 package io.millrace.core.options;
 
+import java.time.Duration;
+
 /** How long snapshots, partitions and consumers are kept. */
 public final class ExpiryOptions {
+  public static final Option<Integer> MIN_SNAPSHOTS =
+      Option.of(
+          "snapshot.num-retained.min",
+          OptionType.atLeast(1),
+          "10",
+          "The number of snapshots that are kept however old they are.");
+  public static final Option<Integer> MAX_SNAPSHOTS =
+      Option.of(
+          "snapshot.num-retained.max",
+          OptionType.atLeast(1),
+          "2147483647",
+          "The number of snapshots beyond which even young ones expire.");
+  public static final Option<Duration> SNAPSHOT_TIME =
+      Option.of(
+          "snapshot.time-retained",
+          OptionType.DURATION,
+          "1 h",
+          "How long a snapshot is kept after the next one replaced it.");
+  public static final Option<Integer> LIMIT =
+      Option.of(
+          "snapshot.expire.limit",
+          OptionType.atLeast(1),
+          "50",
+          "The most snapshots that one run expires.");
+  public static final Option<Boolean> CLEAN_DIRECTORIES =
+      Option.of(
+              "snapshot.clean-empty-directories",
+              OptionType.BOOLEAN,
+              "false",
+              "Deletes the bucket and partition directories that expiry leaves empty.")
+          .formerly("snapshot.expire.clean-empty-directories");
+  public static final Option<Integer> MIN_CHANGELOGS =
+      Option.optional(
+          "changelog.num-retained.min",
+          OptionType.atLeast(1),
+          "The number of commits whose changes are kept however old; by default as for snapshots.");
+  public static final Option<Integer> MAX_CHANGELOGS =
+      Option.optional(
+          "changelog.num-retained.max",
+          OptionType.atLeast(1),
+          "The most commits whose changes are kept; by default as for snapshots.");
+  public static final Option<Duration> CHANGELOG_TIME =
+      Option.optional(
+          "changelog.time-retained",
+          OptionType.DURATION,
+          "How long a commit's changes are kept; by default as for snapshots.");
+  public static final Option<Duration> CONSUMER_TIME =
+      Option.optional(
+          "consumer.expiration-time",
+          OptionType.DURATION,
+          "The time after which an idle consumer is forgotten.");
+  public static final Option<Boolean> CONSUMERS_HOLD_CHANGELOGS_ONLY =
+      Option.of(
+          "consumer.changelog-only",
+          OptionType.BOOLEAN,
+          "false",
+          "Lets snapshots expire ahead of consumers where their changes are kept longer.");
+  public static final Option<String> AUTOMATIC_TAGS =
+      Option.of(
+          "tag.automatic-creation",
+          OptionType.WORD,
+          "none",
+          "Has Paimon create tags. Unless it is 'none', Millrace expires no snapshot by itself.");
+  public static final Option<Duration> PARTITION_TIME =
+      Option.optional(
+          "partition.expiration-time",
+          OptionType.DURATION,
+          "The age at which a partition is dropped.");
+  public static final Option<Duration> PARTITION_CHECK_INTERVAL =
+      Option.of(
+          "partition.expiration-check-interval",
+          OptionType.DURATION,
+          "1 h",
+          "How often a write looks for partitions to drop.");
+  public static final Option<String> PARTITION_STRATEGY =
+      Option.of(
+          "partition.expiration-strategy",
+          OptionType.WORD,
+          "values-time",
+          "What gives a partition its age: 'values-time' or 'update-time'.");
+  public static final Option<Integer> PARTITION_LIMIT =
+      Option.of(
+          "partition.expiration-max-num",
+          OptionType.atLeast(1),
+          "100",
+          "The most partitions that one run drops.");
+  public static final Option<String> PARTITION_PATTERN =
+      Option.optional(
+          "partition.timestamp-pattern",
+          OptionType.TEXT,
+          "A partition's time as text, with $name for a column; by default the first column.");
+  public static final Option<String> PARTITION_FORMATTER =
+      Option.optional(
+          "partition.timestamp-formatter",
+          OptionType.TEXT,
+          "The DateTimeFormatter pattern of that text; by default yyyy-MM-dd with an optional time.");
+
   private ExpiryOptions() {}
 }

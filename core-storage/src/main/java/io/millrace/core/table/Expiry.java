@@ -1,6 +1,68 @@
 package io.millrace.core.table;
 
+import io.millrace.core.expire.History;
+import io.millrace.core.expire.SnapshotExpiry;
+import io.millrace.core.fs.Location;
+import io.millrace.core.options.ExpiryOptions;
+import io.millrace.core.options.Options;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Removes old snapshots of one table, and the files that only they use. */
 public record Expiry(Table table) {
-  void afterCommit() {}
+  private static final Logger LOG = LoggerFactory.getLogger(Expiry.class);
+  private static final Set<Location> WARNED = ConcurrentHashMap.newKeySet();
+
+  /**
+   * Expires what is due, and gives the number of snapshots.
+   *
+   * @param overrides take the place of the table's options
+   * @param olderThanMillis takes the place of the retention time
+   */
+  public int run(Map<String, String> overrides, OptionalLong olderThanMillis) {
+    Table current = table.reopened();
+    current.requireWritable();
+    long now = System.currentTimeMillis();
+    Options options = current.schema().options().with(overrides);
+    if (olderThanMillis.isPresent()) {
+
+      long age = now - olderThanMillis.getAsLong();
+      options = options.with(Map.of(ExpiryOptions.SNAPSHOT_TIME.key(), Math.max(0, age) + " ms"));
+      // A time to come takes in the commits of this very millisecond too.
+      now += age < 0 ? 1 : 0;
+    }
+    return new SnapshotExpiry(history(current, options), now).run();
+  }
+
+  void afterCommit() {
+    // The handle may be old, and the retention raised since.
+    Table current = table.reopened();
+    Options options = current.schema().options();
+    long now = System.currentTimeMillis();
+    options
+        .find(ExpiryOptions.CONSUMER_TIME)
+        .ifPresent(time -> current.consumers().deleteIdleSince(now - time.toMillis()));
+    new Tags(current).deleteRunOut();
+    if (options.get(ExpiryOptions.AUTOMATIC_TAGS).equals("none")) {
+      new SnapshotExpiry(history(current, options), now).run();
+    } else if (WARNED.add(table.branchRoot())) {
+      LOG.warn(
+          "The snapshots of table {} do not expire, since Paimon may yet tag them under '{}'. Remove the option, or call sys.expire_snapshots.",
+          table.name(),
+          ExpiryOptions.AUTOMATIC_TAGS.key());
+    }
+  }
+
+  static History history(Table table) {
+    return history(table, table.schema().options());
+  }
+
+  private static History history(Table table, Options options) {
+    return new History(
+        table.storage(), table.location(), table.branchRoot(), table.schema().withOptions(options));
+  }
 }
