@@ -23,8 +23,16 @@ public final class Folder {
    * @param inputs as given by {@link FoldRules#inputsFor}
    */
   public Folder(FoldRules foldRules, List<Field> inputs, int outputCount) {
+    this(foldRules, inputs, outputCount, false);
+  }
+
+  /**
+   * With {@code completes}, the records are all that their keys have, so an aggregation retracts a
+   * lone retraction from nothing and does not keep it for later.
+   */
+  public Folder(FoldRules foldRules, List<Field> inputs, int outputCount, boolean completes) {
     columns = inputs.subList(0, outputCount);
-    judge = new Judge(foldRules, inputs);
+    judge = new Judge(foldRules, inputs, completes);
     rules = columns.stream().map(foldRules::rule).toList();
     accumulators = columns.stream().map(foldRules::newAccumulator).toList();
   }

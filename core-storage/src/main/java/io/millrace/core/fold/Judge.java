@@ -18,6 +18,7 @@ import java.util.Map;
  */
 final class Judge {
   private final boolean partialUpdate;
+  private final boolean foldsLoneRetractions;
   private final boolean hasGroups;
   private final boolean ignoresDeletes;
   private final boolean removesOnDelete;
@@ -26,8 +27,9 @@ final class Judge {
   private byte[] ungrouped = new byte[0];
   private byte[] resultKinds = new byte[0];
 
-  Judge(FoldRules rules, List<Field> inputs) {
+  Judge(FoldRules rules, List<Field> inputs, boolean completes) {
     partialUpdate = rules.isPartialUpdate();
+    foldsLoneRetractions = completes && !partialUpdate && !rules.ignoresDeletes();
     hasGroups = !rules.groups().isEmpty();
     ignoresDeletes = rules.ignoresDeletes();
     removesOnDelete = rules.removesOnDelete();
@@ -52,7 +54,8 @@ final class Judge {
     }
     for (int key = 0; key < keys.groupCount(); key++) {
       int start = keys.start(key);
-      if (keys.end(key) - start == 1) {
+      if (keys.end(key) - start == 1
+          && !(foldsLoneRetractions && RowKind.isRetraction(kinds.of(keys.refs()[start])))) {
         // A lone record does not pass through the engine, and so keeps its kind.
         decideAll(start, keys.refs()[start], Verdict.REPLACES);
         resultKinds[key] = (byte) kinds.of(keys.refs()[start]);

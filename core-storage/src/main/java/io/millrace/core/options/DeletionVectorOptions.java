@@ -8,6 +8,13 @@ public final class DeletionVectorOptions {
           OptionType.BOOLEAN,
           "false",
           "Whether deletion vectors mark the replaced and deleted rows of data files.");
+  public static final Option<Boolean> MODIFIABLE =
+      Option.of(
+          "deletion-vectors.modifiable",
+          OptionType.BOOLEAN,
+          "false",
+          "Whether deletion vectors may be switched on or off once the table has a snapshot.");
+
   public static final Option<Boolean> BESIDE_DATA =
       Option.of(
           "index-file-in-data-file-dir",

@@ -81,6 +81,12 @@ public final class MergeOptions {
           "none",
           "What writes the changelog files of a key table.");
 
+  public static final Option<String> SWITCHING =
+      Option.optional(
+          "millrace.switching",
+          OptionType.TEXT,
+          "Set for a moment by an ALTER that switches deletion vectors or the changelog producer, to hold off commits.");
+
   public static final Option<String> FUNCTION =
       Option.optional(
           "fields.<column>.aggregate-function", OptionType.WORD, "A column's aggregate function.");

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param folding null where the engine chooses one record of each key
  * @param withRetractions whether a key that ends as a retraction is returned
  * @param lookupSchemas the schemas under which compaction stored complete rows above level 0
+ * @param completes whether this is such a compaction
  */
 record MergeSpec(
     MergeRules rules,
@@ -29,9 +30,10 @@ record MergeSpec(
     List<Field> output,
     boolean withRetractions,
     int batchSize,
-    Set<Long> lookupSchemas) {
+    Set<Long> lookupSchemas,
+    boolean completes) {
 
-  static MergeSpec of(ReadSpec spec) {
+  static MergeSpec of(ReadSpec spec, boolean completes) {
     MergeRules rules = new MergeRules(spec.schema());
     return new MergeSpec(
         rules,
@@ -43,7 +45,8 @@ record MergeSpec(
             .filter(each -> MergeOptions.needsLookup(each.options()))
             .filter(each -> MergeOptions.needsLookup(spec.schema().options()))
             .map(TableSchema::id)
-            .collect(Collectors.toSet()));
+            .collect(Collectors.toSet()),
+        completes);
   }
 
   /** How a file ranks in the merge. One from before lookup was switched on holds partial rows. */
@@ -74,6 +77,7 @@ record MergeSpec(
         folding == null ? columns : folding.inputsFor(columns),
         true,
         batchSize,
-        lookupSchemas);
+        lookupSchemas,
+        false);
   }
 }

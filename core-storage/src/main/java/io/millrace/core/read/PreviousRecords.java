@@ -7,6 +7,7 @@ import io.millrace.core.merge.KeyEncoder;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.plan.PlannedFile;
 import io.millrace.core.plan.Section;
 import io.millrace.core.plan.Split;
@@ -94,17 +95,21 @@ public record PreviousRecords(List<PlannedFile> files, Map<String, RoaringBitmap
 
   /** Reads these records merged among themselves, in key order. */
   public BatchReader open(ReadSpec spec, Bucket bucket) {
-    return openWith(spec, Section.whole(bucket, List.of()));
+    return open(spec, Section.whole(bucket, List.of()), false);
   }
 
   /** Reads these records merged with those of a section of other files, in key order. */
   public BatchReader openWith(ReadSpec spec, Section section) {
+    return open(spec, section, MergeOptions.needsLookup(spec.schema().options()));
+  }
+
+  private BatchReader open(ReadSpec spec, Section section, boolean completes) {
     List<PlannedFile> all = Stream.concat(section.files().stream(), files.stream()).toList();
     Section both = new Section(section.bucket(), all, section.from(), section.to());
     ReadMetrics metrics = new ReadMetrics();
     return new SplitReader(
         new Split(all.isEmpty() ? List.of() : List.of(both)),
-        each -> new SectionReading(spec, each, rows, metrics).records(),
+        each -> new SectionReading(spec, each, rows, metrics).records(completes),
         metrics);
   }
 

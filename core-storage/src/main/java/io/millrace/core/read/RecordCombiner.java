@@ -31,7 +31,9 @@ final class RecordCombiner {
     this.merge = merge;
     List<Field> inputs = spec.inputs();
     folder =
-        spec.folding() == null ? null : new Folder(spec.folding(), inputs, spec.output().size());
+        spec.folding() == null
+            ? null
+            : new Folder(spec.folding(), inputs, spec.output().size(), spec.completes());
     winners = new int[spec.batchSize()];
     output = Vector.of(spec.output());
     sources = new Vector[inputs.size()][runs.size()];

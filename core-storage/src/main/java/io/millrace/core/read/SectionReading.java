@@ -58,18 +58,23 @@ final class SectionReading {
             metrics.addRowsSkipped(only.rows().getLongCardinality() - rows.getLongCardinality());
             return new FileScan(only.file(), rows, spec.columns(), spec.batchSize());
           }
-          return merge(inputs, false);
+          return merge(inputs, false, false);
         });
   }
 
   /** The merged record of each key in key order, for a rewrite. */
   BatchReader records() {
+    return records(false);
+  }
+
+  /** With {@code completes}, as {@link MergeSpec#completes} describes. */
+  BatchReader records(boolean completes) {
     return releasingOnFailure(
         () -> {
           List<MergeInput> inputs = withinCuts();
-          return needsNoMerge()
+          return needsNoMerge() && !(completes && files.get(0).meta().mayHaveRetractions())
               ? new FileScan(files.get(0), inputs.get(0).rows(), spec.columns(), spec.batchSize())
-              : merge(inputs, true);
+              : merge(inputs, true, completes);
         });
   }
 
@@ -87,8 +92,8 @@ final class SectionReading {
     }
   }
 
-  private BatchReader merge(List<MergeInput> all, boolean ordered) {
-    MergeSpec merge = MergeSpec.of(spec);
+  private BatchReader merge(List<MergeInput> all, boolean ordered, boolean completes) {
+    MergeSpec merge = MergeSpec.of(spec, completes);
     spill = new MergeSpill(merge, spec.schema().options().get(ReadOptions.MAX_OPEN_RUNS));
     List<MergeInput> inputs = all;
     if (!spec.filter().isAlways() && !spill.isNeeded(all)) {

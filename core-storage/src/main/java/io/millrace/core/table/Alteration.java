@@ -1,13 +1,16 @@
 package io.millrace.core.table;
 
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.SchemaStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.task.TaskRunner;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One {@code ALTER TABLE}: builds the next schema, checks it against the data, and publishes it.
@@ -17,35 +20,60 @@ record Alteration(Table table, List<SchemaChange> changes, TaskRunner runner) {
    * Empty if another schema was published meanwhile. Gives {@code base} itself if the changes
    * change nothing.
    */
-  Optional<TableSchema> publishOver(TableSchema base) {
+  Optional<TableSchema> publishOver(TableSchema stored) {
+    // Whichever ALTER takes the next id ends a switch that another has begun.
+    TableSchema base = ModeSwitch.unfenced(stored);
     String action = "alter table " + table.name();
     SchemaRules rules = new SchemaRules(action, base.highestFieldId());
     NextSchema draft = new NextSchema(base, rules);
     changes.forEach(draft::apply);
     TableSchema next = draft.build();
-    if (next.fields().equals(base.fields())
+    if (base.equals(stored)
+        && next.fields().equals(base.fields())
         && StoredMeaning.withKeys(next).equals(StoredMeaning.withKeys(base))
         && Objects.equals(next.comment(), base.comment())) {
       return Optional.of(base);
     }
-    table.snapshots().latest().ifPresent(newest -> requireFitsData(rules, base, next, newest));
+    Optional<Snapshot> newest = table.snapshots().latest();
+    newest.ifPresent(snapshot -> requireFitsData(rules, base, next, snapshot));
     Refusals.requireAlterable(action, base, next);
     // Only the first version of the schema file may lack a bucket key, so no successor can.
     rules.requireBucketKey(next);
     Refusals.requireNoNewFault(base, next, rules::checkBuckets);
     Refusals.requireNoNewFault(base, next, rules::checkLevels);
     Refusals.requireNoNewFault(base, next, schema -> Table.requireLayout(table.location(), schema));
+    if (newest.isPresent() && ModeSwitch.isNeeded(base, next)) {
+      // The compaction has to commit, so the fence of a switch that has died goes first.
+      return base.equals(stored) ? new ModeSwitch(table, runner).publish(base, next) : lift(stored);
+    }
+    return publish(table, next) ? Optional.of(next) : Optional.empty();
+  }
+
+  /** Whether the schema has taken its id. */
+  static boolean publish(Table table, TableSchema schema) {
     SchemaStore schemas = table.schemas();
     // A request that the storage has sent twice finds its own file.
-    return schemas.publish(next) || schemas.read(next.id()).equals(next)
-        ? Optional.of(next)
-        : Optional.empty();
+    return schemas.publish(schema) || schemas.read(schema.id()).equals(schema);
+  }
+
+  private Optional<TableSchema> lift(TableSchema fence) {
+    ModeSwitch.lift(table, fence);
+    return Optional.empty();
   }
 
   private void requireFitsData(
       SchemaRules rules, TableSchema base, TableSchema next, Snapshot newest) {
     int highestStoredId = table.schemas().read(newest.schemaId()).highestFieldId();
-    Optional<String> option = StoredMeaning.changedOption(base, next, highestStoredId);
+    if (DeletionVectors.areEnabled(base) != DeletionVectors.areEnabled(next)
+        && Stream.of(base, next)
+            .noneMatch(each -> each.options().get(DeletionVectorOptions.MODIFIABLE))) {
+      throw rules.invalid(
+          "a change of '%s' compacts the whole table first. Allow it with '%s' = 'true'"
+              .formatted(
+                  DeletionVectorOptions.ENABLED.key(), DeletionVectorOptions.MODIFIABLE.key()));
+    }
+    Optional<String> option =
+        StoredMeaning.changedOption(base, ModeSwitch.inModeOf(base, next), highestStoredId);
     if (option.isPresent()) {
       throw rules.invalid(
           ("this change of '%s' would change where stored rows belong or what they mean. Copy the"

@@ -4,6 +4,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.fold.FoldRules;
 import io.millrace.core.merge.MergeRules;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
@@ -39,6 +40,7 @@ final class MergeSettings {
     require(
         engine != MergeOptions.Engine.FIRST_ROW || !options.get(DeletionVectorOptions.ENABLED),
         "The first-row engine does not go with deletion vectors. Remove 'deletion-vectors.enabled'.");
+    requireFittingProducer(schema);
     List<String> ordering = options.find(MergeOptions.SEQUENCE_FIELD).orElse(List.of());
     for (String column : options.columnsWith(MergeOptions.FUNCTION)) {
       require(
@@ -61,6 +63,27 @@ final class MergeSettings {
           "'rowkind.field' names '%s', of type %s. Name a string column."
               .formatted(column.name(), column.type()));
     }
+  }
+
+  private static void requireFittingProducer(TableSchema schema) {
+    Options options = schema.options();
+    MergeOptions.ChangelogProducer producer = options.get(MergeOptions.CHANGELOG_PRODUCER);
+    boolean isLookup = producer == MergeOptions.ChangelogProducer.LOOKUP;
+    boolean isNone = producer == MergeOptions.ChangelogProducer.NONE;
+    require(
+        isNone || schema.hasPrimaryKey(),
+        "'changelog-producer' needs a primary key. Set 'primary-key', or remove it: the rows of an append table are its changelog.");
+    require(
+        isNone || isLookup || options.get(MergeOptions.ENGINE) != MergeOptions.Engine.FIRST_ROW,
+        "The first-row engine does not go with this 'changelog-producer'. Use lookup or none.");
+    require(
+        producer != MergeOptions.ChangelogProducer.FULL_COMPACTION
+            || !options.get(DeletionVectorOptions.ENABLED),
+        "Deletion vectors do not go with 'changelog-producer' = 'full-compaction'. Use lookup, input or none.");
+    require(
+        !isLookup || options.text("full-compaction.delta-commits").isEmpty(),
+        "'full-compaction.delta-commits' does not go with 'changelog-producer' = 'lookup'. Remove one.");
+    schema.fields(options.find(ChangelogOptions.UNCOMPARED_FIELDS).orElse(List.of()));
   }
 
   private static void require(boolean condition, String problem) {

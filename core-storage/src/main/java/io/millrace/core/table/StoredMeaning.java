@@ -115,6 +115,13 @@ final class StoredMeaning {
 
   /** Refuses to commit files of one schema to a table that has meanwhile come to differ so. */
   static void requireKept(String table, TableSchema written, TableSchema current) {
+    if (current.options().find(MergeOptions.SWITCHING).isPresent()) {
+      throw new CommitConflictException(
+          table,
+          "an ALTER TABLE is switching its deletion vectors or its changelog producer",
+          "Run the statement again. If that ALTER has died, repeat it, or unset '%s'."
+              .formatted(MergeOptions.SWITCHING.key()));
+    }
     if (written.id() == current.id()) {
       return;
     }
@@ -168,8 +175,10 @@ final class StoredMeaning {
     settings.put(
         MergeOptions.IGNORE_DELETE.key(), options.get(MergeOptions.IGNORE_DELETE).toString());
     // Under lookup, the levels above 0 hold complete rows and not ones that wait to be folded.
-    String producer = MergeOptions.CHANGELOG_PRODUCER.key();
-    settings.put(producer, Boolean.toString("lookup".equalsIgnoreCase(byId.get(producer))));
+    // Under
+    // the other producers, files that were written without one would be missing from the changelog.
+    settings.put(
+        MergeOptions.CHANGELOG_PRODUCER.key(), options.get(MergeOptions.CHANGELOG_PRODUCER).name());
     return settings;
   }
 

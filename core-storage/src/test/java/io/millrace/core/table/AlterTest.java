@@ -85,7 +85,7 @@ class AlterTest {
         refusal(KEYED, set("merge-engine", "aggregation"), "change of 'merge-engine'"),
         refusal(KEYED, set("sequence.field", "v"), "change of 'sequence.field'"),
         refusal(KEYED, set("deletion-vectors.enabled", "true"), "'deletion-vectors.enabled'"),
-        refusal(KEYED, set("changelog-producer", "lookup"), "change of 'changelog-producer'"),
+        refusal(KEYED, set("force-lookup", "true"), "change of 'force-lookup'"),
         refusal(KEYED + "sequence.field=v", drop("v"), "'sequence.field' needs column 'v'"),
         refusal(
             KEYED + "merge-engine=aggregation",

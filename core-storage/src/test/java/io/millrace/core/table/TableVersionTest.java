@@ -125,7 +125,7 @@ class TableVersionTest {
     "scan.mode=latest-delta, false, true",
     "bucket=-2, true, false",
     "bucket-function.type=novel, true, false",
-    "changelog-producer=input, true, false",
+    "changelog-producer=input, true, true",
     "file.format=lance, true, false",
     "row-tracking.enabled=true, true, false",
     "metadata.iceberg.storage=table-location, true, false",
