@@ -17,9 +17,26 @@ import java.util.List;
  * mask the replaced ones, or to write a changelog.
  */
 final class LookupCompaction {
-  private static final double SMALL_FILE_RATIO = 0.7;
+  /** A new file is raised as it is if its length reaches this part of the target. */
+  private static final int NEW_FILE_DIVISOR = 64;
 
-  private LookupCompaction() {}
+  private final Pick pick;
+  private final CompactionInput input;
+  private final int parallelism;
+  private final List<PlannedFile> older;
+  private final LookupTask.Goal goal;
+  private final List<TaskRunner.Task<Compacted>> tasks = new ArrayList<>();
+
+  private LookupCompaction(Pick pick, CompactionInput input, int parallelism) {
+    this.pick = pick;
+    this.input = input;
+    this.parallelism = parallelism;
+    TableSchema schema = input.target().schema();
+    older = input.section(pick.bucket(), pick.older()).files();
+    goal =
+        new LookupTask.Goal(
+            pick.outputLevel(), previousLevel(schema, pick), writesChangelog(schema, pick));
+  }
 
   static boolean isNeeded(TableSchema schema, Pick pick) {
     int previousLevel = previousLevel(schema, pick);
@@ -27,31 +44,31 @@ final class LookupCompaction {
   }
 
   static List<TaskRunner.Task<Compacted>> tasks(Pick pick, CompactionInput input, int parallelism) {
-    List<TaskRunner.Task<Compacted>> tasks = new ArrayList<>();
+    LookupCompaction plan = new LookupCompaction(pick, input, parallelism);
     List<List<DataFile>> stretch = new ArrayList<>();
     for (List<DataFile> section : Sections.of(input.target().schema().keyFields(), pick.files())) {
-      if (section.size() == 1
-          && section.get(0).length() >= input.target().fileSize() * SMALL_FILE_RATIO) {
-        addTask(pick, input, stretch, tasks);
-        stretch.clear();
-        addTask(pick, input, List.of(section), tasks);
+      if (plan.canStay(section) && !plan.isWorthJoining(section.get(0))) {
+        // Files on either side of one that stays cannot be joined.
+        plan.add(stretch);
+        stretch = new ArrayList<>();
+        plan.add(List.of(section));
       } else {
         stretch.add(section);
       }
     }
-    addTask(pick, input, stretch, tasks);
-    return tasks;
+    plan.add(stretch);
+    return plan.tasks;
   }
 
   /** The lowest level whose records are the previous ones; those below it are news. */
-  static int previousLevel(TableSchema schema, Pick pick) {
+  private static int previousLevel(TableSchema schema, Pick pick) {
     if (logsFullCompaction(schema, pick)) {
       return pick.outputLevel();
     }
     return MergeOptions.needsLookup(schema.options()) ? 1 : 0;
   }
 
-  static boolean writesChangelog(TableSchema schema, Pick pick) {
+  private static boolean writesChangelog(TableSchema schema, Pick pick) {
     return logsFullCompaction(schema, pick)
         || schema.options().get(MergeOptions.CHANGELOG_PRODUCER)
             == MergeOptions.ChangelogProducer.LOOKUP;
@@ -65,38 +82,46 @@ final class LookupCompaction {
         && pick.outputLevel() >= CompactionOptions.topLevel(options);
   }
 
-  private static void addTask(
-      Pick pick,
-      CompactionInput input,
-      List<List<DataFile>> sections,
-      List<TaskRunner.Task<Compacted>> tasks) {
-    if (sections.isEmpty()) {
-      return;
-    }
-    TableSchema schema = input.target().schema();
-    List<DataFile> files = sections.stream().flatMap(List::stream).toList();
-    tasks.add(
-        new LookupTask(
-            input.target(),
-            input.fileSchemas(),
-            sections.stream()
-                .map(each -> Section.whole(pick.bucket(), planned(pick, input, each)))
-                .toList(),
-            planned(pick, input, pick.older()),
-            files,
-            new LookupTask.Goal(
-                pick.outputLevel(), previousLevel(schema, pick), writesChangelog(schema, pick))));
+  /** Whether a rewrite of the section alone would give the same records. */
+  private boolean canStay(List<DataFile> section) {
+    DataFile file = section.get(0);
+    return section.size() == 1
+        && input.vectors().find(file).isEmpty()
+        && !file.mayHaveRetractions()
+        && !(pick.older().isEmpty() && input.options().get(CompactionOptions.REWRITE_ALL));
   }
 
-  private static List<PlannedFile> planned(Pick pick, CompactionInput input, List<DataFile> files) {
-    return files.stream()
-        .map(
-            file ->
-                new PlannedFile(
-                    input.target().paths().dataFile(pick.bucket(), file),
-                    file,
-                    true,
-                    input.vectors().find(file).orElse(null)))
-        .toList();
+  private boolean isWorthJoining(DataFile file) {
+    return file.level() == 0
+        ? file.length() < input.target().fileSize() / NEW_FILE_DIVISOR
+        : input.isSmall(file.length());
+  }
+
+  private void add(List<List<DataFile>> stretch) {
+    List<DataFile> files = stretch.stream().flatMap(List::stream).toList();
+    if (files.isEmpty()) {
+      return;
+    }
+    boolean mayMove = files.size() == 1 && canStay(files);
+    if (mayMove && files.get(0).level() == pick.outputLevel()) {
+      return;
+    }
+    int cores =
+        Planner.coresFor(SortedRun.bytesOf(files), SortedRun.bytesOf(pick.files()), parallelism);
+    List<List<Section>> shares =
+        mayMove
+            ? List.of(List.of(input.section(pick.bucket(), files)))
+            : KeyShares.of(input, pick.bucket(), stretch, cores);
+    for (int i = 0; i < shares.size(); i++) {
+      tasks.add(
+          new LookupTask(
+              input.target(),
+              input.fileSchemas(),
+              shares.get(i),
+              older,
+              i == 0 ? files : List.of(),
+              goal,
+              mayMove));
+    }
   }
 }

@@ -1,9 +1,9 @@
 package io.millrace.core.compact;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.deletion.Mask;
-import io.millrace.core.format.FileFormat;
-import io.millrace.core.format.FileStyle;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
@@ -38,6 +38,8 @@ import java.util.Optional;
  * @param sections of picked files, in key order
  * @param older the files above the output level
  * @param replaced the files whose removal this task reports
+ * @param mayMove whether the sections are one file, which only changes level unless previous
+ *     records alter its own
  */
 record LookupTask(
     FileTarget target,
@@ -45,7 +47,8 @@ record LookupTask(
     List<Section> sections,
     List<PlannedFile> older,
     List<DataFile> replaced,
-    Goal goal)
+    Goal goal,
+    boolean mayMove)
     implements TaskRunner.Task<Compacted> {
 
   @Override
@@ -58,17 +61,22 @@ record LookupTask(
             new RollingWriter(target, goal.outputLevel(), DataFile.Source.COMPACT);
         ChangelogWriter changelog = new ChangelogWriter(target)) {
       for (Section section : sections) {
-        Section news = news(section);
+        Section news = part(section, this::isNews);
         PreviousRecords previous = previousOf(news, section);
         if (goal.writesChangelog() && !news.files().isEmpty()) {
           log(news, previous, changelog);
         }
-        PreviousRecords outside = previous.above(goal.outputLevel());
+        Section incomplete = part(section, file -> isNews(file) || predatesLookup(file));
+        PreviousRecords outside =
+            incomplete.equals(news)
+                ? previous.above(goal.outputLevel())
+                : PreviousRecords.find(reading(false), incomplete, older);
         if (hasVectors()) {
           masks.addAll(outside.asMasks(bucket));
         }
-        PreviousRecords merged = replacesWhole(news, outside) ? PreviousRecords.NONE : outside;
-        if (merged.isEmpty() && mayMove(section)) {
+        PreviousRecords merged =
+            replacesWhole(incomplete, outside) ? PreviousRecords.NONE : outside;
+        if (merged.isEmpty() && mayMove) {
           entries.add(
               ManifestEntry.add(bucket, section.files().get(0).meta().atLevel(goal.outputLevel())));
         } else if (engine() == MergeOptions.Engine.FIRST_ROW && !merged.isEmpty()) {
@@ -86,9 +94,19 @@ record LookupTask(
     }
   }
 
-  private Section news(Section section) {
-    List<PlannedFile> files = section.files().stream().filter(this::isNews).toList();
+  private static Section part(Section section, java.util.function.Predicate<PlannedFile> wanted) {
+    List<PlannedFile> files = section.files().stream().filter(wanted).toList();
     return new Section(section.bucket(), files, section.from(), section.to());
+  }
+
+  /**
+   * Paimon switches modes without a compaction, and a rollback can undo the one that came first.
+   */
+  private boolean predatesLookup(PlannedFile file) {
+    TableSchema written = requireNonNull(fileSchemas.get(file.meta().schemaId()));
+    return hasVectors()
+        ? !DeletionVectors.areEnabled(written)
+        : !MergeOptions.needsLookup(written.options());
   }
 
   private boolean isNews(PlannedFile file) {
@@ -120,18 +138,6 @@ record LookupTask(
                 file ->
                     file.keys().minSequence() > newestPrevious
                         && !(file.mayHaveRetractions() && options.get(MergeOptions.IGNORE_DELETE)));
-  }
-
-  private boolean mayMove(Section section) {
-    PlannedFile file = section.files().get(0);
-    return sections.size() == 1
-        && section.files().size() == 1
-        && section.from() == null
-        && section.to() == null
-        && file.vector() == null
-        && !file.meta().mayHaveRetractions()
-        && FileFormat.of(file.location())
-            == FileStyle.of(target.schema(), goal.outputLevel()).format();
   }
 
   private void log(Section news, PreviousRecords previous, ChangelogWriter changelog) {
