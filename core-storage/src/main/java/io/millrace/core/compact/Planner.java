@@ -13,6 +13,9 @@ import java.util.Map;
 
 /** Decides what a compaction does to each bucket, and shares the cores among them. */
 record Planner(CompactionInput input, Strategy strategy, int parallelism) {
+  /** A lookup reads little but the keys of the older runs. */
+  private static final int BYTES_PER_KEY_BYTE = 4;
+
   List<Work> plan(Map<Bucket, List<DataFile>> buckets) {
     Strategy effective =
         strategy == Strategy.AFTER_WRITE && writesCompactFully(input.target().schema())
@@ -28,20 +31,14 @@ record Planner(CompactionInput input, Strategy strategy, int parallelism) {
     List<Pick> picks = new ArrayList<>();
     buckets.forEach(
         (bucket, files) ->
-            new RunPicker(input.options(), bucket, files)
-                .pick(effective)
-                .map(
-                    pick ->
-                        MergeOptions.needsLookup(input.options())
-                            ? new RunPicker(input.options(), bucket, files)
-                                .pick(Strategy.FULL)
-                                .orElseThrow()
-                            : pick)
-                .ifPresent(picks::add));
+            new RunPicker(input.options(), bucket, files).pick(effective).ifPresent(picks::add));
     long total = picks.stream().mapToLong(pick -> SortedRun.bytesOf(pick.files())).sum();
     for (Pick pick : picks) {
       int cores = coresFor(SortedRun.bytesOf(pick.files()), total, parallelism);
-      work.add(new RunMerge(input, pick, effective).plan(cores));
+      work.add(
+          LookupCompaction.isNeeded(input.target().schema(), pick)
+              ? lookup(pick, cores)
+              : new RunMerge(input, pick, effective).plan(cores));
     }
     work.removeIf(Work::isEmpty);
     return work;
@@ -58,5 +55,16 @@ record Planner(CompactionInput input, Strategy strategy, int parallelism) {
     return options.get(MergeOptions.CHANGELOG_PRODUCER)
             == MergeOptions.ChangelogProducer.FULL_COMPACTION
         || (hasBuckets && options.find(CompactionOptions.DELTA_COMMITS).isPresent());
+  }
+
+  private Work lookup(Pick pick, int cores) {
+    long bytes =
+        SortedRun.bytesOf(pick.files()) + SortedRun.bytesOf(pick.older()) / BYTES_PER_KEY_BYTE;
+    return new Work(
+        pick.bucket(),
+        pick.allFiles(),
+        List.of(),
+        LookupCompaction.tasks(pick, input, cores),
+        bytes);
   }
 }
