@@ -69,6 +69,12 @@ final class ChangeDrawing {
   }
 
   private boolean mayRename(Column column) {
+    // Paimon leaves the old name in 'partial-update.remove-record-on-sequence-group'.
+    if (column.orders(0)
+        && table.rules().retractions() == Rules.Retractions.REMOVING
+        && table.writer() != Writer.MILLRACE) {
+      return false;
+    }
     boolean rewritesOptions = table.writer().since(Writer.PAIMON);
     return column.isPlain()
         || (rewritesOptions && column.role() != Role.PARTITION && column.role() != Role.ROW_KIND);
