@@ -54,6 +54,18 @@ public final class FoldRules {
     return rule(column).function().comparesElements();
   }
 
+  /**
+   * Whether a row that was folded from additions can stand in for them. It cannot tell whether a
+   * stale record supplied a first value, which the next current one would then replace.
+   */
+  public boolean resumesFromRow() {
+    return rulesById.values().stream()
+        .noneMatch(
+            rule ->
+                rule.group() != NO_GROUP
+                    && rule.function() == AggregateFunction.FIRST_NON_NULL_VALUE);
+  }
+
   /** Whether every column has a rule for a retraction of this kind. */
   public boolean accepts(RowKind retraction) {
     if (partialUpdate && groups.isEmpty()) {

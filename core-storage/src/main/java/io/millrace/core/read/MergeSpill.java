@@ -1,6 +1,7 @@
 package io.millrace.core.read;
 
 import io.millrace.core.file.DataFileWriter;
+import io.millrace.core.fold.FoldRules;
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.fs.LocalStorage;
 import io.millrace.core.fs.Location;
@@ -44,9 +45,7 @@ final class MergeSpill implements AutoCloseable {
   }
 
   boolean isNeeded(List<MergeInput> inputs) {
-    // Sequence fields interleave the runs' records, so folding some runs first would change rows.
-    boolean exactInRounds = !spilled.rules().folds() || spilled.rules().sequenceFields().isEmpty();
-    return exactInRounds
+    return isExactInRounds(inputs)
         && inputs.size() > maxRuns
         && FileRun.chain(inputs, keyOrder).size() > maxRuns;
   }
@@ -69,6 +68,18 @@ final class MergeSpill implements AutoCloseable {
       runs.addFirst(List.of(spill(round)));
     }
     return runs.stream().flatMap(List::stream).toList();
+  }
+
+  /**
+   * Whether folding some runs first leaves the rows as they are. Sequence fields interleave the
+   * runs' records, and a retraction leaves a state that no single record brings about.
+   */
+  private boolean isExactInRounds(List<MergeInput> inputs) {
+    FoldRules folding = spilled.folding();
+    return folding == null
+        || (folding.resumesFromRow()
+            && spilled.rules().sequenceFields().isEmpty()
+            && inputs.stream().noneMatch(input -> input.file().meta().mayHaveRetractions()));
   }
 
   private static Deque<List<MergeInput>> runsOldestFirst(List<MergeInput> inputs) {

@@ -95,12 +95,16 @@ final class SectionReading {
   private BatchReader merge(List<MergeInput> all, boolean ordered, boolean completes) {
     MergeSpec merge = MergeSpec.of(spec, completes);
     spill = new MergeSpill(merge, spec.schema().options().get(ReadOptions.MAX_OPEN_RUNS));
+    boolean spills = spill.isNeeded(all);
     List<MergeInput> inputs = all;
-    if (!spec.filter().isAlways() && !spill.isNeeded(all)) {
+    if (!spec.filter().isAlways() && !spills) {
       inputs = new Nomination(keyFields, spec.filter(), this::rest).narrow(all, merge.folding());
       metrics.addRowsSkipped(rowCount(all) - rowCount(inputs));
     }
-    inputs = spill.reduce(inputs.stream().filter(input -> !input.rows().isEmpty()).toList());
+    inputs = inputs.stream().filter(input -> !input.rows().isEmpty()).toList();
+    if (spills) {
+      inputs = spill.reduce(inputs);
+    }
     return new MergeReader(inputs, merge, ordered, metrics, this::release);
   }
 

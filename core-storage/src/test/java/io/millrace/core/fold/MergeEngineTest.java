@@ -135,6 +135,22 @@ class MergeEngineTest {
   }
 
   @Test
+  void aSpillThresholdChangesNoFoldedRow() {
+    String group = PARTIAL + "fields.a.sequence-group=b;";
+    assertSpillsAlike(
+        group + "ignore-delete=false", List.of(remove(null, 7), add(null, 8), add(null, 9)));
+    assertSpillsAlike(
+        group + "fields.b.aggregate-function=sum", List.of(remove(1, 5), remove(2, 3), add(3, 1)));
+    assertSpillsAlike(
+        group + "fields.b.aggregate-function=first_non_null_value",
+        List.of(add(5, null), add(3, 1), add(6, 2)));
+    assertSpillsAlike(
+        AGGREGATION
+            + "aggregation.remove-record-on-delete=true;fields.b.aggregate-function=first_value",
+        List.of(add(1, 1), remove(2, 2), add(3, 3)));
+  }
+
+  @Test
   void aggregationRetracts() {
     String sum = AGGREGATION + "fields.default-aggregate-function=sum;";
     assertMerges(sum, INT, List.of(remove(1, 5), remove(1, 5)), -2, -10);
@@ -236,6 +252,17 @@ class MergeEngineTest {
     Options spilling =
         new Options(Map.of("sort-spill-threshold", "2", "scan.snapshot-id", lastWrite));
     assertThat(read.apply(apart.version(spilling))).containsExactly(Rows.of(a, b));
+  }
+
+  private void assertSpillsAlike(String options, List<List<Object>> rows) {
+    Table table = create(options + ";write-only=true", INT);
+    rows.forEach(row -> Tables.write(table, List.of(row)));
+    TableVersion spilling = table.version(new Options(Map.of("sort-spill-threshold", "2")));
+
+    assertThat(Tables.read(spilling, table.schema().fields(), Predicate.always(), 1))
+        .as(options)
+        .hasSize(1)
+        .isEqualTo(Tables.read(table));
   }
 
   private Table create(String options, DataType type) {
