@@ -27,6 +27,18 @@ public record ManifestEntry(Kind kind, Bucket bucket, DataFile file) implements 
     return files;
   }
 
+  /** An append table's files, with one sequence number for each row from {@code first} on. */
+  public static List<ManifestEntry> numberedFrom(long first, List<ManifestEntry> files) {
+    List<ManifestEntry> numbered = new ArrayList<>();
+    long next = first;
+    for (ManifestEntry entry : files) {
+      long end = next + entry.file.rowCount();
+      numbered.add(add(entry.bucket, entry.file.withSequences(next, end - 1)));
+      next = end;
+    }
+    return numbered;
+  }
+
   public Identity identity() {
     DataFile.Rare rare = file.rare();
     return new Identity(

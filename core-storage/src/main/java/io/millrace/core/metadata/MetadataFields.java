@@ -26,6 +26,9 @@ public final class MetadataFields {
 
   public static final int PARTITION_ID = Integer.MAX_VALUE - 14;
 
+  /** A struct of other columns, which statements that change rows ask for. */
+  public static final int ROW_ID = Integer.MAX_VALUE - 15;
+
   private MetadataFields() {}
 
   /** Those that a query may select beside a table's own columns. */

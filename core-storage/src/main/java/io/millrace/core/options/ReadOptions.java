@@ -23,5 +23,12 @@ public final class ReadOptions {
           "false",
           "Whether a key table's $audit_log has the column _SEQUENCE_NUMBER.");
 
+  public static final Option<Boolean> PRUNE_MERGE_TARGET =
+      Option.of(
+          "merge-into.prune-target",
+          OptionType.BOOLEAN,
+          "true",
+          "Has MERGE compute its source first, and read only the part of the table near the source's keys.");
+
   private ReadOptions() {}
 }

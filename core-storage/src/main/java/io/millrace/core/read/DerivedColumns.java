@@ -45,6 +45,12 @@ final class DerivedColumns implements BatchReader {
     this.bucket = bucket;
     stored = new ArrayList<>(spec.columns());
     stored.removeIf(DerivedColumns::isDerived);
+    spec.columns().stream()
+        .filter(column -> column.id() == MetadataFields.ROW_ID)
+        .flatMap(id -> ((RowType) id.type()).fields().stream())
+        .filter(member -> Field.indexOf(stored, member.id()) < 0)
+        .toList()
+        .forEach(stored::add);
     if (spec.schema().hasPrimaryKey()
         && spec.columns().contains(MetadataFields.ROW_KIND)
         && !stored.contains(SystemFields.VALUE_KIND)) {
@@ -80,7 +86,9 @@ final class DerivedColumns implements BatchReader {
         continue;
       }
       output[i].clear();
-      if (column.type() instanceof RowType partition) {
+      if (column.id() == MetadataFields.ROW_ID) {
+        fillRowId(((RowType) column.type()).fields(), batch, (StructVector) output[i]);
+      } else if (column.type() instanceof RowType partition) {
         fillPartition(partition.fields(), count, (StructVector) output[i]);
       } else if (column.id() == MetadataFields.BUCKET.id()) {
         ((LongVector) output[i]).appendRepeated(Value.ofLong(bucket.number()), count);
@@ -89,6 +97,15 @@ final class DerivedColumns implements BatchReader {
       }
     }
     return Batch.of(output, count);
+  }
+
+  private void fillRowId(List<Field> members, Batch batch, StructVector out) {
+    for (int i = 0; i < members.size(); i++) {
+      out.member(i)
+          .appendRange(
+              batch.column(Field.indexOf(stored, members.get(i).id())), 0, batch.rowCount());
+    }
+    out.advance(batch.rowCount());
   }
 
   private void fillPartition(List<Field> members, int count, StructVector out) {
@@ -119,6 +136,7 @@ final class DerivedColumns implements BatchReader {
   private static boolean isDerived(Field column) {
     return column.id() == MetadataFields.ROW_KIND.id()
         || column.id() == MetadataFields.BUCKET.id()
-        || column.id() == MetadataFields.PARTITION_ID;
+        || column.id() == MetadataFields.PARTITION_ID
+        || column.id() == MetadataFields.ROW_ID;
   }
 }

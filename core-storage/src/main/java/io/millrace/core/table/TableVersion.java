@@ -207,7 +207,6 @@ public record TableVersion(
     } else if (records instanceof Records.Changelog changelog) {
       return planner.additions(
           commits(changelog.after(), end)
-              .filter(each -> each.commit().kind() != Snapshot.Kind.OVERWRITE)
               .flatMap(each -> Stream.ofNullable(each.manifests().changelog()))
               .toList());
     }

@@ -1,8 +1,17 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.table.Table;
+import io.millrace.spark.sink.RowOperation;
+import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
+import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
+import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
 
-/** A table whose rows statements can change. */
-interface ChangeableRows {
+/** Takes DELETE, UPDATE and MERGE. */
+interface ChangeableRows extends SupportsRowLevelOperations {
   Table stored();
+
+  @Override
+  default RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
+    return () -> new RowOperation(stored(), info.command());
+  }
 }

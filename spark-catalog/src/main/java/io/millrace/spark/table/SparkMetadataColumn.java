@@ -1,16 +1,25 @@
 package io.millrace.spark.table;
 
+import io.millrace.core.change.RowId;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.spark.source.SparkTypes;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.types.DataType;
 
 /** A column that a query may name, but that {@code SELECT *} leaves out. */
-public record SparkMetadataColumn(String name, DataType dataType) implements MetadataColumn {
+public record SparkMetadataColumn(String name, DataType dataType, boolean isNullable)
+    implements MetadataColumn {
   public static MetadataColumn[] of(TableSchema schema) {
-    return MetadataFields.of(schema).stream()
-        .map(field -> new SparkMetadataColumn(field.name(), SparkTypes.toSpark(field.type())))
+    return Stream.concat(MetadataFields.of(schema).stream(), Stream.of(RowId.of(schema)))
+        .map(
+            field ->
+                new SparkMetadataColumn(
+                    field.name(),
+                    CharVarcharUtils.replaceCharVarcharWithString(SparkTypes.toSpark(field.type())),
+                    field.type().nullable()))
         .toArray(MetadataColumn[]::new);
   }
 }

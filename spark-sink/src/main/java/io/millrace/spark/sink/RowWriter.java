@@ -1,12 +1,7 @@
 package io.millrace.spark.sink;
 
 import io.millrace.core.table.TableWrite;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.Vector;
 import io.millrace.core.write.TaskWriter;
-import io.millrace.spark.source.RowAppender;
-import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -14,42 +9,24 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
 /** A task's side of a write: it turns Spark's rows into column batches for the engine. */
 final class RowWriter implements DataWriter<InternalRow> {
-  private static final int MAX_BATCH_ROWS = 4096;
-  private static final long MAX_BATCH_BYTES = 8L << 20;
-  private static final int MAX_ROWS_BETWEEN_SIZE_CHECKS = 64;
-
-  private final List<Field> fields;
-  private final RowAppender appender;
+  private final RowBatcher rows;
   private final TaskWriter writer;
-  private Vector[] columns;
-  private int rowCount;
 
   private RowWriter(TableWrite write, int partitionId) {
-    fields = write.fields();
-    appender = new RowAppender(fields);
-    columns = Vector.of(fields);
+    rows = new RowBatcher(write.fields());
     writer = write.newTaskWriter(partitionId);
   }
 
   @Override
   public void write(InternalRow row) {
-    appender.append(row, columns);
-    rowCount++;
-    // The first rows are all checked, in case each is huge.
-    boolean checksSize =
-        rowCount < MAX_ROWS_BETWEEN_SIZE_CHECKS || rowCount % MAX_ROWS_BETWEEN_SIZE_CHECKS == 0;
-    if (rowCount == MAX_BATCH_ROWS || (checksSize && batchBytes() >= MAX_BATCH_BYTES)) {
-      int handedOver = rowCount;
-      handOver();
-      for (Vector column : columns) {
-        column.reserve(handedOver);
-      }
+    if (rows.add(row)) {
+      writer.write(rows.take());
     }
   }
 
   @Override
   public WriterCommitMessage commit() {
-    handOver();
+    writer.write(rows.take());
     return new WrittenFiles(writer.finish());
   }
 
@@ -61,20 +38,6 @@ final class RowWriter implements DataWriter<InternalRow> {
   @Override
   public void close() {
     writer.close();
-  }
-
-  private void handOver() {
-    writer.write(Batch.of(columns, rowCount));
-    columns = Vector.of(fields);
-    rowCount = 0;
-  }
-
-  private long batchBytes() {
-    long bytes = 0;
-    for (Vector column : columns) {
-      bytes += column.retainedBytes();
-    }
-    return bytes;
   }
 
   /** What is sent to the executors. */

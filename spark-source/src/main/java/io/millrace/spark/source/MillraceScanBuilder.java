@@ -1,6 +1,7 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.change.RowId;
 import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
@@ -9,6 +10,7 @@ import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableView;
 import io.millrace.core.types.Field;
+import io.millrace.core.types.RowType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -47,7 +49,9 @@ public final class MillraceScanBuilder
     this.version = view.of(withColumnsOf(analyzed, QueryVersions.resolve(table, readOptions)));
     this.columns = view.columns(analyzed);
     this.tableColumns =
-        Stream.concat(columns.stream(), MetadataFields.of(analyzed).stream()).toList();
+        Stream.of(columns, MetadataFields.of(analyzed), List.of(RowId.of(analyzed)))
+            .flatMap(List::stream)
+            .toList();
   }
 
   /** Leaves every condition to Spark too, but for those that choosing partitions settles. */
@@ -75,13 +79,26 @@ public final class MillraceScanBuilder
 
   @Override
   public void pruneColumns(StructType required) {
-    columns = ColumnPruning.prune(tableColumns, required).stream().map(this::readable).toList();
+    List<Field> pruned = ColumnPruning.prune(tableColumns, required);
+    int rowId = Field.indexOf(pruned, MetadataFields.ROW_ID);
+    List<Field> inRowId =
+        rowId < 0 ? List.of() : ((RowType) whole(pruned.get(rowId)).type()).fields();
+    // A column is read once, and whole where the row id holds it or the engine compares its values.
+    columns =
+        pruned.stream()
+            .map(
+                column ->
+                    column.equals(whole(column))
+                            || column.id() == MetadataFields.ROW_ID
+                            || inRowId.contains(whole(column))
+                            || !version.canPruneMembers(whole(column))
+                        ? whole(column)
+                        : column)
+            .toList();
   }
 
-  /** The whole column, where the engine compares its values. */
-  private Field readable(Field pruned) {
-    Field whole = tableColumns.get(Field.indexOf(tableColumns, pruned.id()));
-    return pruned.equals(whole) || !version.canPruneMembers(whole) ? whole : pruned;
+  private Field whole(Field pruned) {
+    return tableColumns.get(Field.indexOf(tableColumns, pruned.id()));
   }
 
   /** Spark offers a limit, as it does aggregates, only if it has no condition left to apply. */
@@ -110,7 +127,13 @@ public final class MillraceScanBuilder
         : new MillraceScan(version, columns, filter(), pushed, limit);
   }
 
-  private io.millrace.core.predicate.Predicate filter() {
+  /** The version that the scan reads. */
+  public TableVersion version() {
+    return version;
+  }
+
+  /** Matches every row that the scan must return. */
+  public io.millrace.core.predicate.Predicate filter() {
     return io.millrace.core.predicate.Predicate.and(conjuncts);
   }
 

@@ -1,0 +1,159 @@
+package io.millrace.core.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.commit.Change;
+import io.millrace.core.commit.IndexChange;
+import io.millrace.core.deletion.DeletionVector;
+import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.deletion.Mask;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.plan.LiveFiles;
+import io.millrace.core.predicate.Predicate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Takes a statement's old rows out of the files that hold them: by deletion vectors where the table
+ * has them, and otherwise by copying those files. The work on a file is kept for later attempts to
+ * commit.
+ */
+public final class Erasure {
+  private final TableAccess table;
+  private final Consumer<List<ManifestEntry>> created;
+  private final Map<Work, FileErasure.Result> done = new HashMap<>();
+  private final RemovalLog log;
+
+  /** {@code created} is told of every new file, whether the commit comes to use it or not. */
+  public Erasure(TableAccess table, Consumer<List<ManifestEntry>> created) {
+    this.table = table;
+    this.created = created;
+    log = new RemovalLog(table, created);
+  }
+
+  /**
+   * Adds to a change the removal of an append table's rows.
+   *
+   * @param filter matches the partitions of all those rows
+   */
+  public Change ofPositions(
+      Change change, Snapshot read, Predicate filter, Map<String, RoaringBitmap> positions) {
+    List<ManifestEntry> files = new ArrayList<>();
+    LiveFiles.forEach(
+        table.manifests(),
+        table.target().schema(),
+        read,
+        filter,
+        entry -> {
+          if (positions.containsKey(entry.file().name())) {
+            files.add(entry);
+          }
+        });
+    if (files.size() != positions.size()) {
+      throw new IllegalStateException(
+          "Rows were changed in files that snapshot %d lacks".formatted(read.id()));
+    }
+    DeletionVectors vectors = table.vectors(read);
+    return apply(
+        change,
+        vectors,
+        erase(
+            files,
+            vectors,
+            entry ->
+                new FileErasure.AtPositions(requireNonNull(positions.get(entry.file().name())))));
+  }
+
+  /** Adds to a change the removal of every record that {@code base} has of some keys. */
+  public Change ofKeys(Change change, Snapshot base, ChangedKeys keys) {
+    List<ManifestEntry> files =
+        LiveFiles.inPartitions(table.manifests(), table.target().schema(), base, keys.partitions())
+            .stream()
+            .filter(keys::mayBeIn)
+            .toList();
+    DeletionVectors vectors = table.vectors(base);
+    Map<ManifestEntry, FileErasure.Result> erased =
+        erase(files, vectors, entry -> new FileErasure.WithKeys(keys.near(List.of(entry))));
+    List<ManifestEntry> changelog =
+        Stream.concat(change.changelog().stream(), log.of(erased.keySet(), vectors, keys).stream())
+            .toList();
+    return apply(change, vectors, erased).withChangelog(changelog);
+  }
+
+  /** What becomes of those files that hold any of the rows. */
+  private Map<ManifestEntry, FileErasure.Result> erase(
+      List<ManifestEntry> files,
+      DeletionVectors vectors,
+      Function<ManifestEntry, FileErasure.Rows> rows) {
+    List<FileErasure> tasks =
+        files.stream()
+            .filter(entry -> !done.containsKey(Work.on(entry, vectors)))
+            .map(
+                entry ->
+                    new FileErasure(
+                        StoredFiles.of(table.target(), table.schemas(), List.of(entry), vectors),
+                        rows.apply(entry),
+                        masks(entry.file())))
+            .toList();
+    List<FileErasure.Result> results =
+        table
+            .runner()
+            .forBytes(tasks.stream().mapToLong(FileErasure::weight).sum())
+            .run("Remove rows of " + table.name(), tasks);
+    for (int i = 0; i < tasks.size(); i++) {
+      FileErasure.Result result = results.get(i);
+      done.put(Work.on(tasks.get(i).entry(), vectors), result);
+      created.accept(Objects.requireNonNullElse(result.successors(), List.of()));
+    }
+    Map<ManifestEntry, FileErasure.Result> erased = new LinkedHashMap<>();
+    files.forEach(entry -> erased.put(entry, done.get(Work.on(entry, vectors))));
+    erased.values().removeIf(FileErasure.Result::isUntouched);
+    return erased;
+  }
+
+  // A key table's vectors are for the levels that are read without a merge.
+  private boolean masks(DataFile file) {
+    TableSchema schema = table.target().schema();
+    return DeletionVectors.areEnabled(schema) && (!schema.hasPrimaryKey() || file.level() > 0);
+  }
+
+  private static Change apply(
+      Change change, DeletionVectors seen, Map<ManifestEntry, FileErasure.Result> erased) {
+    List<ManifestEntry> entries = new ArrayList<>();
+    List<Mask> masks = new ArrayList<>();
+    erased.forEach(
+        (entry, result) -> {
+          if (result.successors() == null) {
+            masks.add(new Mask(entry.bucket(), entry.file().name(), result.masked()));
+          } else {
+            entries.add(ManifestEntry.delete(entry.bucket(), entry.file()));
+            entries.addAll(result.successors());
+          }
+        });
+    return erased.isEmpty()
+        ? change
+        : change
+            .after(entries)
+            .withIndex(
+                IndexChange.rewriting(seen, masks).withHashIndexes(change.index().hashIndexes()));
+  }
+
+  /** All that the result of a task depends on. */
+  private record Work(ManifestEntry.Identity file, Optional<DeletionVector> vector) {
+    static Work on(ManifestEntry entry, DeletionVectors vectors) {
+      return new Work(entry.identity(), vectors.find(entry.file()));
+    }
+  }
+}

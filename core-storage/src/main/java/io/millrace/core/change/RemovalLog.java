@@ -1,0 +1,100 @@
+package io.millrace.core.change;
+
+import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.read.KeyJoin;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.types.Field;
+import io.millrace.core.vector.Vector;
+import io.millrace.core.write.ChangelogWriter;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Writes the changelog of erased keys, where compaction produces it: a delete for each row that the
+ * changelog has announced. Records that still await that compaction vanish unannounced, and the
+ * statement's new rows are announced by it, as inserts.
+ */
+final class RemovalLog {
+  private final TableAccess table;
+  private final Consumer<List<ManifestEntry>> created;
+  private final Map<List<ManifestEntry>, List<ManifestEntry>> done = new HashMap<>();
+
+  RemovalLog(TableAccess table, Consumer<List<ManifestEntry>> created) {
+    this.table = table;
+    this.created = created;
+  }
+
+  /** The changelog files, given all data files that hold any of the keys. */
+  List<ManifestEntry> of(
+      Collection<ManifestEntry> holders, DeletionVectors vectors, ChangedKeys keys) {
+    Collection<List<ManifestEntry>> buckets =
+        holders.stream()
+            .filter(this::isAnnounced)
+            .collect(Collectors.groupingBy(ManifestEntry::bucket))
+            .values();
+    List<Deletes> tasks =
+        buckets.stream()
+            .filter(files -> !done.containsKey(files))
+            .map(
+                files ->
+                    new Deletes(
+                        StoredFiles.of(table.target(), table.schemas(), files, vectors),
+                        keys.near(files)))
+            .toList();
+    List<List<ManifestEntry>> results =
+        table
+            .runner()
+            .forBytes(tasks.stream().mapToLong(task -> task.rows.bytes()).sum())
+            .run("Log the removed rows of " + table.name(), tasks);
+    for (int i = 0; i < tasks.size(); i++) {
+      created.accept(results.get(i));
+      done.put(tasks.get(i).rows.entries(), results.get(i));
+    }
+    return buckets.stream().map(done::get).flatMap(List::stream).toList();
+  }
+
+  private boolean isAnnounced(ManifestEntry entry) {
+    Options options = table.target().schema().options();
+    return switch (options.get(MergeOptions.CHANGELOG_PRODUCER)) {
+      case NONE, INPUT -> false;
+      case LOOKUP -> entry.file().level() > 0;
+      case FULL_COMPACTION -> entry.file().level() >= CompactionOptions.topLevel(options);
+    };
+  }
+
+  private record Deletes(StoredFiles rows, StoredFiles keys)
+      implements TaskRunner.Task<List<ManifestEntry>> {
+    @Override
+    public List<ManifestEntry> call() {
+      List<Field> fields = rows.target().recordFields();
+      KeyJoin.Side stored = rows.rows(fields);
+      KeyJoin.Side erased = keys.keys();
+      try (KeyJoin join = new KeyJoin(stored, erased);
+          ChangelogWriter log = new ChangelogWriter(rows.target())) {
+        while (join.next() && !stored.isExhausted() && !erased.isExhausted()) {
+          Vector[] columns =
+              IntStream.range(0, fields.size()).mapToObj(stored::column).toArray(Vector[]::new);
+          int[] before =
+              IntStream.range(0, join.size())
+                  .filter(i -> erased.rows()[i] != KeyJoin.ABSENT)
+                  .map(i -> stored.rows()[i])
+                  .toArray();
+          int[] after = new int[before.length];
+          Arrays.fill(after, KeyJoin.ABSENT);
+          log.write(rows.entries().get(0).bucket(), columns, before, columns, after, before.length);
+        }
+        return log.finish();
+      }
+    }
+  }
+}

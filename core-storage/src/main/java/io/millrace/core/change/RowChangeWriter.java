@@ -1,0 +1,37 @@
+package io.millrace.core.change;
+
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.StructVector;
+import io.millrace.core.write.FileTarget;
+import io.millrace.core.write.TaskWriter;
+import java.util.function.Supplier;
+
+/**
+ * One task's side of a statement that changes rows. It takes over the vectors that it is given.
+ * Unless {@link #finish} has handed its files over, closing deletes them.
+ */
+public interface RowChangeWriter extends AutoCloseable {
+  /**
+   * A writer for one task.
+   *
+   * @param oldRows makes writers whose records come before those of all tasks' {@code newRows}
+   */
+  static RowChangeWriter of(FileTarget target, Supplier<TaskWriter> oldRows, TaskWriter newRows) {
+    return target.schema().hasPrimaryKey()
+        ? new KeyChangeWriter(target, oldRows, newRows)
+        : new PositionChangeWriter(newRows);
+  }
+
+  /** Deletes the rows with these values of {@link RowId}. */
+  void delete(StructVector ids);
+
+  /** Replaces each row by the one beside its id. */
+  void update(StructVector ids, Batch rows);
+
+  void insert(Batch rows);
+
+  RowDelta finish();
+
+  @Override
+  void close();
+}

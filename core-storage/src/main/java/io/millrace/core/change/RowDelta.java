@@ -1,0 +1,52 @@
+package io.millrace.core.change;
+
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.write.NewFiles;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * What the tasks of one statement have written.
+ *
+ * @param deleted a key table's delete records
+ * @param replaced the keys of its rows that were updated, which no snapshot names as data
+ * @param added inserted rows, and the new versions of updated ones
+ * @param positions by file name, an append table's rows that were deleted or updated
+ * @param needsErasure whether the merge engine cannot express some change
+ */
+public record RowDelta(
+    NewFiles deleted,
+    NewFiles replaced,
+    NewFiles added,
+    Map<String, RoaringBitmap> positions,
+    boolean needsErasure)
+    implements Serializable {
+  /** Joins the parts, which are in task order. */
+  public static RowDelta concat(List<RowDelta> parts) {
+    Map<String, RoaringBitmap> positions = new HashMap<>();
+    parts.forEach(
+        part ->
+            part.positions.forEach(
+                (file, rows) ->
+                    positions.computeIfAbsent(file, name -> new RoaringBitmap()).or(rows)));
+    return new RowDelta(
+        NewFiles.concat(parts.stream().map(RowDelta::deleted).toList()),
+        NewFiles.concat(parts.stream().map(RowDelta::replaced).toList()),
+        NewFiles.concat(parts.stream().map(RowDelta::added).toList()),
+        positions,
+        parts.stream().anyMatch(RowDelta::needsErasure));
+  }
+
+  /** Every file, old rows before new ones. */
+  public NewFiles all() {
+    return NewFiles.concat(List.of(deleted, replaced, added));
+  }
+
+  /** The files with the keys of all rows that go or are replaced. */
+  public List<ManifestEntry> removedKeys() {
+    return NewFiles.concat(List.of(deleted, replaced)).data();
+  }
+}

@@ -1,0 +1,106 @@
+package io.millrace.core.change;
+
+import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.plan.PlannedFile;
+import io.millrace.core.plan.Section;
+import io.millrace.core.plan.Sections;
+import io.millrace.core.plan.Split;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.read.KeyJoin;
+import io.millrace.core.read.ReadSpec;
+import io.millrace.core.types.Field;
+import io.millrace.core.vector.BatchReader;
+import io.millrace.core.write.FileTarget;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+
+/**
+ * Some files of one partition, with all that a task needs to read them in key order.
+ *
+ * @param schemas those that the files were written with, by id
+ */
+record StoredFiles(
+    FileTarget target,
+    Map<Long, TableSchema> schemas,
+    List<ManifestEntry> entries,
+    DeletionVectors vectors)
+    implements Serializable {
+  static StoredFiles of(
+      FileTarget target,
+      LongFunction<TableSchema> schemasById,
+      List<ManifestEntry> entries,
+      DeletionVectors vectors) {
+    Map<Long, TableSchema> schemas = new HashMap<>();
+    entries.forEach(entry -> schemas.computeIfAbsent(entry.file().schemaId(), schemasById::apply));
+    return new StoredFiles(
+        target,
+        schemas,
+        entries,
+        vectors.restrictTo(entries.stream().map(ManifestEntry::file).toList()));
+  }
+
+  /** Files that a statement has just written. */
+  static StoredFiles staged(FileTarget target, List<ManifestEntry> entries) {
+    return of(target, id -> target.schema(), entries, DeletionVectors.NONE);
+  }
+
+  long bytes() {
+    return entries.stream().mapToLong(entry -> entry.file().length()).sum();
+  }
+
+  /** The merged rows. */
+  KeyJoin.Side rows(List<Field> columns) {
+    return new KeyJoin.Side(
+        open(target.schema(), columns, false), columns, target.schema().keyFields());
+  }
+
+  /** Each key that any record has, once, followed by {@code others} of one of its records. */
+  KeyJoin.Side keys(Field... others) {
+    TableSchema schema = target.schema();
+    List<Field> columns = Stream.concat(schema.keyFields().stream(), Stream.of(others)).toList();
+    // The one engine that merges any records without an error, and reads no value to do so.
+    Options choosing = schema.options().with(Map.of(MergeOptions.ENGINE.key(), "deduplicate"));
+    return new KeyJoin.Side(
+        open(schema.withOptions(choosing), columns, true), columns, schema.keyFields());
+  }
+
+  /** Every record of the one file, retractions included. */
+  BatchReader records(List<Field> columns) {
+    return open(target.schema(), columns, true);
+  }
+
+  private BatchReader open(TableSchema schema, List<Field> columns, boolean withRetractions) {
+    Map<String, ManifestEntry> byName = new HashMap<>();
+    entries.forEach(entry -> byName.put(entry.file().name(), entry));
+    List<Section> sections =
+        Sections.of(schema.keyFields(), entries.stream().map(ManifestEntry::file).toList()).stream()
+            .map(
+                files ->
+                    Section.whole(
+                        entries.get(0).bucket(),
+                        files.stream()
+                            .map(DataFile::name)
+                            .map(byName::get)
+                            .map(this::planned)
+                            .toList()))
+            .toList();
+    return new ReadSpec(
+            target.storage(), schema, schemas, columns, Predicate.always(), withRetractions)
+        .openOrdered(new Split(sections));
+  }
+
+  private PlannedFile planned(ManifestEntry entry) {
+    DataFile file = entry.file();
+    return new PlannedFile(
+        target.paths().dataFile(entry.bucket(), file), file, true, vectors.find(file).orElse(null));
+  }
+}

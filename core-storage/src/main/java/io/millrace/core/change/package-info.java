@@ -1,0 +1,2 @@
+/** Row-level changes: what DELETE, UPDATE and MERGE write, and when they conflict. */
+package io.millrace.core.change;

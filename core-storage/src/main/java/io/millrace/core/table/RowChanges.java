@@ -1,0 +1,132 @@
+package io.millrace.core.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.change.ChangedKeys;
+import io.millrace.core.change.Erasure;
+import io.millrace.core.change.KeyReuse;
+import io.millrace.core.change.LostUpdateCheck;
+import io.millrace.core.change.RowChangeWriter;
+import io.millrace.core.change.RowDelta;
+import io.millrace.core.change.RowId;
+import io.millrace.core.change.TableAccess;
+import io.millrace.core.commit.Change;
+import io.millrace.core.commit.Operation;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.types.Field;
+import io.millrace.core.write.NewFiles;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One DELETE, UPDATE or MERGE. Its tasks name the old rows by {@link RowId} and give the new ones.
+ * Where a key table's merge engine can express all of that, the commit only adds records.
+ * Otherwise, and in an append table, it erases the old rows from their files, and inserts the new
+ * ones.
+ */
+public final class RowChanges implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final TableWrite write;
+  private final Operation operation;
+  private final @Nullable Snapshot read;
+  private final Predicate filter;
+
+  /**
+   * Begins a statement.
+   *
+   * @param read the snapshot whose rows it changes; null if the table had none
+   * @param filter matches every row that it changes
+   */
+  public RowChanges(
+      TableWrite write, Operation operation, @Nullable Snapshot read, Predicate filter) {
+    this.write = write;
+    this.operation = operation;
+    this.read = read;
+    this.filter = filter;
+  }
+
+  /** The columns of the new rows. */
+  public List<Field> fields() {
+    return write.fields();
+  }
+
+  public Field rowId() {
+    return RowId.of(write.target().schema());
+  }
+
+  /** All deletes come before all new rows, so that rows can take over each other's keys. */
+  public RowChangeWriter newTaskWriter(int taskIndex, int taskCount) {
+    return RowChangeWriter.of(
+        write.target(),
+        () -> write.newTaskWriter(taskIndex),
+        write.newTaskWriter(taskCount + taskIndex));
+  }
+
+  /** Publishes the changes, or deletes their files, unless the commit may have succeeded. */
+  public Optional<Snapshot> commit(RowDelta delta, TaskRunner runner) {
+    Table table = write.table();
+    Map<Long, TableSchema> schemas = new HashMap<>();
+    TableAccess access =
+        new TableAccess(
+            table.name(),
+            write.target(),
+            table.snapshots(),
+            table.manifests(),
+            id -> schemas.computeIfAbsent(id, table.schemas()::read),
+            runner);
+    return table.schema().hasPrimaryKey()
+        ? commitByKey(access, delta)
+        : commitByPosition(access, delta);
+  }
+
+  /** Deletes the files of tasks that finished, for a statement that will never be committed. */
+  public void abort(RowDelta delta) {
+    write.abort(delta.all());
+  }
+
+  private Optional<Snapshot> commitByPosition(TableAccess table, RowDelta delta) {
+    PendingFiles files = write.pending(delta.added(), table.runner());
+    Erasure erasure = new Erasure(table, files::adopt);
+    return files.commit(
+        base -> {
+          Change change = files.addedTo(base, Set.of()).by(operation);
+          return delta.positions().isEmpty()
+              ? change
+              : erasure.ofPositions(change, requireNonNull(read), filter, delta.positions());
+        });
+  }
+
+  private Optional<Snapshot> commitByKey(TableAccess table, RowDelta delta) {
+    boolean erases;
+    try {
+      erases = delta.needsErasure() || KeyReuse.defeatsEngine(table, delta);
+    } catch (RuntimeException e) {
+      abort(delta);
+      throw e;
+    }
+    NewFiles records =
+        erases ? delta.added() : NewFiles.concat(List.of(delta.deleted(), delta.added()));
+    PendingFiles files =
+        write.pending(new NewFiles(records.data(), delta.all().changelog()), table.runner());
+    files.adopt(erases ? delta.removedKeys() : delta.replaced().data());
+    LostUpdateCheck check =
+        new LostUpdateCheck(table, new ChangedKeys(table.target(), delta.all().data()), read);
+    ChangedKeys removed = new ChangedKeys(table.target(), delta.removedKeys());
+    Erasure erasure = new Erasure(table, files::adopt);
+    return files.commit(
+        base -> {
+          check.upTo(base);
+          Change change = files.addedTo(base, Set.of()).by(operation);
+          return erases ? erasure.ofKeys(change, requireNonNull(base), removed) : change;
+        });
+  }
+}

@@ -1,0 +1,94 @@
+package io.millrace.spark.sink;
+
+import io.millrace.core.change.RowChangeWriter;
+import io.millrace.core.change.RowDelta;
+import io.millrace.core.table.RowChanges;
+import io.millrace.core.task.Packed;
+import io.millrace.core.vector.StructVector;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DeltaWriter;
+import org.apache.spark.sql.connector.write.DeltaWriterFactory;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+
+/** A task's side of a DELETE, UPDATE or MERGE: it batches each kind of change for the engine. */
+final class ChangedRowWriter implements DeltaWriter<InternalRow> {
+  private final RowBatcher deletedIds;
+  private final RowBatcher updatedIds;
+  private final RowBatcher updatedRows;
+  private final RowBatcher insertedRows;
+  private final RowChangeWriter writer;
+
+  private ChangedRowWriter(RowChanges changes, int taskIndex, int taskCount) {
+    deletedIds = new RowBatcher(List.of(changes.rowId()));
+    updatedIds = new RowBatcher(List.of(changes.rowId()));
+    updatedRows = new RowBatcher(changes.fields());
+    insertedRows = new RowBatcher(changes.fields());
+    writer = changes.newTaskWriter(taskIndex, taskCount);
+  }
+
+  @Override
+  public void delete(InternalRow metadata, InternalRow id) {
+    if (deletedIds.add(id)) {
+      writer.delete(take(deletedIds));
+    }
+  }
+
+  @Override
+  public void update(InternalRow metadata, InternalRow id, InternalRow row) {
+    if (updatedIds.add(id) | updatedRows.add(row)) {
+      writer.update(take(updatedIds), updatedRows.take());
+    }
+  }
+
+  @Override
+  public void insert(InternalRow row) {
+    if (insertedRows.add(row)) {
+      writer.insert(insertedRows.take());
+    }
+  }
+
+  @Override
+  public WriterCommitMessage commit() {
+    writer.delete(take(deletedIds));
+    writer.update(take(updatedIds), updatedRows.take());
+    writer.insert(insertedRows.take());
+    return new Message(new Packed<>(writer.finish()));
+  }
+
+  @Override
+  public void abort() {
+    writer.close();
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+  }
+
+  private static StructVector take(RowBatcher ids) {
+    return (StructVector) ids.take().column(0);
+  }
+
+  /** What is sent to the executors. */
+  record Factory(RowChanges changes, int taskCount) implements DeltaWriterFactory {
+    @Override
+    public DeltaWriter<InternalRow> createWriter(int partitionId, long taskId) {
+      return new ChangedRowWriter(changes, partitionId, taskCount);
+    }
+  }
+
+  /** What comes back. */
+  record Message(Packed<RowDelta> delta) implements WriterCommitMessage {
+    /** All changes, in task order. A task that failed has no message. */
+    static RowDelta join(WriterCommitMessage[] messages) {
+      return RowDelta.concat(
+          Stream.of(messages)
+              .filter(Objects::nonNull)
+              .map(message -> ((Message) message).delta.unpack())
+              .toList());
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package io.millrace.spark.sink;
+
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.options.ReadOptions;
+import io.millrace.core.table.TableVersion;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.Inner$;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.WriteDelta;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.util.V2ExpressionBuilder;
+import org.apache.spark.sql.classic.Dataset;
+import org.apache.spark.sql.classic.ExpressionUtils;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.jdk.javaapi.OptionConverters;
+
+/**
+ * An optimizer rule that narrows the target of a MERGE to the keys of its source. The connector API
+ * has no equal, so this is the one class of the module that works on Spark's plans.
+ *
+ * <p>The source is computed once and kept: were it to give other keys a second time, their rows
+ * would go unmatched. With NOT MATCHED BY SOURCE the join keeps every target row, and is left
+ * alone.
+ */
+final class MergePruning extends Rule<LogicalPlan> {
+  private static final MergePruning INSTANCE = new MergePruning();
+
+  /** A smaller table is read sooner than the source is summed up. */
+  private static final long MIN_TARGET_RECORDS = 10_000;
+
+  private MergePruning() {}
+
+  /** Adds the rule to a Spark session, once, beside the user's own. */
+  static synchronized void install(SparkSession spark) {
+    List<Rule<LogicalPlan>> rules =
+        new ArrayList<>(CollectionConverters.asJava(spark.experimental().extraOptimizations()));
+    if (!rules.contains(INSTANCE)) {
+      rules.add(INSTANCE);
+      spark.experimental().extraOptimizations_$eq(CollectionConverters.asScala(rules).toList());
+    }
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    return plan instanceof WriteDelta ? plan.mapChildren(MergePruning::prune) : plan;
+  }
+
+  private static LogicalPlan prune(LogicalPlan plan) {
+    if (!(plan instanceof Join join)) {
+      return plan.mapChildren(MergePruning::prune);
+    }
+    TargetScan target = targetOf(join.left());
+    boolean dropsUnmatchedTargets =
+        join.joinType() instanceof Inner$ || join.joinType() instanceof RightOuter$;
+    if (target == null
+        || !dropsUnmatchedTargets
+        || join.condition().isEmpty()
+        || !isWorthIt(target.version())) {
+      return plan;
+    }
+    List<Key> keys =
+        conjuncts(join.condition().get()).flatMap(conjunct -> keys(conjunct, join)).toList();
+    if (keys.isEmpty() || !target.claimNarrowing()) {
+      return plan;
+    }
+    Dataset<Row> source =
+        Dataset.ofRows(
+            (org.apache.spark.sql.classic.SparkSession) SparkSession.active(), join.right());
+    if (!(join.right() instanceof LocalRelation)) {
+      source = source.localCheckpoint(false);
+    }
+    Column[] values =
+        keys.stream().map(key -> ExpressionUtils.column(key.source())).toArray(Column[]::new);
+    target.pushPredicates(
+        SourceKeys.conditions(source.select(values), keys.stream().map(Key::target).toList())
+            .toArray(Predicate[]::new));
+    return join.withNewChildrenInternal(join.left(), source.logicalPlan());
+  }
+
+  private static boolean isWorthIt(TableVersion version) {
+    Snapshot snapshot = version.snapshot();
+    return snapshot != null
+        && version.schema().options().get(ReadOptions.PRUNE_MERGE_TARGET)
+        && Objects.requireNonNullElse(snapshot.counts().total(), Long.MAX_VALUE)
+            >= MIN_TARGET_RECORDS;
+  }
+
+  private static @Nullable TargetScan targetOf(LogicalPlan plan) {
+    if (plan instanceof Project || plan instanceof Filter) {
+      return targetOf(plan.children().head());
+    }
+    return plan instanceof DataSourceV2ScanRelation relation
+            && relation.scan() instanceof TargetScan scan
+        ? scan
+        : null;
+  }
+
+  /** A projection may give another value the name of a column, as it does when it pads a CHAR. */
+  private static boolean isScanned(Expression expression, LogicalPlan plan) {
+    return expression.references().subsetOf(plan.collectLeaves().head().outputSet());
+  }
+
+  private static Stream<Expression> conjuncts(Expression condition) {
+    return condition instanceof And and
+        ? Stream.concat(conjuncts(and.left()), conjuncts(and.right()))
+        : Stream.of(condition);
+  }
+
+  private static Stream<Key> keys(Expression conjunct, Join join) {
+    return conjunct instanceof EqualTo equal && equal.deterministic()
+        ? Stream.concat(
+            key(equal.left(), equal.right(), join).stream(),
+            key(equal.right(), equal.left(), join).stream())
+        : Stream.empty();
+  }
+
+  private static Optional<Key> key(Expression ofTarget, Expression ofSource, Join join) {
+
+    boolean isPair =
+        !ofTarget.references().isEmpty()
+            && isScanned(ofTarget, join.left())
+            && !ofSource.references().isEmpty()
+            && ofSource.references().subsetOf(join.right().outputSet());
+    return isPair && SourceKeys.canSumUp(ofSource.dataType())
+        ? OptionConverters.toJava(new V2ExpressionBuilder(ofTarget, false).build())
+            .map(translated -> new Key(translated, ofSource))
+        : Optional.empty();
+  }
+
+  private record Key(
+      org.apache.spark.sql.connector.expressions.Expression target, Expression source) {}
+}

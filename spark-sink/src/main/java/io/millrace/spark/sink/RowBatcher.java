@@ -1,0 +1,59 @@
+package io.millrace.spark.sink;
+
+import io.millrace.core.types.Field;
+import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.Vector;
+import io.millrace.spark.source.RowAppender;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+
+/** Gathers Spark's rows into column batches of a bounded size. */
+final class RowBatcher {
+  private static final int MAX_BATCH_ROWS = 4096;
+  private static final long MAX_BATCH_BYTES = 8L << 20;
+  private static final int MAX_ROWS_BETWEEN_SIZE_CHECKS = 64;
+
+  private final List<Field> fields;
+  private final RowAppender appender;
+  private Vector[] columns;
+  private int rowCount;
+  private int expectedRows;
+
+  RowBatcher(List<Field> fields) {
+    this.fields = fields;
+    appender = new RowAppender(fields);
+    columns = Vector.of(fields);
+  }
+
+  /** Appends a row, and tells whether the batch is now full. */
+  boolean add(InternalRow row) {
+    if (rowCount == 0) {
+      for (Vector column : columns) {
+        column.reserve(expectedRows);
+      }
+    }
+    appender.append(row, columns);
+    rowCount++;
+    // The first rows are all checked, in case each is huge.
+    boolean checksSize =
+        rowCount < MAX_ROWS_BETWEEN_SIZE_CHECKS || rowCount % MAX_ROWS_BETWEEN_SIZE_CHECKS == 0;
+    return rowCount == MAX_BATCH_ROWS || (checksSize && batchBytes() >= MAX_BATCH_BYTES);
+  }
+
+  /** Gives the batch away, and begins another. */
+  Batch take() {
+    Batch batch = Batch.of(columns, rowCount);
+    columns = Vector.of(fields);
+    expectedRows = rowCount;
+    rowCount = 0;
+    return batch;
+  }
+
+  private long batchBytes() {
+    long bytes = 0;
+    for (Vector column : columns) {
+      bytes += column.retainedBytes();
+    }
+    return bytes;
+  }
+}

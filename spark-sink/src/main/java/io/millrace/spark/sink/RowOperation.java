@@ -1,0 +1,140 @@
+package io.millrace.spark.sink;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.change.RowId;
+import io.millrace.core.commit.Operation;
+import io.millrace.core.options.Options;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.RowChanges;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.TableView;
+import io.millrace.core.table.TableWrite;
+import io.millrace.core.types.ArrayType;
+import io.millrace.core.types.AtomicType;
+import io.millrace.core.types.DataType;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.MapType;
+import io.millrace.core.types.RowType;
+import io.millrace.spark.source.MillraceScanBuilder;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.DeltaBatchWrite;
+import org.apache.spark.sql.connector.write.DeltaWrite;
+import org.apache.spark.sql.connector.write.DeltaWriteBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDelta;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/** One DELETE, UPDATE or MERGE. It ties the write to the snapshot that its scan has read. */
+public final class RowOperation implements SupportsDelta {
+  private static final int MICROS_PRECISION = 6;
+
+  private final Table table;
+  private final Command command;
+  private @Nullable TargetScan target;
+
+  public RowOperation(Table table, Command command) {
+    this.table = table;
+    this.command = command;
+    table.requireWritable();
+    requireExactValues(
+        command == Command.DELETE
+            ? ((RowType) RowId.of(table.schema()).type()).fields()
+            : table.schema().fields());
+    if (command == Command.MERGE) {
+      MergePruning.install(SparkSession.active());
+    }
+  }
+
+  @Override
+  public Command command() {
+    return command;
+  }
+
+  @Override
+  public String description() {
+    return "Millrace %s on %s".formatted(command, table.name());
+  }
+
+  @Override
+  public NamedReference[] rowId() {
+    return new NamedReference[] {Expressions.column(RowId.of(table.schema()).name())};
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    MillraceScanBuilder builder =
+        new MillraceScanBuilder(
+            table, TableView.ROWS, table.schema(), new Options(options.asCaseSensitiveMap()));
+    if (!builder.version().readsRows()
+        || !builder.version().table().branch().equals(table.branch())) {
+      throw new MillraceException(
+          "Cannot run %s on table %s: its options have it read something else than the rows that would be changed. Remove those options."
+              .formatted(command, table.name()));
+    }
+    target = new TargetScan(builder);
+    return target;
+  }
+
+  @Override
+  public DeltaWriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    Options options = new Options(info.options().asCaseSensitiveMap());
+    return new DeltaWriteBuilder() {
+      @Override
+      public DeltaWrite build() {
+        return new DeltaWrite() {
+          @Override
+          public String description() {
+            return RowOperation.this.description();
+          }
+
+          @Override
+          public DeltaBatchWrite toBatch() {
+            return new RowChangeWrite(begin(options));
+          }
+        };
+      }
+    };
+  }
+
+  // Spark makes no scan if it can tell that no row matches.
+  private RowChanges begin(Options options) {
+    TableWrite write = table.newWrite(options);
+    Operation operation = Operation.valueOf(command.name());
+    return target == null
+        ? new RowChanges(
+            write, operation, table.snapshots().latest().orElse(null), Predicate.always())
+        : new RowChanges(write, operation, target.version().snapshot(), target.filter());
+  }
+
+  /** Values come back from Spark cut to microseconds, which would change or miss rows. */
+  private void requireExactValues(List<Field> columns) {
+    for (Field column : columns) {
+      if (hasNanoseconds(column.type())) {
+        throw new UnsupportedFeatureException(
+            "run %s on table %s".formatted(command, table.name()),
+            "changing rows with timestamps finer than Spark's, as in column '%s'"
+                .formatted(column.name()),
+            "Use Flink for this table.");
+      }
+    }
+  }
+
+  private static boolean hasNanoseconds(DataType type) {
+    if (type instanceof RowType row) {
+      return row.fields().stream().anyMatch(member -> hasNanoseconds(member.type()));
+    } else if (type instanceof ArrayType array) {
+      return hasNanoseconds(array.element());
+    } else if (type instanceof MapType map) {
+      return hasNanoseconds(map.entry());
+    }
+    return type instanceof AtomicType atomic
+        && atomic.kind().isTimestamp()
+        && atomic.precision() > MICROS_PRECISION;
+  }
+}
