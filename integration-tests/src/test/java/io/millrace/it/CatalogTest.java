@@ -119,14 +119,7 @@ class CatalogTest extends SqlTest {
   @Test
   void whatIsNotSupportedFailsAndHarmsNothing() {
     sql("CREATE OR REPLACE TABLE t AS SELECT 1 AS id");
-    assertFails("CREATE OR REPLACE TABLE t AS SELECT 2 AS id", "REPLACE TABLE");
-    assertFails("REPLACE TABLE t (id INT)", "REPLACE TABLE");
-    assertFails(
-        () -> spark.table("t").write().format("millrace").mode("overwrite").saveAsTable("t"),
-        "'overwrite'");
-    assertFails("INSERT OVERWRITE t VALUES (2)", "does not support");
-    assertFails("TRUNCATE TABLE t", "does not support");
-    assertFails("DELETE FROM t WHERE id = 1", "does not support");
+    assertFails("DELETE FROM t WHERE id = 1", "Cannot delete");
     assertFails("UPDATE t SET id = 2", "not support");
     assertFails(
         "MERGE INTO t USING (SELECT 1 AS id) s ON t.id = s.id WHEN MATCHED THEN DELETE",

@@ -53,13 +53,11 @@ class DataFrameTest extends SqlTest {
   }
 
   @Test
-  void onlyAppendChangesAnExistingTable() {
+  void onlyAppendAndOverwriteChangeAnExistingTable() {
     String path = directory.toString();
     writer(noCatalog, "(1, 'x', 'a')").save(path);
     writer(noCatalog, "(2, 'x', 'b')").mode("ignore").save(path);
     assertFails(() -> writer(noCatalog, "(3, 'x', 'c')").save(path), "already exists", path);
-    assertFails(
-        () -> writer(noCatalog, "(4, 'x', 'd')").mode("overwrite").save(path), "'overwrite'");
     assertFails(
         () -> writer(noCatalog, "(5, 'x', 'e')").mode("append").partitionBy("p").save(path),
         "Cannot partition by [p]");
@@ -69,6 +67,9 @@ class DataFrameTest extends SqlTest {
     writer(noCatalog, "(6, NULL, NULL)").mode("append").save(path);
     assertRows(load(path), "1, x, a", "6, null, null");
     cached.unpersist();
+
+    writer(noCatalog, "(4, 'x', 'd')").mode("overwrite").save(path);
+    assertRows(load(path), "4, x, d");
   }
 
   @Test
@@ -117,6 +118,93 @@ class DataFrameTest extends SqlTest {
     spark.table("t").writeTo("u").using("millrace").tableProperty("team", "Sales").create();
     assertRows(spark.table("u"), "1, x, b", "2, y, c");
     assertRows("SHOW TBLPROPERTIES u", "team, Sales");
+  }
+
+  @Test
+  void overwritingBySaveKeepsTheDefinitionAndHeedsTheOverwriteMode() {
+    writer(spark, "(1, 'x', 'a'), (2, 'y', 'b')")
+        .option("primary-key", "id,p")
+        .option("bucket", 1)
+        .partitionBy("p")
+        .mode("overwrite")
+        .save("t");
+    sql("CACHE TABLE t");
+    writer(spark, "(3, 'x', 'c'), (3, 'x', 'd')")
+        .option("partitionOverwriteMode", "dynamic")
+        .mode("overwrite")
+        .save("t");
+    writer(spark, "(9, 'x', 'z')").mode("ignore").save("t");
+    assertRows("SELECT * FROM t", "3, x, d", "2, y, b");
+    sql("UNCACHE TABLE t");
+
+    noCatalog.conf().set("spark.sql.sources.partitionOverwriteMode", "dynamic");
+    writer(noCatalog, "(4, 'y', 'e')").mode("overwrite").save(directoryOf("t").toString());
+    assertRows("SELECT * FROM t", "3, x, d", "4, y, e");
+
+    data(spark, "(5, 'z', 'f')").write().mode("overwrite").insertInto("t");
+    data(spark, "(6, 'z', 'g')").write().insertInto("t");
+    assertRows("SELECT * FROM t", "5, z, f", "6, z, g");
+
+    writer(spark, "(7, 'x', 'h'), (7, 'x', 'i')")
+        .partitionBy("p")
+        .mode("overwrite")
+        .saveAsTable("t");
+    writer(spark, "(9, 'x', 'z')").mode("ignore").saveAsTable("t");
+    assertRows("SELECT * FROM t", "7, x, h", "7, x, i");
+  }
+
+  @Test
+  void aSaveThatMergesSchemasAddsAndWidensInItsCommit() {
+    sql(
+        "CREATE TABLE t (id INT, n INT, price DECIMAL(5,2), code VARCHAR(3), s STRUCT<a: INT>) TBLPROPERTIES ('primary-key'='id', 'bucket'='1')",
+        "INSERT INTO t VALUES (1, 1, 100.25, 'a', struct(1))");
+    Dataset<Row> wider =
+        spark.sql(
+            "SELECT 2L AS id, 5000000000 AS N, 0.125 AS price, 'b' AS code, named_struct('b', 'x', 'a', 2) AS s, array(7) AS more");
+    DataFrameWriter<Row> failing =
+        wider
+            .selectExpr("*", "1 / (id - id) AS lost")
+            .write()
+            .format("millrace")
+            .mode("append")
+            .option("write.merge-schema", true);
+
+    assertFails(
+        () -> wider.write().format("millrace").mode("append").save("t"), "TOO_MANY_DATA_COLUMNS");
+    assertFails(() -> failing.save("t"), "DIVIDE_BY_ZERO");
+    assertFails(
+        () -> failing.option("write.merge-schema.explicit-cast", true).save("t"), "explicit-cast");
+    assertRows("SELECT schema_id FROM `t$schemas`", "0");
+
+    wider.write().format("millrace").mode("append").option("write.merge-schema", true).save("t");
+    noCatalog.conf().set("spark.millrace.write.merge-schema", true);
+    noCatalog
+        .sql("SELECT 3 AS id, NULL AS n, true AS flag")
+        .write()
+        .format("millrace")
+        .mode("append")
+        .save(directoryOf("t").toString());
+
+    assertThat(value("SHOW CREATE TABLE t"))
+        .contains("id INT NOT NULL", "n BIGINT", "DECIMAL(6,3)", "VARCHAR(3)");
+    String query = "SELECT id, n, price, s.a, s.b, more[0], flag FROM t";
+    String[] expected = {
+      "1, 1, 100.250, 1, null, null, null",
+      "2, 5000000000, 0.125, 2, x, 7, null",
+      "3, null, null, null, null, null, true"
+    };
+    assertRows(query, expected);
+    assertThat(paimon(query)).containsExactlyInAnyOrder(expected);
+  }
+
+  @Test
+  void thePropertyThatMergesSchemasLeavesSqlItsChecks() {
+    sql("CREATE TABLE t (id INT) TBLPROPERTIES ('write.merge-schema'='true')");
+    assertFails("INSERT INTO t VALUES (1, 'a')", "TOO_MANY_DATA_COLUMNS");
+    assertFails("INSERT INTO t VALUES ('a')", "CANNOT_SAFELY_CAST");
+
+    writer(spark, "(1, 'x', 'a')").mode("overwrite").save("t");
+    assertRows("SELECT * FROM t", "1, x, a");
   }
 
   private Dataset<Row> load(String path) {

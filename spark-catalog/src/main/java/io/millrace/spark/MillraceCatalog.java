@@ -3,6 +3,7 @@ package io.millrace.spark;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.commit.Operation;
 import io.millrace.core.options.Options;
 import io.millrace.core.table.TableDefinition;
 import io.millrace.core.table.TableName;
@@ -177,32 +178,25 @@ public final class MillraceCatalog
   public StagedTable stageCreate(
       Identifier ident, Column[] columns, Transform[] partitions, Map<String, String> properties)
       throws NoSuchNamespaceException {
-    TableName name = newTableName(ident);
-    return new NewTable(
-        named().qualifiedName(ident),
-        Definitions.of(name.toString(), columns, partitions, properties),
-        definition -> warehouse().createTable(name, definition));
+    return staged(ident, columns, partitions, properties, Operation.CREATE_TABLE_AS_SELECT);
   }
 
-  /** Refuses. Without staging, Spark would drop the old table before it runs the query. */
   @Override
   public StagedTable stageReplace(
       Identifier ident, Column[] columns, Transform[] partitions, Map<String, String> properties)
-      throws NoSuchTableException {
+      throws NoSuchTableException, NoSuchNamespaceException {
     if (!tableExists(ident)) {
       throw new NoSuchTableException(ident);
     }
-    throw replacementRefused(ident);
+    return staged(ident, columns, partitions, properties, Operation.REPLACE_TABLE_AS_SELECT);
   }
 
   @Override
   public StagedTable stageCreateOrReplace(
       Identifier ident, Column[] columns, Transform[] partitions, Map<String, String> properties)
       throws NoSuchNamespaceException {
-    if (tableExists(ident)) {
-      throw replacementRefused(ident);
-    }
-    return stageCreate(ident, columns, partitions, properties);
+    return staged(
+        ident, columns, partitions, properties, Operation.CREATE_OR_REPLACE_TABLE_AS_SELECT);
   }
 
   @Override
@@ -284,11 +278,20 @@ public final class MillraceCatalog
     return namespace[0];
   }
 
-  private UnsupportedFeatureException replacementRefused(Identifier ident) {
-    return new UnsupportedFeatureException(
-        "replace table " + named().qualifiedName(ident),
-        "REPLACE TABLE and the save mode 'overwrite' yet",
-        "Write a new table, then drop this one and rename the new one.");
+  private StagedTable staged(
+      Identifier ident,
+      Column[] columns,
+      Transform[] partitions,
+      Map<String, String> properties,
+      Operation statement)
+      throws NoSuchNamespaceException {
+    TableName name = newTableName(ident);
+    return new NewTable(
+        named().qualifiedName(ident),
+        warehouse(),
+        name,
+        Definitions.of(name.toString(), columns, partitions, properties),
+        statement);
   }
 
   private Warehouse warehouse() {

@@ -5,6 +5,7 @@ import io.millrace.core.options.Options;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.Names;
+import io.millrace.spark.table.SparkTable;
 import io.millrace.spark.table.Travel;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,13 @@ record NamedTarget(NamedWarehouse catalog, Identifier ident, Options options) im
 
   @Override
   public void save(Save save) {
+    if (save.changesExistingTable()
+        && catalog.find(ident, Options.EMPTY).orElse(null) instanceof SparkTable table) {
+      // Unlike saveAsTable, this keeps the table's definition when it overwrites.
+      save.into(table.stored());
+      save.data().sparkSession().catalog().refreshTable(catalog.qualifiedName(ident));
+      return;
+    }
     DataFrameWriter<Row> writer =
         save.data().write().format(Definitions.PROVIDER).options(save.options()).mode(save.mode());
     if (!save.partitionColumns().isEmpty()) {

@@ -8,15 +8,19 @@ import io.millrace.core.metadata.SchemaStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotStore;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.predicate.Predicate;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table that is committed to.
  *
  * @param branchRoot holds the snapshots and schemas
  * @param schema the one that the writer saw
+ * @param pending null if that schema was stored when the write began
  */
 record CommitTarget(
     Storage storage,
@@ -24,7 +28,18 @@ record CommitTarget(
     Location branchRoot,
     String name,
     TableSchema schema,
+    @Nullable PendingSchema pending,
     Consumer<TableSchema> requireWritable) {
+
+  CommitTarget(
+      Storage storage,
+      Location root,
+      Location branchRoot,
+      String name,
+      TableSchema schema,
+      Consumer<TableSchema> requireWritable) {
+    this(storage, root, branchRoot, name, schema, null, requireWritable);
+  }
 
   SnapshotStore snapshots() {
     return new SnapshotStore(storage, branchRoot);
@@ -34,9 +49,25 @@ record CommitTarget(
     return new ManifestStore(storage, root, schema);
   }
 
+  SchemaStore schemas() {
+    return new SchemaStore(storage, branchRoot);
+  }
+
+  /** Empty once the writer's schema is stored. */
+  Optional<PendingSchema> stillPending() {
+    return Optional.ofNullable(pending)
+        .filter(each -> schemas().find(schema.id()).filter(this::isWriters).isEmpty());
+  }
+
   /** The newest schema, provided that this is still the table that the writer opened. */
   TableSchema currentSchema() {
-    SchemaStore schemas = new SchemaStore(storage, branchRoot);
+    SchemaStore schemas = schemas();
+    Optional<PendingSchema> unpublished = stillPending();
+    if (unpublished.isPresent()) {
+      unpublished.get().requireNext(this);
+      requireWritable.accept(schema);
+      return schema;
+    }
     TableSchema current =
         schemas
             .latest()
@@ -44,6 +75,10 @@ record CommitTarget(
                 latest ->
                     isWriters(latest)
                         || schemas.find(schema.id()).filter(this::isWriters).isPresent())
+            .filter(
+                latest ->
+                    WriteOptions.firstSchemaId(latest.options())
+                        == WriteOptions.firstSchemaId(schema.options()))
             .orElseThrow(
                 () ->
                     new CommitConflictException(

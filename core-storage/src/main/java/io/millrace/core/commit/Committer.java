@@ -28,7 +28,24 @@ public final class Committer {
       String tableName,
       TableSchema schema,
       Consumer<TableSchema> requireWritable) {
-    target = new CommitTarget(storage, root, branchRoot, tableName, schema, requireWritable);
+    this(new CommitTarget(storage, root, branchRoot, tableName, schema, requireWritable));
+  }
+
+  private Committer(CommitTarget target) {
+    this.target = target;
+  }
+
+  /** A committer whose first commit, even an empty one, also publishes the schema. */
+  public Committer publishing(PendingSchema pending) {
+    return new Committer(
+        new CommitTarget(
+            target.storage(),
+            target.root(),
+            target.branchRoot(),
+            target.name(),
+            target.schema(),
+            pending,
+            target.requireWritable()));
   }
 
   /**
@@ -65,10 +82,11 @@ public final class Committer {
     while (true) {
       Optional<Snapshot> base = target.snapshots().latest();
       TableSchema schema = target.currentSchema();
+      Optional<PendingSchema> unpublished = target.stillPending();
       Snapshot next;
       try {
         Change change = proposal.on(base.orElse(null));
-        if (change.isEmpty()) {
+        if (change.isEmpty() && unpublished.isEmpty()) {
           return Optional.empty();
         }
         next = pending.prepare(change, base.orElse(null), schema);
@@ -84,11 +102,19 @@ public final class Committer {
       boolean isUnchanged =
           target.currentSchema().id() == next.schemaId()
               && target.snapshots().latest().equals(base);
-      if (isUnchanged && publish(next)) {
+      if (isUnchanged && publish(next, unpublished)) {
         return Optional.of(next);
       }
       backoff.awaitRetry();
     }
+  }
+
+  private boolean publish(Snapshot snapshot, Optional<PendingSchema> unpublished) {
+    return unpublished.isEmpty()
+        ? publish(snapshot)
+        : unpublished
+            .get()
+            .publish(target.schemas(), target.schema(), snapshot, () -> publish(snapshot));
   }
 
   /** False only if the snapshot is surely not the table's. */

@@ -4,6 +4,7 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -46,10 +47,17 @@ record LiveSummary(long maxSequence, long totalBuckets) {
         && (totalBuckets == ANY || totalBuckets == added.bucket().total());
   }
 
-  /** Removals are not subtracted, so the summary errs only towards reading manifests. */
-  LiveSummary with(List<ManifestEntry> entries) {
-    LiveSummary summary = this;
-    for (ManifestEntry entry : entries) {
+  /**
+   * The summary after a commit. Removals count only if no older file remains, so it errs only
+   * towards reading manifests.
+   */
+  LiveSummary after(List<ManifestEntry> entries, Snapshot.Counts counts) {
+    List<ManifestEntry> added =
+        entries.stream().filter(entry -> entry.kind() == ManifestEntry.Kind.ADD).toList();
+    long addedRows = added.stream().mapToLong(entry -> entry.file().rowCount()).sum();
+    LiveSummary summary =
+        Objects.equals(counts.total(), addedRows) ? new LiveSummary(maxSequence, ANY) : this;
+    for (ManifestEntry entry : added) {
       summary = summary.with(entry);
     }
     return summary;

@@ -69,6 +69,7 @@ final class PendingCommit {
     List<ManifestEntry> entries = Stream.concat(others.stream(), fresh.stream()).toList();
     String index = nextIndex(change, live, base, currentSchema);
     Snapshot.ListFile delta = files.writeDelta(entries);
+    Snapshot.Counts counts = counts(change, base);
     return new Snapshot(
         base == null ? 1 : base.id() + 1,
         UUID.randomUUID().toString(),
@@ -82,9 +83,9 @@ final class PendingCommit {
             Math.max(System.currentTimeMillis(), base == null ? 0 : base.commit().timeMillis()),
             change.operation() == null ? null : change.operation().name(),
             WRITER),
-        counts(change, base),
+        counts,
         inherited(base, currentSchema),
-        summary == null ? Map.of() : summary.with(entries).toProperties());
+        summary == null ? Map.of() : summary.after(entries, counts).toProperties());
   }
 
   /** To be called once the outcome is sure. */

@@ -6,26 +6,42 @@ import io.millrace.core.fs.StorageException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /** A table's schema files. Nothing is cached, since a table that is made again reuses ids. */
 public final class SchemaStore {
+  private static final String PREFIX = "schema-";
+
   private final NumberedFiles files;
+  private final StagedSchemas staged;
 
   public SchemaStore(Storage storage, Location root) {
-    files = new NumberedFiles(storage, root.child("schema"), "schema-");
+    files = new NumberedFiles(storage, root.child("schema"), PREFIX);
+    staged = new StagedSchemas(files, new SnapshotStore(storage, root));
   }
 
   /** Whether there is a table here, be it one that Millrace can read or not. */
   public boolean exists() {
-    return !files.ids().isEmpty();
+    List<String> names = names();
+    return highestId(names).isPresent()
+        || (names.stream().anyMatch(StagedSchemas::isStaged) && latest().isPresent());
   }
 
   public Optional<TableSchema> latest() {
-    return files.last(Comparator.naturalOrder()).map(SchemaJson::read);
+    List<String> names = names();
+    if (names.stream().noneMatch(StagedSchemas::isStaged)) {
+      return highestId(names).flatMap(id -> stored(id).or(this::lastStored));
+    }
+    Optional<TableSchema> committed = staged.settle(names);
+    return Stream.concat(lastStored().stream(), committed.stream())
+        .max(Comparator.comparingLong(TableSchema::id));
   }
 
   public Optional<TableSchema> find(long id) {
-    return files.find(id).map(SchemaJson::read);
+    return stored(id)
+        .or(() -> staged.settle(names()).filter(schema -> schema.id() == id))
+        .or(() -> stored(id));
   }
 
   /** Every version, oldest first. */
@@ -40,5 +56,38 @@ public final class SchemaStore {
   /** Stores a schema atomically; false if its id is taken. */
   public boolean publish(TableSchema schema) {
     return files.storage().putIfAbsent(files.file(schema.id()), SchemaJson.write(schema));
+  }
+
+  /**
+   * Stores a schema if, and as if at the moment when, {@code commit} publishes the snapshot. The id
+   * below the schema's must have been left out.
+   */
+  public boolean publishWith(TableSchema schema, Snapshot snapshot, BooleanSupplier commit) {
+    staged.stage(schema, snapshot);
+    if (!commit.getAsBoolean()) {
+      staged.withdraw(snapshot);
+      return false;
+    }
+    staged.finish(schema, snapshot);
+    return true;
+  }
+
+  private List<String> names() {
+    return files.storage().list(files.directory()).stream().map(Storage.Entry::name).toList();
+  }
+
+  private static Optional<Long> highestId(List<String> names) {
+    return names.stream()
+        .filter(name -> name.startsWith(PREFIX))
+        .flatMap(name -> NumberedFiles.parseId(name.substring(PREFIX.length())).stream())
+        .max(Comparator.naturalOrder());
+  }
+
+  private Optional<TableSchema> stored(long id) {
+    return files.find(id).map(SchemaJson::read);
+  }
+
+  private Optional<TableSchema> lastStored() {
+    return files.last(Comparator.naturalOrder()).map(SchemaJson::read);
   }
 }

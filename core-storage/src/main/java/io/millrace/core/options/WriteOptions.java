@@ -28,5 +28,31 @@ public final class WriteOptions {
           "true",
           "Records an overwrite's files at the top level. Tables with lookup or a changelog always do.");
 
+  public static final Option<Boolean> MERGE_SCHEMA =
+      Option.of(
+          "write.merge-schema",
+          OptionType.BOOLEAN,
+          "false",
+          "Lets a saved DataFrame add columns and members to the table, and widen its numbers.");
+
+  public static final Option<Boolean> MERGE_SCHEMA_CASTS =
+      Option.of(
+          "write.merge-schema.explicit-cast",
+          OptionType.BOOLEAN,
+          "false",
+          "Would let a merge change types in ways that lose values. Such a write is refused.");
+
+  public static final Option<Integer> FIRST_SCHEMA_ID =
+      Option.of(
+          "millrace.first-schema-id",
+          OptionType.atLeast(0),
+          "0",
+          "Kept by Millrace: the schema with which the table was last replaced.");
+
   private WriteOptions() {}
+
+  /** Schemas and snapshots with a lower schema id are those of a table that was replaced. */
+  public static long firstSchemaId(Options options) {
+    return options.get(FIRST_SCHEMA_ID);
+  }
 }

@@ -5,6 +5,7 @@ import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.OrcOptions;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.types.Field;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ final class FirstSchema {
     SchemaRules rules = new SchemaRules("create table " + table, -1);
     List<Field> fields = rules.numbered(definition.fields(), "the table");
     Map<String, String> options = StoredOptions.spell(definition.options(), fields);
+    options.remove(WriteOptions.FIRST_SCHEMA_ID.key());
     settleOrcInstants(options);
     TableSchema schema =
         rules.assemble(

@@ -7,6 +7,7 @@ import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.DataType;
 import io.millrace.core.types.Field;
@@ -154,6 +155,9 @@ final class NextSchema {
   /** Removes a property under any of its spellings. */
   private void unset(String key) {
     Optional<Option<?>> known = KnownOptions.find(key);
+    rules.require(
+        !known.equals(Optional.of(WriteOptions.FIRST_SCHEMA_ID)),
+        "'%s' records a REPLACE TABLE. Leave it as it is".formatted(key));
     if (known.isPresent()) {
       options.keySet().removeIf(stored -> KnownOptions.find(stored).equals(known));
     } else if (options.remove(key) == null) {

@@ -47,6 +47,8 @@ final class OptionOverrides {
           FileOptions.TARGET_FILE_SIZE.key(),
           WriteOptions.BUFFER_SIZE.key(),
           WriteOptions.WRITE_ONLY.key(),
+          WriteOptions.OVERWRITE_UPGRADE.key(),
+          WriteOptions.MERGE_SCHEMA.key(),
           ReadOptions.BATCH_SIZE.key(),
           ReadOptions.MAX_OPEN_RUNS.key());
 

@@ -4,6 +4,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.commit.Change;
 import io.millrace.core.commit.Operation;
 import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
@@ -105,6 +106,10 @@ public final class Overwrite {
           List<ManifestEntry> old = base == null ? List.of() : choice.liveFiles(table, base);
           Set<BinaryRow> emptied = new HashSet<>(filled);
           old.forEach(entry -> emptied.add(entry.bucket().partition()));
+          table.manifests().indexes(base).stream()
+              .map(IndexEntry::partition)
+              .filter(partition -> choice.contains(table.schema().partitionFields(), partition))
+              .forEach(emptied::add);
           Change added = files.addedTo(base, emptied);
           return added
               .withEntries(topLevel.raise(added.entries()))

@@ -1,7 +1,10 @@
 package io.millrace.core.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.MillraceException;
 import io.millrace.core.commit.Committer;
+import io.millrace.core.commit.PendingSchema;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.BranchStore;
@@ -17,7 +20,9 @@ import io.millrace.core.metadata.TagStore;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.types.Field;
 import io.millrace.core.write.BucketCounts;
 import io.millrace.core.write.FileTarget;
 import java.io.Serializable;
@@ -26,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An unchanging handle on a table. It holds no snapshot: each query asks for a {@link #version}.
@@ -44,9 +50,10 @@ public final class Table implements Serializable {
   private final TableSchema schema;
   private final String branch;
   private final Location branchRoot;
+  private final @Nullable PendingSchema pending;
 
   private Table(Storage storage, Location location, String name, TableSchema schema) {
-    this(storage, location, name, schema, BranchStore.MAIN, location);
+    this(storage, location, name, schema, BranchStore.MAIN, location, null);
   }
 
   private Table(
@@ -55,13 +62,15 @@ public final class Table implements Serializable {
       String name,
       TableSchema schema,
       String branch,
-      Location branchRoot) {
+      Location branchRoot,
+      @Nullable PendingSchema pending) {
     this.storage = storage;
     this.location = location;
     this.name = name;
     this.schema = schema;
     this.branch = branch;
     this.branchRoot = branchRoot;
+    this.pending = pending;
   }
 
   /** Empty if there is no table at {@code location}. */
@@ -74,24 +83,22 @@ public final class Table implements Serializable {
   /** Empty if there is a table already. Stores nothing if Millrace could not use the table. */
   public static Optional<Table> create(
       Storage storage, Location location, String displayName, TableDefinition definition) {
-    SchemaStore schemas = new SchemaStore(storage, location);
-    // Listed first: the files of a table that is being created meanwhile come after its schema.
-    boolean holdsOtherFiles =
-        storage.list(location).stream().anyMatch(entry -> !entry.name().equals("schema"));
-    if (schemas.exists()) {
-      return Optional.empty();
-    } else if (holdsOtherFiles) {
-      // Dropping the table, or a failure of its first write, would delete them.
-      throw new MillraceException(
-          ("Cannot create table %s: %s holds other files but no schema. Use a new or an empty"
-                  + " directory, or restore the schema.")
-              .formatted(displayName, location));
-    }
-    TableSchema schema = FirstSchema.of(displayName, definition);
-    requireLayout(location, schema);
-    return schemas.publish(schema)
-        ? Optional.of(new Table(storage, location, displayName, schema))
-        : Optional.empty();
+    return Creation.ofEmptyTable(storage, location, displayName, definition);
+  }
+
+  /** A table that its first commit creates. */
+  static Table unborn(
+      Storage storage,
+      Location location,
+      String displayName,
+      TableSchema schema,
+      @Nullable Location mark) {
+    return new Table(storage, location, displayName, schema)
+        .awaiting(schema, new PendingSchema(null, false, mark));
+  }
+
+  Table born() {
+    return withSchema(schema);
   }
 
   /** The name for messages and plans. */
@@ -157,7 +164,7 @@ public final class Table implements Serializable {
     Location root = branches().find(wanted).orElseThrow(() -> missingBranch(wanted));
     TableSchema latest =
         new SchemaStore(storage, root).latest().orElseThrow(() -> missingBranch(wanted));
-    return new Table(storage, location, name + "$branch_" + wanted, latest, wanted, root);
+    return new Table(storage, location, name + "$branch_" + wanted, latest, wanted, root, null);
   }
 
   /** The branch that a query's options name, or else this one. */
@@ -175,25 +182,24 @@ public final class Table implements Serializable {
    */
   public TableVersion version(Options readOptions) {
     Table read = onBranch(readOptions);
-    // The snapshot comes first, so that the schema is never the older of the two.
-    Optional<Snapshot> newest =
-        TimeTravel.isAskedFor(readOptions) ? Optional.empty() : read.snapshots().latest();
-    TableSchema stored = read.currentSchema();
+    Head head =
+        TimeTravel.isAskedFor(readOptions) ? new Head(null, read.currentSchema()) : read.head();
+    TableSchema stored = head.schema();
     Options ofQuery = readOptions.with(Map.of(TimeTravelOptions.BRANCH.key(), BranchStore.MAIN));
     TableSchema current = stored.withOptions(OptionOverrides.forRead(read.name, stored, ofQuery));
     TimeTravel travel = new TimeTravel(read);
     return travel
         .resolve(readOptions, current)
         .or(() -> travel.resolve(stored.options(), current))
-        .orElseGet(() -> TableVersion.of(read, current, newest.orElse(null)));
+        .map(version -> Replacement.asItWas(version, stored, ofQuery))
+        .orElseGet(() -> TableVersion.of(read, current, head.snapshot()));
   }
 
   /** The newest commit, whatever time travel the table's options ask for: what to compact. */
   public TableVersion newestVersion() {
-    Snapshot newest = snapshots().latest().orElse(null);
-    TableSchema current = currentSchema();
-    Refusals.requireReadable(name, current);
-    return TableVersion.of(this, current, newest);
+    Head head = head();
+    Refusals.requireReadable(name, head.schema());
+    return TableVersion.of(this, head.schema(), head.snapshot());
   }
 
   /** Refuses, by the feature's name, a table that Millrace cannot write. */
@@ -203,7 +209,27 @@ public final class Table implements Serializable {
 
   /** Commits files that were written with {@link #schema}. */
   public Committer committer() {
-    return new Committer(storage, location, branchRoot, name, schema, this::requireCommittable);
+    Committer committer =
+        new Committer(storage, location, branchRoot, name, schema, this::requireCommittable);
+    return pending == null ? committer : committer.publishing(pending);
+  }
+
+  /**
+   * This table as an {@link Overwrite#ofAll} of the result will leave it: with a new definition,
+   * and its history. Until then nothing is stored.
+   */
+  public Table replacedBy(TableDefinition definition) {
+    requireWritable();
+    return Replacement.schemaOf(this, definition)
+        .map(next -> awaiting(next, new PendingSchema(schema, false, null)))
+        .orElse(this);
+  }
+
+  /** This table with room for these columns too, which its next commit stores. */
+  public Table mergedWith(List<Field> incoming) {
+    return SchemaMerge.schemaOf(this, incoming)
+        .map(next -> awaiting(next, new PendingSchema(schema, true, null)))
+        .orElse(this);
   }
 
   /** This table with the schema that is the latest now. */
@@ -257,12 +283,39 @@ public final class Table implements Serializable {
   }
 
   private Table withSchema(TableSchema other) {
-    return new Table(storage, location, name, other, branch, branchRoot);
+    return new Table(storage, location, name, other, branch, branchRoot, null);
+  }
+
+  private Table awaiting(TableSchema next, PendingSchema how) {
+    return new Table(storage, location, name, next, branch, branchRoot, how);
   }
 
   private void requireCommittable(TableSchema current) {
     requireWritable(current);
     StoredMeaning.requireKept(name, schema, current);
+    if (WriteOptions.firstSchemaId(current.options()) == 0) {
+      return;
+    }
+    Snapshot newest = snapshots().latest().orElse(null);
+    if (pending == null || pending.fitsOldRows()) {
+      Replacement.requireNotUndone(name, newest, current);
+    } else if (newest != null) {
+      // The table may have had no snapshot when the replacement began.
+      Replacement.requireSameDirectories(name, requireNonNull(pending.previous()), current);
+    }
+  }
+
+  /** The snapshot is read first, so that the schema is never the older of the two. */
+  private Head head() {
+    Snapshot newest = snapshots().latest().orElse(null);
+    TableSchema current = currentSchema();
+    if (newest != null
+        && Replacement.isBefore(newest, current)
+        && !snapshots().latest().equals(Optional.of(newest))) {
+      return head();
+    }
+    Replacement.requireNotUndone(name, newest, current);
+    return new Head(newest, current);
   }
 
   private MillraceException missingBranch(String wanted) {
@@ -303,4 +356,6 @@ public final class Table implements Serializable {
                     "Cannot read table %s: it was dropped or renamed. Check that %s exists."
                         .formatted(name, location)));
   }
+
+  private record Head(@Nullable Snapshot snapshot, TableSchema schema) {}
 }

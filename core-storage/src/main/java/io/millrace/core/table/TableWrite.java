@@ -1,5 +1,6 @@
 package io.millrace.core.table;
 
+import io.millrace.core.commit.Operation;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestStore;
@@ -69,8 +70,13 @@ public final class TableWrite implements Serializable {
    * commit may have succeeded.
    */
   public Optional<Snapshot> commit(NewFiles written, TaskRunner runner) {
+    return commit(written, runner, Operation.WRITE);
+  }
+
+  /** The same, for another statement than a plain write. */
+  public Optional<Snapshot> commit(NewFiles written, TaskRunner runner, Operation operation) {
     PendingFiles files = pending(written, runner);
-    return files.commit(base -> files.addedTo(base, Set.of()));
+    return files.commit(base -> files.addedTo(base, Set.of()).by(operation));
   }
 
   /** Deletes the files of tasks that finished, for a write that will never be committed. */

@@ -94,6 +94,12 @@ public final class Warehouse {
     return Table.create(storage, location(name), name.toString(), definition);
   }
 
+  /** Begins a table that appears with its first commit; empty if it exists already. */
+  public Optional<Creation> beginTable(TableName name, TableDefinition definition) {
+    requirePlaceFor(name);
+    return Creation.begin(storage, location(name), name.toString(), definition);
+  }
+
   /** Deletes a table with all its files; false if there is none. */
   public boolean dropTable(TableName name) {
     if (!tableExists(name)) {

@@ -36,7 +36,7 @@ public final class Definitions {
   // The keys of a column's options contain its name, which may well be "token".
   private static final Pattern NOT_OF_THE_TABLE =
       Pattern.compile(
-          "(?i)^(fs|s3a?|oss|scan)\\.|^incremental-|asof$"
+          "(?i)^(fs|s3a?|oss|scan)\\.|^incremental-|asof$|^write\\.merge-schema|^partitionOverwriteMode$"
               + "|^(?!fields\\.|file-index\\.).*(secret|password|token|credential|access.?key)");
 
   private Definitions() {}
@@ -59,7 +59,7 @@ public final class Definitions {
 
   /**
    * Adds the options of the write that creates a table, but none that may hold credentials or would
-   * pin its reads.
+   * pin its reads, or that are about this one write.
    */
   public static TableDefinition withWriteOptions(
       TableDefinition definition, Map<String, String> writeOptions) {

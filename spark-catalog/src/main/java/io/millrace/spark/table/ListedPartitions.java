@@ -1,39 +1,46 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.commit.Operation;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.Overwrite;
+import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.types.Field;
 import io.millrace.spark.source.PartitionRows;
+import java.nio.ByteBuffer;
 import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.connector.catalog.SupportsPartitionManagement;
+import org.apache.spark.sql.connector.catalog.SupportsAtomicPartitionManagement;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Answers {@code SHOW PARTITIONS}. A partition exists while it has a live file, and is known by its
- * values in the manifests, since several partitions can share a directory.
+ * Lists, drops and truncates partitions. A partition exists while it has a live file, and is known
+ * by its values in the manifests, since several partitions can share a directory.
  */
-interface ListedPartitions extends SupportsPartitionManagement {
+interface ListedPartitions extends SupportsAtomicPartitionManagement {
   /** The version whose partitions are listed. */
   TableVersion version();
 
+  Table stored();
+
   @Override
   default InternalRow[] listPartitionIdentifiers(String[] names, InternalRow wanted) {
-    TableVersion version = version();
-    List<Field> fields = version.schema().partitionFields();
-    Set<BinaryRow> partitions = new HashSet<>();
-    version.forEachFile(Predicate.always(), entry -> partitions.add(entry.bucket().partition()));
-    return PartitionRows.of(
-            fields, partitions.stream().sorted(BinaryRow.comparator(fields)).toList())
-        .stream()
-        .filter(partition -> matches(partition, names, wanted))
+    StructType schema = partitionSchema();
+    int[] columns = Stream.of(names).mapToInt(schema::fieldIndex).toArray();
+    return partitions().values().stream()
+        .filter(partition -> matches(partition, columns, wanted, schema))
         .toArray(InternalRow[]::new);
   }
 
@@ -48,8 +55,19 @@ interface ListedPartitions extends SupportsPartitionManagement {
   }
 
   @Override
-  default boolean dropPartition(InternalRow partition) {
-    throw refused("DROP PARTITION yet", "Use Paimon to drop it.");
+  default void createPartitions(InternalRow[] partitions, Map<String, String>[] properties) {
+    createPartition(partitions[0], Map.of());
+  }
+
+  @Override
+  default boolean dropPartitions(InternalRow[] partitions) {
+    return empty(partitions, Operation.DELETE);
+  }
+
+  /** The files stay for time travel until their snapshots expire. */
+  @Override
+  default boolean purgePartitions(InternalRow[] partitions) {
+    return dropPartitions(partitions);
   }
 
   @Override
@@ -58,8 +76,13 @@ interface ListedPartitions extends SupportsPartitionManagement {
   }
 
   @Override
+  default boolean truncatePartitions(InternalRow[] partitions) {
+    return empty(partitions, Operation.TRUNCATE);
+  }
+
+  @Override
   default boolean truncatePartition(InternalRow partition) {
-    throw refused("TRUNCATE PARTITION yet", "Use Paimon to empty it.");
+    return truncatePartitions(new InternalRow[] {partition});
   }
 
   @Override
@@ -72,16 +95,48 @@ interface ListedPartitions extends SupportsPartitionManagement {
     throw refused("properties of a partition", "Set them on the table.");
   }
 
-  private boolean matches(InternalRow partition, String[] names, InternalRow wanted) {
+  private boolean empty(InternalRow[] wanted, Operation operation) {
     StructType schema = partitionSchema();
-    for (int i = 0; i < names.length; i++) {
-      int column = schema.fieldIndex(names[i]);
-      DataType type = schema.fields()[column].dataType();
-      if (!Objects.deepEquals(partition.get(column, type), wanted.get(i, type))) {
+    Set<List<Optional<Object>>> keys =
+        Stream.of(wanted).map(row -> key(row, schema)).collect(Collectors.toSet());
+    Map<BinaryRow, InternalRow> chosen = partitions();
+    chosen.values().removeIf(partition -> !keys.contains(key(partition, schema)));
+    return Overwrite.of(chosen.keySet()).by(operation).commit(stored()).isPresent();
+  }
+
+  /** The partitions in order, each with its values as Spark has them. */
+  private Map<BinaryRow, InternalRow> partitions() {
+    TableVersion version = version();
+    List<Field> fields = version.schema().partitionFields();
+    Set<BinaryRow> found = new HashSet<>();
+    version.forEachFile(Predicate.always(), entry -> found.add(entry.bucket().partition()));
+    List<BinaryRow> sorted = found.stream().sorted(BinaryRow.comparator(fields)).toList();
+    Iterator<InternalRow> rows = PartitionRows.of(fields, sorted).iterator();
+    Map<BinaryRow, InternalRow> partitions = new LinkedHashMap<>();
+    sorted.forEach(partition -> partitions.put(partition, rows.next()));
+    return partitions;
+  }
+
+  private static boolean matches(
+      InternalRow partition, int[] columns, InternalRow wanted, StructType schema) {
+    for (int i = 0; i < columns.length; i++) {
+      DataType type = schema.fields()[columns[i]].dataType();
+      if (!value(partition, columns[i], type).equals(value(wanted, i, type))) {
         return false;
       }
     }
     return true;
+  }
+
+  private static List<Optional<Object>> key(InternalRow row, StructType schema) {
+    return IntStream.range(0, schema.size())
+        .mapToObj(column -> value(row, column, schema.fields()[column].dataType()))
+        .toList();
+  }
+
+  private static Optional<Object> value(InternalRow row, int column, DataType type) {
+    return Optional.ofNullable(row.get(column, type))
+        .map(value -> value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value);
   }
 
   private UnsupportedFeatureException refused(String feature, String wayOut) {

@@ -1,14 +1,17 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.commit.Operation;
+import io.millrace.core.table.Creation;
+import io.millrace.core.table.Overwrite;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableDefinition;
+import io.millrace.core.table.TableName;
+import io.millrace.core.table.Warehouse;
 import io.millrace.spark.sink.MillraceWriteBuilder;
 import io.millrace.spark.source.SparkTypes;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -20,34 +23,35 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The target of {@code CREATE TABLE ... AS SELECT}. It is created when the write begins, because
- * {@code saveAsTable} passes options such as {@code primary-key} only then, and removed if the
- * write fails.
+ * The target of {@code CREATE TABLE ... AS SELECT} and of {@code REPLACE TABLE}. The commit of its
+ * rows also publishes its schema. That is settled only when the write begins, because {@code
+ * saveAsTable} passes options such as {@code primary-key} only then.
  */
 public final class NewTable implements StagedTable, SupportsWrite {
-  private final String name;
+  private final String shownName;
+  private final Warehouse warehouse;
+  private final TableName name;
   private final TableDefinition definition;
-  private final Function<TableDefinition, Optional<Table>> creator;
-  private @Nullable Table created;
+  private final Operation statement;
+  private @Nullable Creation creation;
+  private @Nullable Table target;
 
-  /** The {@code creator} gives nothing if the table exists. */
   public NewTable(
-      String name, TableDefinition definition, Function<TableDefinition, Optional<Table>> creator) {
+      String shownName,
+      Warehouse warehouse,
+      TableName name,
+      TableDefinition definition,
+      Operation statement) {
+    this.shownName = shownName;
+    this.warehouse = warehouse;
     this.name = name;
     this.definition = definition;
-    this.creator = creator;
-  }
-
-  /** Removes a table whose first write failed, unless some writer has committed to it. */
-  public static void discardIfEmpty(Table table) {
-    if (!table.snapshots().exists()) {
-      table.storage().deleteTree(table.location());
-    }
+    this.statement = statement;
   }
 
   @Override
   public String name() {
-    return name;
+    return shownName;
   }
 
   @Override
@@ -55,7 +59,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
     return SparkTypes.toSpark(definition.fields());
   }
 
-  /** For {@code CREATE OR REPLACE}, Spark may ask to empty the table before it is filled. */
+  /** For {@code REPLACE}, Spark may ask to empty the table before it is filled. */
   @Override
   public Set<TableCapability> capabilities() {
     return Set.of(TableCapability.BATCH_WRITE, TableCapability.TRUNCATE);
@@ -63,38 +67,62 @@ public final class NewTable implements StagedTable, SupportsWrite {
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    Table table = create(info.options().asCaseSensitiveMap());
-    return new FirstWrite(new MillraceWriteBuilder(table, info));
+    MillraceWriteBuilder builder =
+        new MillraceWriteBuilder(target(info.options().asCaseSensitiveMap()), info);
+    return new OnlyRows(creation == null ? builder.replace(statement) : builder.append(statement));
   }
 
   @Override
   public void commitStagedChanges() {
-    create(Map.of());
+    // Without a query there has been no write.
+    if (target == null
+        && (statement == Operation.REPLACE_TABLE_AS_SELECT
+            || warehouse.createTable(name, definition).isEmpty())) {
+      Overwrite.ofAll().commit(replaced(definition));
+    }
+    end();
   }
 
   @Override
   public void abortStagedChanges() {
-    if (created != null) {
-      discardIfEmpty(created);
+    end();
+  }
+
+  private void end() {
+    if (creation != null) {
+      creation.end();
     }
   }
 
-  private Table create(Map<String, String> writeOptions) {
-    if (created == null) {
-      created =
-          creator
-              .apply(Definitions.withWriteOptions(definition, writeOptions))
-              .orElseThrow(
-                  () ->
-                      new MillraceException(
-                          "Cannot create table %s: another writer has just done so. Append to it."
-                              .formatted(name)));
+  private Table target(Map<String, String> writeOptions) {
+    if (target == null) {
+      TableDefinition whole = Definitions.withWriteOptions(definition, writeOptions);
+      if (statement != Operation.REPLACE_TABLE_AS_SELECT) {
+        creation = warehouse.beginTable(name, whole).orElse(null);
+      }
+      target = creation == null ? replaced(whole) : creation.table();
     }
-    return created;
+    return target;
   }
 
-  /** A write to a table with no rows, which truncating leaves as it is. */
-  private record FirstWrite(WriteBuilder append) implements SupportsTruncate {
+  private Table replaced(TableDefinition whole) {
+    if (statement == Operation.CREATE_TABLE_AS_SELECT) {
+      throw new MillraceException(
+          "Cannot create table %s: another writer has just done so. Append to it."
+              .formatted(shownName));
+    }
+    return warehouse
+        .findTable(name)
+        .orElseThrow(
+            () ->
+                new MillraceException(
+                    "Cannot replace table %s: it has just been dropped. Create it."
+                        .formatted(shownName)))
+        .replacedBy(whole);
+  }
+
+  /** A write after which the table has no other rows, whether or not Spark asks to truncate. */
+  private record OnlyRows(WriteBuilder builder) implements SupportsTruncate {
     @Override
     public WriteBuilder truncate() {
       return this;
@@ -102,7 +130,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
 
     @Override
     public Write build() {
-      return append.build();
+      return builder.build();
     }
   }
 }

@@ -1,8 +1,10 @@
 package io.millrace.spark.table;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableView;
@@ -37,6 +39,7 @@ public final class SparkTable
         SupportsWrite,
         SupportsMetadataColumns,
         ListedPartitions,
+        DroppableRows,
         ChangeableRows {
   private final String name;
   private final Table table;
@@ -92,6 +95,7 @@ public final class SparkTable
   public Map<String, String> properties() {
     Map<String, String> properties = new TreeMap<>(schema.options().asMap());
     properties.remove("path"); // Some of Paimon's releases store where the table once was.
+    properties.remove(WriteOptions.FIRST_SCHEMA_ID.key());
     if (schema.hasPrimaryKey()) {
       properties.put(LayoutOptions.PRIMARY_KEY.key(), String.join(",", schema.primaryKeys()));
     }
@@ -107,13 +111,27 @@ public final class SparkTable
 
   @Override
   public Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.BATCH_READ, TableCapability.BATCH_WRITE);
+    return Set.of(
+        TableCapability.BATCH_READ,
+        TableCapability.BATCH_WRITE,
+        TableCapability.TRUNCATE,
+        TableCapability.OVERWRITE_BY_FILTER,
+        TableCapability.OVERWRITE_DYNAMIC);
   }
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new MillraceScanBuilder(
-        table, TableView.ROWS, schema, Travel.readOptions(options, travel));
+    Options readOptions = Travel.readOptions(options, travel);
+    long firstSchemaId = WriteOptions.firstSchemaId(schema.options());
+    if (firstSchemaId > 0
+        && !Travel.of(readOptions).equals(travel)
+        && table.version(readOptions).schema().id() < firstSchemaId) {
+      throw new MillraceException(
+          ("Cannot read that version of table %s with today's columns: the table was replaced"
+                  + " since. Use VERSION AS OF, or the option 'versionAsOf'.")
+              .formatted(name));
+    }
+    return new MillraceScanBuilder(table, TableView.ROWS, schema, readOptions);
   }
 
   @Override

@@ -1,25 +1,90 @@
 package io.millrace.spark.sink;
 
+import io.millrace.core.MillraceException;
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.commit.Operation;
 import io.millrace.core.options.Options;
+import io.millrace.core.table.Overwrite;
 import io.millrace.core.table.Table;
+import io.millrace.core.table.TableWrite;
+import io.millrace.spark.source.PartitionCondition;
+import io.millrace.spark.source.QueryVersions;
+import java.util.Arrays;
+import java.util.Optional;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
+import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.jspecify.annotations.Nullable;
 
-/** Builds an insert into an append table, or an upsert into a key table. */
-public final class MillraceWriteBuilder implements WriteBuilder {
+/** Builds an insert, an upsert or an overwrite. */
+public final class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
+  /** The write option of Spark's file sources, which Spark does not apply to other tables. */
+  public static final String OVERWRITE_MODE = "partitionOverwriteMode";
+
   private final Table table;
   private final Options options;
+  private @Nullable Overwrite overwrite;
+  private Operation operation = Operation.WRITE;
 
   public MillraceWriteBuilder(Table table, LogicalWriteInfo info) {
     this.table = table;
     this.options = new Options(info.options().asCaseSensitiveMap());
   }
 
+  /** Names the statement that adds the rows. */
+  public WriteBuilder append(Operation statement) {
+    operation = statement;
+    return this;
+  }
+
+  /** Has a statement replace all rows, whatever the overwrite mode is. */
+  public WriteBuilder replace(Operation statement) {
+    return overwriting(Overwrite.ofAll().by(statement));
+  }
+
+  @Override
+  public WriteBuilder truncate() {
+    String mode = options.text(OVERWRITE_MODE).orElse("static");
+    if (!mode.equalsIgnoreCase("static") && !mode.equalsIgnoreCase("dynamic")) {
+      throw new MillraceException(
+          "Invalid value '%s' for option '%s'. Use 'static' or 'dynamic'."
+              .formatted(mode, OVERWRITE_MODE));
+    }
+    return mode.equalsIgnoreCase("dynamic") && !table.schema().partitionKeys().isEmpty()
+        ? overwriteDynamicPartitions()
+        : overwriting(Overwrite.ofAll());
+  }
+
+  @Override
+  public WriteBuilder overwrite(Predicate[] conditions) {
+    return overwriting(
+        PartitionCondition.of(conditions, table.schema())
+            .map(Overwrite::ofMatching)
+            .orElseThrow(
+                () ->
+                    new UnsupportedFeatureException(
+                        "overwrite table " + table.name(),
+                        "the condition %s, which does not choose whole partitions"
+                            .formatted(Arrays.toString(conditions)),
+                        "Compare the partition columns %s with constants, or use MERGE INTO."
+                            .formatted(table.schema().partitionKeys()))));
+  }
+
+  @Override
+  public WriteBuilder overwriteDynamicPartitions() {
+    return overwriting(Overwrite.ofWrittenPartitions());
+  }
+
   @Override
   public Write build() {
     table.requireWritable();
+    Optional<Overwrite> guarded =
+        Optional.ofNullable(overwrite)
+            .map(each -> QueryVersions.newestRead(table).map(each::unchangedSince).orElse(each));
     return new Write() {
       @Override
       public String description() {
@@ -28,8 +93,19 @@ public final class MillraceWriteBuilder implements WriteBuilder {
 
       @Override
       public BatchWrite toBatch() {
-        return new AppendWrite(table.newWrite(options));
+        if (guarded.isPresent()) {
+          TableWrite write = table.newOverwrite(options);
+          return new FilesWrite(
+              write, (files, runner) -> guarded.get().commit(write, files, runner));
+        }
+        TableWrite write = table.newWrite(options);
+        return new FilesWrite(write, (files, runner) -> write.commit(files, runner, operation));
       }
     };
+  }
+
+  private WriteBuilder overwriting(Overwrite partitions) {
+    overwrite = partitions;
+    return this;
   }
 }

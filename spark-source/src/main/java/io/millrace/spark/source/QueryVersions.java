@@ -1,6 +1,7 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.fs.Location;
+import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.table.Table;
@@ -39,8 +40,28 @@ public final class QueryVersions {
         FIRST_READS
             .computeIfAbsent(query.get(), tracker -> new ConcurrentHashMap<>())
             .computeIfAbsent(Request.of(fresh.table(), readOptions), request -> fresh);
+    // A schema that came meanwhile may be that of a replacement, which does not fit the snapshot.
+    TableSchema schema =
+        fresh.schema().id() == first.schema().id() ? fresh.schema() : first.schema();
     return new TableVersion(
-        fresh.table(), fresh.schema(), first.snapshot(), fresh.records(), fresh.withRetractions());
+        fresh.table(), schema, first.snapshot(), fresh.records(), fresh.withRetractions());
+  }
+
+  /**
+   * What the query now being planned took for the table's newest version; empty if it does not read
+   * that. Spark builds a query's write after its scans.
+   */
+  public static Optional<TableVersion> newestRead(Table table) {
+    Option<QueryPlanningTracker> query = QueryPlanningTracker.get();
+    return Optional.ofNullable(query.isEmpty() ? null : FIRST_READS.get(query.get()))
+        .map(reads -> reads.get(Request.of(table, Options.EMPTY)));
+  }
+
+  /**
+   * Whether this thread is within Spark's analyzer or optimizer, and not yet choosing operators.
+   */
+  public static boolean isOptimizing() {
+    return QueryPlanningTracker.get().isDefined();
   }
 
   /** A table, and the options that choose among its snapshots. */

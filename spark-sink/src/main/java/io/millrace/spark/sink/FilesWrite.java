@@ -1,7 +1,10 @@
 package io.millrace.spark.sink;
 
 import io.millrace.core.table.TableWrite;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.write.NewFiles;
 import io.millrace.spark.source.SparkTaskRunner;
+import java.util.function.BiConsumer;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriterFactory;
@@ -9,12 +12,14 @@ import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
 /** The driver's side of a batch write: it gathers the tasks' files into one commit. */
-final class AppendWrite implements BatchWrite {
+final class FilesWrite implements BatchWrite {
   private final TableWrite write;
+  private final BiConsumer<NewFiles, TaskRunner> commit;
   private boolean commitStarted;
 
-  AppendWrite(TableWrite write) {
+  FilesWrite(TableWrite write, BiConsumer<NewFiles, TaskRunner> commit) {
     this.write = write;
+    this.commit = commit;
   }
 
   @Override
@@ -25,7 +30,7 @@ final class AppendWrite implements BatchWrite {
   @Override
   public void commit(WriterCommitMessage[] messages) {
     commitStarted = true;
-    write.commit(WrittenFiles.of(messages), new SparkTaskRunner(SparkSession.active()));
+    commit.accept(WrittenFiles.of(messages), new SparkTaskRunner(SparkSession.active()));
   }
 
   @Override

@@ -1,0 +1,133 @@
+package io.millrace.core.table;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.commit.CommitConflictException;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.fs.StorageException;
+import io.millrace.core.metadata.SchemaStore;
+import io.millrace.core.metadata.SnapshotStore;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.Options;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.write.NewFiles;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A table that is to appear together with its first rows. A mark in its directory says that the
+ * files there are those of such an attempt, so that one which died is in nobody's way.
+ */
+public final class Creation {
+  private static final Logger LOG = LoggerFactory.getLogger(Creation.class);
+  private static final String SCHEMAS = "schema";
+  private static final String MARK = "creating-";
+
+  private final Table table;
+  private final Location mark;
+
+  private Creation(Table table, Location mark) {
+    this.table = table;
+    this.mark = mark;
+  }
+
+  /** Empty if there is a table already. Stores nothing if Millrace could not use the table. */
+  public static Optional<Creation> begin(
+      Storage storage, Location location, String displayName, TableDefinition definition) {
+    Location mark = location.child(SCHEMAS).child(MARK + UUID.randomUUID());
+    Optional<TableSchema> schema = firstSchema(storage, location, displayName, definition);
+    if (schema.isEmpty()) {
+      return Optional.empty();
+    }
+    storage.putIfAbsent(mark, new byte[0]);
+    return Optional.of(
+        new Creation(Table.unborn(storage, location, displayName, schema.get(), mark), mark));
+  }
+
+  /** The first commit to this table makes it exist, even one without rows. */
+  public Table table() {
+    return table;
+  }
+
+  /** Tidies up, whether or not the write has succeeded. */
+  public void end() {
+    try {
+      tidy();
+    } catch (StorageException e) {
+      LOG.warn("Could not tidy up after creating table {}", table.name(), e);
+    }
+  }
+
+  private void tidy() {
+    Storage storage = table.storage();
+    List<Location> marks = marks(storage, table.location());
+    if (table.schemas().exists()) {
+      marks.forEach(storage::delete);
+    } else if (marks.equals(List.of(mark)) && !isCommitUnderWay()) {
+      storage.deleteTree(table.location());
+    } else if (marks.size() > 1) {
+      storage.delete(mark);
+    }
+  }
+
+  /** Creates a table without rows; empty if there is one already. */
+  static Optional<Table> ofEmptyTable(
+      Storage storage, Location location, String displayName, TableDefinition definition) {
+    return firstSchema(storage, location, displayName, definition)
+        .map(schema -> Table.unborn(storage, location, displayName, schema, null))
+        .filter(Creation::publishEmpty)
+        .map(Table::born);
+  }
+
+  private static boolean publishEmpty(Table table) {
+    if (marks(table.storage(), table.location()).isEmpty()) {
+      return table.schemas().publish(table.schema());
+    }
+    // The other attempt may be alive. The race for the first snapshot decides between the two.
+    try {
+      table.newWrite(Options.EMPTY).commit(NewFiles.NONE, TaskRunner.SEQUENTIAL);
+    } catch (CommitConflictException lost) {
+      return false;
+    }
+    marks(table.storage(), table.location()).forEach(table.storage()::delete);
+    return true;
+  }
+
+  // After a commit of unknown outcome, the snapshot may still arrive.
+  private boolean isCommitUnderWay() {
+    return table.storage().list(mark.parent()).size() > 1;
+  }
+
+  private static Optional<TableSchema> firstSchema(
+      Storage storage, Location location, String displayName, TableDefinition definition) {
+    // In this order: another writer's files come after its mark, which stays until it has a schema.
+    boolean holdsOtherFiles =
+        storage.list(location).stream().anyMatch(entry -> !entry.name().equals(SCHEMAS))
+            && (new SnapshotStore(storage, location).exists()
+                || marks(storage, location).isEmpty());
+    if (new SchemaStore(storage, location).exists()) {
+      return Optional.empty();
+    } else if (holdsOtherFiles) {
+      // Dropping the table, or a failure of its first write, would delete them.
+      throw new MillraceException(
+          ("Cannot create table %s: %s holds other files but no schema. Use a new or an empty"
+                  + " directory, or restore the schema.")
+              .formatted(displayName, location));
+    }
+    TableSchema schema = FirstSchema.of(displayName, definition);
+    Table.requireLayout(location, schema);
+    return Optional.of(schema);
+  }
+
+  private static List<Location> marks(Storage storage, Location location) {
+    Location directory = location.child(SCHEMAS);
+    return storage.list(directory).stream()
+        .map(Storage.Entry::name)
+        .filter(name -> name.startsWith(MARK))
+        .map(directory::child)
+        .toList();
+  }
+}

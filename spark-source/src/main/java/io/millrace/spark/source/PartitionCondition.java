@@ -1,0 +1,24 @@
+package io.millrace.spark.source;
+
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.predicate.Predicate;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.expressions.Expression;
+
+/** Translates conditions by which whole partitions are removed, where nothing may be left out. */
+public final class PartitionCondition {
+  private PartitionCondition() {}
+
+  /** Empty unless the values of a row's partition decide all the conditions exactly. */
+  public static Optional<Predicate> of(Expression[] conditions, TableSchema schema) {
+    TranslatedFilter.Columns columns =
+        new TranslatedFilter.Columns(schema.partitionFields(), column -> Optional.empty());
+    List<TranslatedFilter> filters =
+        Stream.of(conditions).map(condition -> TranslatedFilter.of(condition, columns)).toList();
+    return filters.stream().allMatch(TranslatedFilter::exact)
+        ? Optional.of(Predicate.and(filters.stream().map(TranslatedFilter::predicate).toList()))
+        : Optional.empty();
+  }
+}
