@@ -23,7 +23,6 @@ final class ChangeDrawing {
   private final TableDrawing table;
   private final Set<String> freeNames = new TreeSet<>();
   private SchemaChange change;
-  private boolean mayRenameMembers;
 
   ChangeDrawing(RandomData data, TableDrawing table) {
     this.data = data;
@@ -33,11 +32,6 @@ final class ChangeDrawing {
   /** Empty if the change that was drawn does not apply to the column. */
   Optional<Step.Alter> draw(List<Column> before, Column column) {
     change = null;
-    // Paimon 2.1 gives a member's new name to its column in the options.
-    mayRenameMembers =
-        column.isPlain()
-            || table.writer() == Writer.MILLRACE
-            || !table.writer().since(Writer.PAIMON);
     List<Column> columns = new ArrayList<>(before);
     int at = columns.indexOf(column);
     Field field = column.field();
@@ -81,9 +75,9 @@ final class ChangeDrawing {
   }
 
   private boolean mayRetype(Column column) {
-    if (!(column.field().type() instanceof AtomicType)
-        && !table.writer().since(Writer.PAIMON_1_3)) {
-      return false;
+    if (!(column.field().type() instanceof AtomicType)) {
+      // Paimon gets changes within a member of a sequence group wrong.
+      return column.isPlain() && table.writer().since(Writer.PAIMON_1_3);
     }
     return column.role() == Role.VALUE
         && (column.aggregate() == null
@@ -117,7 +111,7 @@ final class ChangeDrawing {
       // The first member stays: Paimon reads a struct that has none of its old members as null.
       drop(path);
       members.remove(at);
-    } else if (choice == 2 && mayRenameMembers) {
+    } else if (choice == 2) {
       members.set(at, rename(path, member));
     } else {
       members.set(at, member.withType(changeWithin(path, member.type())));
