@@ -87,7 +87,9 @@ class VersionsTest extends SqlTest {
             .where("k = 4")
             .select("extra", "__paimon_bucket"),
         "40, 0");
-    assertFails("INSERT INTO `t$branch_b` SELECT * FROM `t$branch_b`", "writing to a branch");
+    sql("INSERT INTO `t$branch_b` VALUES (5, NULL, 'f', DATE'2024-01-05', 50)");
+    assertThat(paimon("REFRESH TABLE `t$branch_b`", "SELECT extra FROM `t$branch_b` WHERE k = 5"))
+        .containsExactly("50");
     assertFails("DROP TABLE `t$branch_b`", "branch");
     assertFails("SELECT * FROM `t$branch_x`", "no branch 'x'", "main, b");
     assertFails("SELECT * FROM t VERSION AS OF 'three'", "one, two");

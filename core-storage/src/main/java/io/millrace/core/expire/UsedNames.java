@@ -37,6 +37,14 @@ final class UsedNames {
     addChangelog(commit);
   }
 
+  /** All that is left of a commit whose snapshot has expired. */
+  void addRemains(Snapshot commit) {
+    addChanges(commit);
+    for (ManifestFile manifest : Missing.asEmpty(() -> store.readList(commit.manifests().base()))) {
+      Missing.asEmpty(() -> addEntries(List.of(manifest)));
+    }
+  }
+
   void addIndexes(Snapshot version) {
     String index = version.manifests().index();
     if (index != null && !names.contains(index)) {

@@ -32,16 +32,31 @@ public final class FileIndexWriter {
 
   /** Prepares for batches that begin with the schema's columns. */
   public FileIndexWriter(Storage storage, Location dataFile, TableSchema schema) {
+    this(storage, sidecarOf(dataFile), schema, schema, true);
+  }
+
+  /** For a file of {@code fileSchema}. Readers use no index of a column that was retyped since. */
+  FileIndexWriter(
+      Storage storage,
+      Location sidecar,
+      TableSchema schema,
+      TableSchema fileSchema,
+      boolean mayEmbed) {
     this.storage = storage;
-    this.sidecar = sidecarOf(dataFile);
-    maxEmbeddedBytes = schema.options().get(FileIndexOptions.IN_MANIFEST_THRESHOLD);
+    this.sidecar = sidecar;
+    maxEmbeddedBytes = mayEmbed ? schema.options().get(FileIndexOptions.IN_MANIFEST_THRESHOLD) : 0;
     for (IndexKind kind : IndexKind.values()) {
       for (Field column : kind.columns(schema)) {
-        targets.add(
-            new Target(
-                new Container.Name(column.name(), kind.id()),
-                Field.indexOf(schema.fields(), column.id()),
-                kind.builder(column, schema.options())));
+        int position = Field.indexOf(fileSchema.fields(), column.id());
+        Field stored = position < 0 ? null : fileSchema.fields().get(position);
+        if (stored != null && stored.type().notNull().equals(column.type().notNull())) {
+          targets.add(
+              new Target(
+                  new Container.Name(stored.name(), kind.id()),
+                  stored,
+                  position,
+                  kind.builder(column, schema.options())));
+        }
       }
     }
   }
@@ -85,5 +100,23 @@ public final class FileIndexWriter {
     }
   }
 
-  private record Target(Container.Name name, int position, IndexBuilder builder) {}
+  List<Container.Name> names() {
+    return targets.stream().map(Target::name).toList();
+  }
+
+  /** The indexed columns, as the file knows them. */
+  List<Field> columns() {
+    return targets.stream().map(Target::column).distinct().toList();
+  }
+
+  /** As {@link #write}, for a batch of only some columns. */
+  void writeColumns(List<Field> columns, Batch rows) {
+    for (Target target : targets) {
+      target
+          .builder()
+          .add((FlatVector) rows.column(columns.indexOf(target.column())), rows.rowCount());
+    }
+  }
+
+  private record Target(Container.Name name, Field column, int position, IndexBuilder builder) {}
 }

@@ -59,9 +59,10 @@ public final class BranchStore {
   public boolean create(String name, Consumer<Location> fill) {
     if (name.equalsIgnoreCase(MAIN)
         || name.contains("$")
+        || name.contains(",")
         || name.chars().allMatch(Character::isDigit)) {
       throw new MillraceException(
-          "Cannot name a branch '%s'. Use a name other than '%s', without '$' and not all digits."
+          "Cannot name a branch '%s'. Use a name other than '%s', without '$' or ',' and not all digits."
               .formatted(name, MAIN));
     }
     Location target = directories.child(name);

@@ -112,8 +112,23 @@ public final class SnapshotStore {
     if (!storage.putIfAbsent(files.file(snapshot.id()), SnapshotJson.write(snapshot))) {
       return false;
     }
+    if (hadExpired(snapshot.id())) {
+      delete(snapshot.id());
+      return false;
+    }
     hint(LATEST, snapshot.id());
     return true;
+  }
+
+  /**
+   * Whether an id was free only because a stalled writer's rivals had used it and expired it.
+   * Expiry deletes a snapshot before it moves the hint, so a file below the hint came afterwards.
+   */
+  private boolean hadExpired(long id) {
+    return readHint(files.directory().child(EARLIEST)).filter(earliest -> earliest > id).isPresent()
+        && !storage.exists(files.file(id - 1))
+        && ids().stream().anyMatch(other -> other > id)
+        && storage.exists(files.file(id));
   }
 
   /** Stores a snapshot in place of any with its id. This is no commit. */

@@ -1,10 +1,13 @@
 package io.millrace.core.table;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.expire.History;
+import io.millrace.core.expire.Orphans;
 import io.millrace.core.expire.SnapshotExpiry;
 import io.millrace.core.fs.Location;
 import io.millrace.core.options.ExpiryOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.task.TaskRunner;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -36,6 +39,21 @@ public record Expiry(Table table) {
       now += age < 0 ? 1 : 0;
     }
     return new SnapshotExpiry(history(current, options), now).run();
+  }
+
+  /**
+   * Deletes the files of the whole table that no version of any branch uses.
+   *
+   * @param olderThanMillis spares younger files, which a running write may yet commit
+   */
+  public Orphans.Total removeOrphans(long olderThanMillis, boolean isDryRun, TaskRunner runner) {
+    if (olderThanMillis > System.currentTimeMillis()) {
+      throw new MillraceException(
+          "Cannot remove the orphan files of table %s: 'older_than' is in the future, so running writes would lose files. Use a time before any of them began."
+              .formatted(table.name()));
+    }
+    table.requireWritable();
+    return new Orphans(history(table)).remove(olderThanMillis, isDryRun, runner);
   }
 
   void afterCommit() {

@@ -18,6 +18,7 @@ final class Upkeep {
   static void afterWrite(Table table, Options options, Set<Bucket> written, TaskRunner runner) {
     if (!options.get(WriteOptions.WRITE_ONLY)) {
       attempt("compact", table, () -> new Compactor(table, runner).afterWrite(written));
+      attempt("expire the partitions of", table, () -> new PartitionExpiry(table).afterCommit());
       attempt("expire the snapshots of", table, () -> new Expiry(table).afterCommit());
     }
   }

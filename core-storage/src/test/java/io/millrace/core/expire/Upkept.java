@@ -97,7 +97,9 @@ record Upkept(PaimonTable paimon) {
   }
 
   void assertWhole() throws IOException {
-    assertThat(stored()).containsAll(needed());
+    Set<String> lost = needed();
+    lost.removeAll(stored());
+    assertThat(lost).isEmpty();
   }
 
   /** The manifests, indexes, data files and changelog files on disk. */

@@ -23,6 +23,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 /** A warehouse under the name of its Spark catalog. It resolves names of tables. */
 public record NamedWarehouse(String name, Warehouse warehouse) {
   private static final String WAREHOUSE = "warehouse";
+  private static final String ALL_TABLES = ".*";
   private static final char SYSTEM_TABLE_MARK = '$';
   private static final String BRANCH_MARK = "$branch_";
 
@@ -77,12 +78,50 @@ public record NamedWarehouse(String name, Warehouse warehouse) {
         : SystemTable.of(shown, suffix.substring(1), table, travel);
   }
 
-  /** The table that a procedure's argument names. */
+  /** A table or a branch of it, to be changed. */
+  public Optional<Table> findTable(Identifier ident) {
+    String name = ident.name();
+    int mark = name.indexOf(SYSTEM_TABLE_MARK);
+    if (mark > 0
+        && mark == name.lastIndexOf(SYSTEM_TABLE_MARK)
+        && name.regionMatches(true, mark, BRANCH_MARK, 0, BRANCH_MARK.length())) {
+      return findTable(Identifier.of(ident.namespace(), name.substring(0, mark)))
+          .map(table -> table.onBranch(name.substring(mark + BRANCH_MARK.length())));
+    }
+    return warehouse.findTable(dataTableName(ident));
+  }
+
+  /** The table that a procedure's argument names, or all of a database for {@code database.*}. */
+  public List<Table> tables(String text) {
+    if (!text.endsWith(ALL_TABLES)) {
+      return List.of(table(text));
+    }
+    List<String> parts =
+        Names.parse(text.substring(0, text.length() - ALL_TABLES.length()) + ".t")
+            .orElseThrow(() -> invalidName(text));
+    String database = resolve(parts, currentDatabase()).namespace()[0];
+    if (!warehouse.databaseExists(database)) {
+      throw new MillraceException(
+          "There is no database '%s' in catalog '%s'. Check the name.".formatted(database, name));
+    }
+    return warehouse.tables(database).stream()
+        .flatMap(table -> warehouse.findTable(new TableName(database, table)).stream())
+        .toList();
+  }
+
+  /** Has Spark load anew what it has cached of the table that a procedure's argument names. */
+  public void refresh(String text) {
+    SparkSession.active().catalog().refreshTable(qualifiedName(identifier(text)));
+  }
+
+  private Identifier identifier(String text) {
+    return resolve(Names.parse(text).orElseThrow(() -> invalidName(text)), currentDatabase());
+  }
+
+  /** The table, or the branch of one, that a procedure's argument names. */
   public Table table(String text) {
-    List<String> parts = Names.parse(text).orElseThrow(() -> invalidName(text));
-    Identifier ident = resolve(parts, currentDatabase());
-    return warehouse
-        .findTable(dataTableName(ident))
+    Identifier ident = identifier(text);
+    return findTable(ident)
         .orElseThrow(
             () ->
                 new MillraceException(
@@ -113,7 +152,7 @@ public record NamedWarehouse(String name, Warehouse warehouse) {
   public TableName dataTableName(Identifier ident) {
     if (ident.name().indexOf(SYSTEM_TABLE_MARK) >= 0) {
       throw new MillraceException(
-          "Cannot change %s: '$' marks a system table or a branch, which can only be read. Name a table."
+          "Cannot change %s: '$' marks a system table or a branch. Name a table, or for a branch use sys.create_branch or sys.delete_branch."
               .formatted(qualifiedName(ident)));
     }
     return new TableName(ident.namespace()[0], ident.name());

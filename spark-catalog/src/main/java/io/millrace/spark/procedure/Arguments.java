@@ -6,8 +6,15 @@ import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.options.Option;
+import io.millrace.core.options.OptionType;
 import io.millrace.core.table.Table;
 import io.millrace.spark.catalog.NamedWarehouse;
+import io.millrace.spark.internal.SparkInternals;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
@@ -16,6 +23,7 @@ import org.apache.spark.sql.types.DataType;
 /** The arguments of one call, by name. */
 record Arguments(Procedure procedure, NamedWarehouse catalog, InternalRow values) {
   static final String TABLE = "table";
+  static final String OPTIONS = "options";
 
   /** Empty if the argument is left out, null or blank. */
   Optional<String> text(String name) {
@@ -54,6 +62,63 @@ record Arguments(Procedure procedure, NamedWarehouse catalog, InternalRow values
                     new MillraceException(
                         "Cannot call sys.%s without a table. Pass table => 'database.table'."
                             .formatted(procedure.name()))));
+  }
+
+  /** Names that are joined by commas. */
+  List<String> names(String name) {
+    List<String> names = OptionType.NAMES.parser().apply(requiredText(name));
+    if (names.isEmpty()) {
+      throw invalid(name, "one name, or several joined by commas");
+    }
+    return names;
+  }
+
+  Optional<Duration> duration(String name) {
+    return text(name).map(Option.optional(name, OptionType.DURATION, "An argument.")::parse);
+  }
+
+  /** A time in the session's zone, as milliseconds since the epoch. */
+  Optional<Long> time(String name) {
+    return text(name)
+        .map(
+            text ->
+                SparkInternals.timestampMicros(text)
+                    .map(micros -> Math.floorDiv(micros, 1000))
+                    .orElseThrow(() -> invalid(name, "a time such as '2024-01-02 03:04:05'")));
+  }
+
+  /**
+   * The pairs of the argument {@code options}, and on top those arguments that stand for options.
+   */
+  Map<String, String> options(Map<String, Option<?>> byArgument) {
+    Map<String, String> options = new HashMap<>();
+    for (String pair : text(OPTIONS).map(OptionType.NAMES.parser()).orElse(List.of())) {
+      String[] parts = pair.split("=", 2);
+      if (parts.length < 2) {
+        throw invalid(OPTIONS, "pairs as in 'key=value,key=value'");
+      }
+      options.put(OptionType.normalize(parts[0]), parts[1].strip());
+    }
+    for (ProcedureParameter parameter : procedure.parameters()) {
+      Option<?> option = byArgument.get(parameter.name());
+      if (option != null) {
+        value(parameter.name(), parameter.dataType())
+            .map(Object::toString)
+            .filter(text -> !text.isBlank())
+            .ifPresent(text -> options.put(option.key(), text));
+      }
+    }
+    return options;
+  }
+
+  /** To be called once the rows of {@link #table} have changed. */
+  void refreshTable() {
+    catalog.refresh(requiredText(TABLE));
+  }
+
+  MillraceException invalid(String name, String expected) {
+    return new MillraceException(
+        "Cannot call sys.%s with this '%s'. Use %s.".formatted(procedure.name(), name, expected));
   }
 
   private Optional<Object> value(String name, DataType type) {

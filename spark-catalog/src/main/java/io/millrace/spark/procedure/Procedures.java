@@ -2,15 +2,24 @@ package io.millrace.spark.procedure;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.spark.catalog.NamedWarehouse;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 
 /** The procedures of a catalog. */
 public final class Procedures {
   private static final String NAMESPACE = "sys";
-  private static final List<Procedure> ALL = List.of(new Compact(), new Rescale());
+  private static final List<Procedure> ALL =
+      Stream.of(
+              List.<Procedure>of(new Compact(), new Rescale()),
+              UpkeepProcedures.ALL,
+              VersionProcedures.ALL)
+          .flatMap(List::stream)
+          .sorted(Comparator.comparing(Procedure::name))
+          .toList();
 
   private Procedures() {}
 

@@ -1,0 +1,170 @@
+package io.millrace.core.expire;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.options.ChangelogOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.task.TaskRunner;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds the files of a table that no snapshot, tag or changelog of any branch refers to. */
+public record Orphans(History history) {
+  private static final int TASKS_PER_CORE = 4;
+  private static final int MIN_ITEMS_PER_TASK = 16;
+  private static final String UUID = "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
+  private static final Pattern METADATA =
+      Pattern.compile("(manifest|manifest-list|index-manifest|index|stat)-" + UUID + "-\\d+");
+  private static final Pattern TEMPORARY = Pattern.compile("\\..+\\." + UUID + "\\.tmp");
+
+  /** Deletes the orphans that were last changed before a time, or only counts them. */
+  public Total remove(long olderThanMillis, boolean isDryRun, TaskRunner runner) {
+    // Listed first: a file that is committed meanwhile is then known to be used.
+    List<Found> found = candidates(olderThanMillis, runner);
+    Set<String> used = usedNames();
+    List<Found> orphans =
+        found.stream().filter(file -> !used.contains(file.location().name())).toList();
+    if (!isDryRun) {
+      spread(
+          runner, "Delete orphan files", orphans, share -> new Deletion(history.storage(), share));
+    }
+    return new Total(orphans.size(), orphans.stream().mapToLong(Found::length).sum());
+  }
+
+  private List<Found> candidates(long olderThanMillis, TaskRunner runner) {
+    Options options = history.schema().options();
+    String prefixes =
+        Stream.of(
+                options.get(WriteOptions.DATA_FILE_PREFIX),
+                options.get(ChangelogOptions.FILE_PREFIX),
+                "index-")
+            .map(Pattern::quote)
+            .collect(Collectors.joining("|"));
+    Pattern data = Pattern.compile("(" + prefixes + ")(-u-.+-w-)?" + UUID + "-\\d+([.-][\\w.-]+)?");
+    List<String> levels =
+        Stream.concat(
+                history.schema().partitionKeys().stream().map(key -> ".+=.*"),
+                Stream.of("bucket-(\\d+|postpone)"))
+            .toList();
+    List<Walk> walks = new ArrayList<>();
+    Stream.of("manifest", "index", "statistics")
+        .forEach(name -> walks.add(new Walk(history.root().child(name), List.of(), METADATA)));
+    for (History branch : history.branches()) {
+      Stream.of("snapshot", "changelog", "schema", "tag", "consumer")
+          .forEach(
+              name -> walks.add(new Walk(branch.branchRoot().child(name), List.of(), TEMPORARY)));
+    }
+    walks.addAll(new Walk(history.paths().dataRoot(), levels, data).children(history.storage()));
+    return spread(
+            runner,
+            "List the files",
+            walks,
+            share -> new Listing(history.storage(), share, olderThanMillis))
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private Set<String> usedNames() {
+    UsedNames used = new UsedNames(history);
+    Set<Snapshot.Manifests> visited = new HashSet<>();
+    // A version that expires under the reader has handed its files to one that was not yet listed.
+    Missing.retrying(
+        () -> {
+          for (History branch : history.branches()) {
+            List<Snapshot> versions =
+                new ArrayList<>(branch.snapshots().latest().stream().toList());
+            versions.addAll(branch.snapshots().all());
+            versions.addAll(branch.tagged().values());
+            for (Snapshot version : versions) {
+              if (!visited.contains(version.manifests())) {
+                used.addWhole(version);
+                visited.add(version.manifests());
+              }
+            }
+            branch.changelogs().all().forEach(used::addRemains);
+          }
+        });
+    return used.names();
+  }
+
+  private <I, R> List<R> spread(
+      TaskRunner runner, String action, List<I> items, Function<List<I>, TaskRunner.Task<R>> task) {
+    int count =
+        Math.max(
+            1, Math.min(runner.parallelism() * TASKS_PER_CORE, items.size() / MIN_ITEMS_PER_TASK));
+    List<TaskRunner.Task<R>> tasks =
+        IntStream.range(0, count)
+            .mapToObj(
+                share ->
+                    IntStream.iterate(share, i -> i < items.size(), i -> i + count)
+                        .mapToObj(items::get)
+                        .toList())
+            .map(task)
+            .toList();
+    return (count == 1 ? TaskRunner.SEQUENTIAL : runner)
+        .run(action + " of " + history.root(), tasks);
+  }
+
+  /** How many files, of what length together. */
+  public record Total(long count, long bytes) {
+    public Total plus(Total other) {
+      return new Total(count + other.count, bytes + other.bytes);
+    }
+  }
+
+  private record Found(Location location, long length) implements Serializable {}
+
+  /** The files with known names, below directories whose names match {@code levels} in turn. */
+  private record Walk(Location directory, List<String> levels, Pattern files)
+      implements Serializable {
+    List<Walk> children(Storage storage) {
+      Pattern level = Pattern.compile(levels.get(0), Pattern.DOTALL);
+      List<String> below = List.copyOf(levels.subList(1, levels.size()));
+      return storage.list(directory).stream()
+          .filter(entry -> entry.isDirectory() && level.matcher(entry.name()).matches())
+          .map(entry -> new Walk(directory.child(entry.name()), below, files))
+          .toList();
+    }
+
+    Stream<Found> find(Storage storage, long olderThanMillis) {
+      if (!levels.isEmpty()) {
+        return children(storage).stream().flatMap(child -> child.find(storage, olderThanMillis));
+      }
+      return storage.list(directory).stream()
+          .filter(
+              entry ->
+                  !entry.isDirectory()
+                      && entry.modifiedMillis() < olderThanMillis
+                      && files.matcher(entry.name()).matches())
+          .map(entry -> new Found(directory.child(entry.name()), entry.length()));
+    }
+  }
+
+  private record Listing(Storage storage, List<Walk> walks, long olderThanMillis)
+      implements TaskRunner.Task<List<Found>> {
+    @Override
+    public List<Found> call() {
+      return walks.stream().flatMap(walk -> walk.find(storage, olderThanMillis)).toList();
+    }
+  }
+
+  private record Deletion(Storage storage, List<Found> files) implements TaskRunner.Task<Integer> {
+    @Override
+    public Integer call() {
+      files.forEach(file -> storage.delete(file.location()));
+      return files.size();
+    }
+  }
+}

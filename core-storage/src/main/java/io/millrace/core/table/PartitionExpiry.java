@@ -1,0 +1,89 @@
+package io.millrace.core.table;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.expire.PartitionAge;
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.TablePaths;
+import io.millrace.core.options.ExpiryOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.types.Field;
+import io.millrace.core.write.NewFiles;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Drops the partitions that have grown too old, in one commit that opens no data file. */
+public record PartitionExpiry(Table table) {
+  /** Gives the dropped partitions as text. The overrides take the place of the table's options. */
+  public List<String> run(Map<String, String> overrides) {
+    table.requireWritable();
+    List<Field> fields = table.schema().partitionFields();
+    Options options = table.schema().options().with(overrides);
+    if (fields.isEmpty()) {
+      throw refusal("it has none. Use DELETE to remove old rows");
+    }
+    Duration age =
+        options
+            .find(ExpiryOptions.PARTITION_TIME)
+            .orElseThrow(
+                () ->
+                    refusal(
+                        "no age is given. Pass expiration_time, or set '%s'"
+                            .formatted(ExpiryOptions.PARTITION_TIME.key())));
+    PartitionAge ages = new PartitionAge(fields, options);
+    TableVersion version = table.newestVersion();
+    version.forEachFile(Predicate.always(), ages::add);
+    List<BinaryRow> expired =
+        ages.before(LocalDateTime.now(ZoneId.systemDefault()).minus(age)).stream()
+            .limit(options.get(ExpiryOptions.PARTITION_LIMIT))
+            .toList();
+    if (!expired.isEmpty()) {
+      Overwrite drop = Overwrite.of(Set.copyOf(expired));
+      // This is upkeep already, and must not set off more.
+      TableWrite write =
+          table.newOverwrite(new Options(Map.of(WriteOptions.WRITE_ONLY.key(), "true")));
+      (ages.isByUpdates() ? drop.unchangedSince(version) : drop)
+          .commit(write, NewFiles.NONE, TaskRunner.SEQUENTIAL);
+    }
+    return expired.stream().map(partition -> PartitionAge.describe(fields, partition)).toList();
+  }
+
+  /** The time of the last check is kept with the table, since a batch job ends before the next. */
+  void afterCommit() {
+    if (!expires(table)) {
+      return;
+    }
+    Table current = table.reopened();
+    Location stamp = TablePaths.own(table.branchRoot(), "partitions-checked");
+    long now = System.currentTimeMillis();
+    Optional<Long> checked = table.storage().status(stamp).map(Storage.Entry::modifiedMillis);
+    long interval =
+        current.schema().options().get(ExpiryOptions.PARTITION_CHECK_INTERVAL).toMillis();
+    boolean isDue = Math.max(0, now - checked.orElse(now)) >= interval;
+    if (isDue || checked.isEmpty()) {
+      table.storage().overwrite(stamp, new byte[0]);
+    }
+    if (isDue && expires(current)) {
+      new PartitionExpiry(current).run(Map.of());
+    }
+  }
+
+  private static boolean expires(Table table) {
+    return !table.schema().partitionKeys().isEmpty()
+        && table.schema().options().find(ExpiryOptions.PARTITION_TIME).isPresent();
+  }
+
+  private MillraceException refusal(String cause) {
+    return new MillraceException(
+        "Cannot expire the partitions of table %s: %s.".formatted(table.name(), cause));
+  }
+}

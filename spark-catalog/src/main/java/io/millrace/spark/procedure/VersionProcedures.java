@@ -1,0 +1,162 @@
+package io.millrace.spark.procedure;
+
+import static io.millrace.spark.procedure.Procedure.optional;
+import static io.millrace.spark.procedure.Procedure.required;
+import static org.apache.spark.sql.types.DataTypes.BooleanType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.table.Branches;
+import io.millrace.core.table.FastForward;
+import io.millrace.core.table.Rollback;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.Tags;
+import io.millrace.spark.table.LocalRows;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
+
+/** The procedures for tags, branches, rollbacks and consumers. */
+final class VersionProcedures {
+  private static final String TAG = "tag";
+  private static final String BRANCH = "branch";
+  private static final String SNAPSHOT = "snapshot";
+  private static final String VERSION = "version";
+  private static final String TIME_RETAINED = "time_retained";
+
+  static final List<Procedure> ALL =
+      List.of(
+          TableProcedure.of(
+              "create_tag",
+              "Names a snapshot, and keeps it from expiry.",
+              VersionProcedures::createTag,
+              required(TAG, StringType),
+              optional(SNAPSHOT, LongType),
+              optional(TIME_RETAINED, StringType)),
+          TableProcedure.of(
+              "replace_tag",
+              "Moves a tag to another snapshot.",
+              VersionProcedures::replaceTag,
+              required(TAG, StringType),
+              optional(SNAPSHOT, LongType),
+              optional(TIME_RETAINED, StringType)),
+          TableProcedure.of(
+              "delete_tag",
+              "Deletes tags, and the files that only they held.",
+              VersionProcedures::deleteTags,
+              required(TAG, StringType)),
+          TableProcedure.of(
+              "rollback",
+              "Takes a table back to a snapshot or a tag.",
+              VersionProcedures::rollBack,
+              optional(VERSION, StringType),
+              optional(SNAPSHOT, LongType),
+              optional(TAG, StringType)),
+          TableProcedure.of(
+              "create_branch",
+              "Begins a branch, at a tag or empty.",
+              VersionProcedures::createBranch,
+              required(BRANCH, StringType),
+              optional(TAG, StringType),
+              optional("ignoreIfExists", BooleanType)),
+          TableProcedure.of(
+              "delete_branch",
+              "Deletes branches.",
+              VersionProcedures::deleteBranches,
+              required(BRANCH, StringType)),
+          TableProcedure.of(
+              "fast_forward",
+              "Gives a table the history of one of its branches.",
+              VersionProcedures::fastForward,
+              required(BRANCH, StringType)),
+          TableProcedure.of(
+              "reset_consumer",
+              "Sets the snapshot that a consumer reads next, or forgets the consumer.",
+              VersionProcedures::resetConsumer,
+              required("consumerId", StringType),
+              optional("nextSnapshotId", LongType)));
+
+  private VersionProcedures() {}
+
+  private static LocalRows createTag(Arguments arguments) {
+    new Tags(arguments.table())
+        .create(
+            arguments.requiredText(TAG),
+            arguments.bigint(SNAPSHOT).orElse(null),
+            arguments.duration(TIME_RETAINED).orElse(null));
+    return Procedure.done();
+  }
+
+  private static LocalRows replaceTag(Arguments arguments) {
+    new Tags(arguments.table())
+        .replace(
+            arguments.requiredText(TAG),
+            arguments.bigint(SNAPSHOT).orElse(null),
+            arguments.duration(TIME_RETAINED).orElse(null));
+    return Procedure.done();
+  }
+
+  private static LocalRows deleteTags(Arguments arguments) {
+    new Tags(arguments.table()).delete(arguments.names(TAG));
+    return Procedure.done();
+  }
+
+  private static LocalRows rollBack(Arguments arguments) {
+    Optional<String> version = arguments.text(VERSION);
+    Optional<Long> snapshot = arguments.bigint(SNAPSHOT);
+    Optional<String> tag = arguments.text(TAG);
+    if (Stream.of(version, snapshot, tag).filter(Optional::isPresent).count() != 1) {
+      throw new MillraceException(
+          "Cannot call sys.rollback without one clear target. Pass exactly one of 'version', 'snapshot' and 'tag'.");
+    }
+    Rollback rollback = new Rollback(arguments.table());
+    Rollback.Result result =
+        snapshot
+            .or(() -> version.filter(text -> text.matches("[0-9]{1,18}")).map(Long::valueOf))
+            .map(rollback::toSnapshot)
+            .orElseGet(() -> rollback.toTag(tag.or(() -> version).orElseThrow()));
+    arguments.refreshTable();
+    return new LocalRows(
+        new StructType().add("previous_snapshot_id", LongType).add("current_snapshot_id", LongType),
+        List.of(List.of(result.previousId(), result.currentId())));
+  }
+
+  private static LocalRows createBranch(Arguments arguments) {
+    Table table = arguments.table();
+    String name = arguments.requiredText(BRANCH);
+    if (!new Branches(table).create(name, arguments.text(TAG).orElse(null))
+        && !arguments.flag("ignoreIfExists")) {
+      throw new MillraceException(
+          "Cannot create branch '%s' of table %s: it exists. Use another name, or pass ignoreIfExists => true."
+              .formatted(name, table.name()));
+    }
+    return Procedure.done();
+  }
+
+  private static LocalRows deleteBranches(Arguments arguments) {
+    new Branches(arguments.table()).delete(arguments.names(BRANCH));
+    return Procedure.done();
+  }
+
+  private static LocalRows fastForward(Arguments arguments) {
+    new FastForward(arguments.table(), arguments.requiredText(BRANCH)).run();
+    arguments.refreshTable();
+    return Procedure.done();
+  }
+
+  private static LocalRows resetConsumer(Arguments arguments) {
+    Table table = arguments.table();
+    String id = arguments.requiredText("consumerId");
+    Optional<Long> next = arguments.bigint("nextSnapshotId");
+    if (next.isEmpty()) {
+      table.consumers().delete(id);
+    } else if (table.snapshots().find(next.get()).isPresent()) {
+      table.consumers().save(id, next.get());
+    } else {
+      throw arguments.invalid("nextSnapshotId", "a snapshot from the system table $snapshots");
+    }
+    return Procedure.done();
+  }
+}
