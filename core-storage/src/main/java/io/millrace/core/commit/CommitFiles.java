@@ -10,6 +10,7 @@ import io.millrace.core.metadata.TablePaths;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +26,9 @@ final class CommitFiles {
   private final Set<Location> deltaFiles = new HashSet<>();
   private final Set<Location> changelogFiles = new HashSet<>();
   private final Set<Location> indexFiles = new HashSet<>();
+  private final Set<Location> mergedFiles = new HashSet<>();
+  private List<ManifestFile> unmerged = List.of();
+  private List<ManifestFile> merged = List.of();
   private List<ManifestEntry> deltaEntries = List.of();
   private Snapshot.@Nullable ListFile deltaList;
 
@@ -37,10 +41,20 @@ final class CommitFiles {
   /** Lists the manifests of the previous snapshot, in place of the list of an earlier attempt. */
   Snapshot.ListFile writeBase(@Nullable Snapshot previous) {
     delete(baseFiles);
-    ManifestMerger merger =
-        new ManifestMerger(store, target.schema().options(), entries -> write(entries, baseFiles));
+    List<ManifestFile> manifests = previous == null ? List.of() : store.dataManifests(previous);
+    // Were a long merge done again for each attempt, quick writers would win every race.
+    boolean isExtension =
+        !mergedFiles.isEmpty()
+            && manifests.size() >= unmerged.size()
+            && manifests.subList(0, unmerged.size()).equals(unmerged);
+    if (!isExtension) {
+      delete(mergedFiles);
+      merged = new ManifestMerger(store, target.schema(), new MergeOutput()).merge(manifests);
+      unmerged = manifests;
+    }
     return writeList(
-        previous == null ? List.of() : merger.merge(store.dataManifests(previous)), baseFiles);
+        Stream.concat(merged.stream(), manifests.stream().skip(unmerged.size())).toList(),
+        baseFiles);
   }
 
   /** Reuses the list of an earlier attempt if the entries are the same. */
@@ -81,6 +95,7 @@ final class CommitFiles {
     delete(changelogFiles);
     delete(indexFiles);
     delete(baseFiles);
+    delete(mergedFiles);
     delete(deltaFiles);
   }
 
@@ -114,5 +129,19 @@ final class CommitFiles {
       }
     }
     files.clear();
+  }
+
+  private final class MergeOutput implements ManifestMerger.Output {
+    @Override
+    public List<ManifestFile> write(List<ManifestEntry> entries) {
+      return CommitFiles.this.write(entries, mergedFiles);
+    }
+
+    @Override
+    public void discard(ManifestFile written) {
+      Location file = paths.manifest(written.name());
+      mergedFiles.remove(file);
+      delete(new HashSet<>(Set.of(file)));
+    }
   }
 }

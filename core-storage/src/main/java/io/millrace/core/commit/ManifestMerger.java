@@ -3,6 +3,7 @@ package io.millrace.core.commit;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.CommitOptions;
 import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.options.Options;
@@ -10,15 +11,15 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /** Rewrites neighbouring small manifests as large ones, so that a snapshot's list stays short. */
-record ManifestMerger(
-    ManifestStore store,
-    Options options,
-    Function<List<ManifestEntry>, List<ManifestFile>> writer) {
-
+record ManifestMerger(ManifestStore store, TableSchema schema, Output output) {
   List<ManifestFile> merge(List<ManifestFile> manifests) {
+    FullManifestMerge full = new FullManifestMerge(store, schema, output);
+    if (full.isDue(manifests)) {
+      return full.merge(manifests);
+    }
+    Options options = schema.options();
     long targetBytes = options.get(ManifestOptions.TARGET_FILE_SIZE);
     List<ManifestFile> merged = new ArrayList<>();
     List<ManifestFile> group = new ArrayList<>();
@@ -55,7 +56,14 @@ record ManifestMerger(
             }
           });
     }
-    return writer.apply(List.copyOf(entries.values()));
+    return output.write(List.copyOf(entries.values()));
+  }
+
+  /** Takes charge of the new manifests. */
+  interface Output {
+    List<ManifestFile> write(List<ManifestEntry> entries);
+
+    void discard(ManifestFile written);
   }
 
   private record Key(ManifestEntry.Kind kind, ManifestEntry.Identity identity) {}

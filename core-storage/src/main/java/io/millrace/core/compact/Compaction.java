@@ -1,14 +1,9 @@
 package io.millrace.core.compact;
 
-import io.millrace.core.commit.Change;
-import io.millrace.core.commit.CommitUnknownException;
 import io.millrace.core.commit.Committer;
-import io.millrace.core.commit.IndexChange;
-import io.millrace.core.deletion.DeletionVector;
-import io.millrace.core.deletion.Mask;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
@@ -16,156 +11,128 @@ import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.types.Field;
 import io.millrace.core.write.FileTarget;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
-import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.LongFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt to compact some buckets: plans, runs the tasks, and commits in one snapshot all the
- * work that others have not overtaken meanwhile.
+ * One attempt to compact some buckets as they are in one snapshot.
+ *
+ * @param target the table, with the options of this compaction
  */
-public final class Compaction {
-  private final FileTarget target;
-  private final ManifestStore store;
-  private final LiveBuckets read;
-  private final Map<Long, TableSchema> fileSchemas = new HashMap<>();
-  private final List<Done> done = new ArrayList<>();
-  private List<Done> kept = List.of();
+public record Compaction(
+    String tableName,
+    FileTarget target,
+    ManifestStore store,
+    Snapshot snapshot,
+    LongFunction<TableSchema> schemasById,
+    Committer committer,
+    TaskRunner runner) {
 
-  public Compaction(
-      FileTarget target,
-      ManifestStore store,
-      LiveBuckets read,
-      LongFunction<TableSchema> schemasById) {
-    this.target = target;
-    this.store = store;
-    this.read = read;
-    read.files().values().stream()
-        .flatMap(List::stream)
-        .forEach(file -> fileSchemas.computeIfAbsent(file.schemaId(), schemasById::apply));
+  public Result compact(Strategy strategy, Set<Bucket> buckets) {
+    return run(strategy, read(store.dataManifests(snapshot), buckets));
   }
 
-  /** Gives the new snapshot; empty if there was nothing to do, or all of it was {@link #lost}. */
-  public Optional<Snapshot> run(
-      Strategy strategy, String tableName, TaskRunner runner, Committer committer) {
-    CompactionInput input = new CompactionInput(target, fileSchemas, read.vectors());
-    List<Work> plan = new Planner(input, strategy, runner.parallelism()).plan(read.files());
-    if (plan.isEmpty()) {
-      return Optional.empty();
+  /** Compacts what the table's options ask of a write to these buckets. */
+  public Result afterWrite(Set<Bucket> buckets) {
+    List<ManifestFile> manifests = store.dataManifests(snapshot);
+    if (LiveBuckets.areOrdered(target.schema())) {
+      return run(Strategy.AFTER_WRITE, read(manifests, buckets));
     }
-    Iterator<Compacted> results =
-        new TidyRun(target, runner.forBytes(plan.stream().mapToLong(Work::bytes).sum()))
-            .run(
-                "Compact " + tableName,
-                plan.stream().flatMap(work -> work.tasks().stream()).toList())
-            .iterator();
-    for (Work work : plan) {
-      done.add(new Done(work, work.tasks().stream().map(task -> results.next()).toList()));
-    }
-    Optional<Snapshot> committed;
-    try {
-      committed = committer.commit(this::on);
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      done.forEach(each -> each.discard(target));
-      throw e;
-    }
-    dropped().forEach(each -> each.discard(target));
-    return committed;
-  }
-
-  /** The buckets whose work was thrown away, because another commit changed their files. */
-  public Set<Bucket> lost() {
-    return dropped().map(each -> each.work().bucket()).collect(Collectors.toSet());
+    RecentManifests recent = RecentManifests.of(target.schema(), manifests, buckets);
+    LiveBuckets live = read(recent.manifests(), buckets);
+    long minFiles = recent.minFiles(target.schema().options());
+    return run(Strategy.AFTER_WRITE, live, minFiles);
   }
 
   /**
-   * Whether a writer must try a lost bucket again. Otherwise the winner, or the next write, will
-   * do.
+   * Repeats a writer's compaction where it lost and the winner has not done the job: the write must
+   * leave level 0, or too many runs remain.
    */
-  public boolean isStillUrgent(Bucket bucket, List<DataFile> filesNow) {
-    Options options = target.schema().options();
+  public Result afterLoss(Result earlier) {
     if (!target.schema().hasPrimaryKey()) {
-      return false;
-    } else if (MergeOptions.needsLookup(options) || Planner.writesCompactFully(target.schema())) {
-      Set<DataFile> before = Set.copyOf(read.of(bucket));
-      return filesNow.stream().anyMatch(file -> file.level() == 0 && before.contains(file));
+      return Result.NOTHING;
     }
-    return SortedRun.of(filesNow).size() > CompactionOptions.stopTrigger(options);
+    Options options = target.schema().options();
+    boolean emptiesLevelZero =
+        MergeOptions.needsLookup(options) || Planner.writesCompactFully(target.schema());
+    LiveBuckets live = read(store.dataManifests(snapshot), earlier.lost().keySet());
+    Map<Bucket, List<DataFile>> urgent = new LinkedHashMap<>();
+    earlier
+        .lost()
+        .forEach(
+            (bucket, before) -> {
+              List<DataFile> files = live.of(bucket);
+              if (emptiesLevelZero
+                  ? files.stream().anyMatch(file -> file.level() == 0 && before.contains(file))
+                  : SortedRun.of(files).size() > CompactionOptions.stopTrigger(options)) {
+                urgent.put(bucket, files);
+              }
+            });
+    return run(Strategy.AFTER_WRITE, new LiveBuckets(snapshot, urgent, live.vectors()));
   }
 
-  private Stream<Done> dropped() {
-    Set<Done> committed = Collections.newSetFromMap(new IdentityHashMap<>());
-    committed.addAll(kept);
-    return done.stream().filter(each -> !committed.contains(each));
+  /** Rewrites all files of these partitions of an append table without buckets, in order. */
+  public Result sort(SortOrder order, RowSorter sorter, Set<Bucket> partitions) {
+    List<Field> columns = order.columnsIn(tableName, target.schema());
+    LiveBuckets live = read(store.dataManifests(snapshot), partitions);
+    SortedRewrite rewrite = new SortedRewrite(input(live), order.curve(), columns, live.files());
+    return commit(live, rewrite.run("Sort " + tableName, runner, sorter));
   }
 
-  private Change on(@Nullable Snapshot base) {
-    if (base == null) {
-      kept = List.of();
-    } else if (base.equals(read.snapshot())) {
-      kept = done;
-    } else {
-      Set<Bucket> buckets =
-          done.stream().map(each -> each.work().bucket()).collect(Collectors.toSet());
-      LiveBuckets now = LiveBuckets.read(target, store, base, store.dataManifests(base), buckets);
-      kept = done.stream().filter(each -> holds(each.work(), now)).toList();
+  private Result run(Strategy strategy, LiveBuckets live) {
+    return run(strategy, live, 0);
+  }
+
+  /** Does nothing unless at least {@code minFiles} files take part. */
+  private Result run(Strategy strategy, LiveBuckets live, long minFiles) {
+    List<Work> plan = new Planner(input(live), strategy, runner.parallelism()).plan(live.files());
+    if (plan.stream().mapToLong(work -> work.basis().size()).sum() < minFiles) {
+      return Result.NOTHING;
     }
-    List<ManifestEntry> entries = new ArrayList<>();
-    List<ManifestEntry> changelog = new ArrayList<>();
-    List<Mask> masks = new ArrayList<>();
-    for (Done each : kept) {
-      entries.addAll(each.work().entries());
-      for (Compacted result : each.results()) {
-        entries.addAll(result.entries());
-        changelog.addAll(result.changelog());
-        masks.addAll(result.masks());
-      }
+    List<TaskRunner.Task<Compacted>> tasks =
+        plan.stream().flatMap(work -> work.tasks().stream()).toList();
+    TaskRunner sized = runner.forBytes(plan.stream().mapToLong(Work::bytes).sum());
+    List<Compacted> results = new TidyRun(target, sized).run("Compact " + tableName, tasks);
+    List<Done> done = new ArrayList<>();
+    int next = 0;
+    for (Work work : plan) {
+      done.add(new Done(work, results.subList(next, next + work.tasks().size())));
+      next += work.tasks().size();
     }
-    return Change.compaction(entries, read.vectors())
-        .withChangelog(changelog)
-        .withIndex(IndexChange.rewriting(read.vectors(), masks));
+    return commit(live, done);
   }
 
-  /** Whether all that has happened to the work's files is the arrival of newer ones. */
-  private boolean holds(Work work, LiveBuckets now) {
-    Set<ManifestEntry.Identity> basis = identities(work.bucket(), work.basis().stream());
-    List<DataFile> files = now.of(work.bucket());
-    return identities(work.bucket(), files.stream()).containsAll(basis)
-        && (!target.schema().hasPrimaryKey()
-            || basis.containsAll(
-                identities(work.bucket(), files.stream().filter(file -> file.level() > 0))))
-        && work.basis().stream()
-            .allMatch(file -> deletedRows(read, file).equals(deletedRows(now, file)));
+  private Result commit(LiveBuckets live, List<Done> done) {
+    return new CompactionCommit(target, store, live, done).by(committer);
   }
 
-  private static Set<ManifestEntry.Identity> identities(Bucket bucket, Stream<DataFile> files) {
-    return files
-        .map(file -> ManifestEntry.add(bucket, file).identity())
-        .collect(Collectors.toSet());
+  private LiveBuckets read(List<ManifestFile> manifests, Set<Bucket> buckets) {
+    return LiveBuckets.read(target, store, snapshot, manifests, buckets);
   }
 
-  // Vectors only grow. The committer compares the positions themselves.
-  private static Optional<OptionalLong> deletedRows(LiveBuckets state, DataFile file) {
-    return state.vectors().find(file).map(DeletionVector::cardinality);
+  private CompactionInput input(LiveBuckets live) {
+    Map<Long, TableSchema> schemas = new HashMap<>();
+    live.files().values().stream()
+        .flatMap(List::stream)
+        .forEach(file -> schemas.computeIfAbsent(file.schemaId(), schemasById::apply));
+    return new CompactionInput(target, schemas, live.vectors());
   }
 
-  private record Done(Work work, List<Compacted> results) {
-    void discard(FileTarget target) {
-      results.forEach(result -> target.discard(result.written()));
-    }
+  /**
+   * How an attempt ended.
+   *
+   * @param committed empty if there was nothing to do, or all of it was lost
+   * @param lost the buckets, with the files that they had, where another commit got in the way
+   */
+  public record Result(Optional<Snapshot> committed, Map<Bucket, Set<DataFile>> lost) {
+    static final Result NOTHING = new Result(Optional.empty(), Map.of());
   }
 }

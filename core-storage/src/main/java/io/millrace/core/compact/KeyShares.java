@@ -65,7 +65,7 @@ final class KeyShares {
     return shares;
   }
 
-  private static int taskCount(long bytes, long fileSize, int parallelism) {
+  static int taskCount(long bytes, long fileSize, int parallelism) {
     long files = bytes / fileSize;
     long useful =
         Math.max(files, Math.min(MAX_SMALL_FILES, bytes * SMALLEST_FILE_DIVISOR / fileSize));

@@ -8,6 +8,8 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.write.FileTarget;
 import java.util.List;
@@ -16,10 +18,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The live files of some buckets in one snapshot, with their deletion vectors. */
-public record LiveBuckets(
-    Snapshot snapshot, Map<Bucket, List<DataFile>> files, DeletionVectors vectors) {
+record LiveBuckets(Snapshot snapshot, Map<Bucket, List<DataFile>> files, DeletionVectors vectors) {
   /** Reads those buckets from {@code manifests}, which are the snapshot's or the last of them. */
-  public static LiveBuckets read(
+  static LiveBuckets read(
       FileTarget table,
       ManifestStore store,
       Snapshot snapshot,
@@ -36,7 +37,12 @@ public record LiveBuckets(
     return new LiveBuckets(snapshot, files, vectors);
   }
 
-  public List<DataFile> of(Bucket bucket) {
+  /** False for an append table without buckets, whose files can be taken in any order. */
+  static boolean areOrdered(TableSchema schema) {
+    return schema.hasPrimaryKey() || schema.options().get(LayoutOptions.BUCKET) > 0;
+  }
+
+  List<DataFile> of(Bucket bucket) {
     return files.getOrDefault(bucket, List.of());
   }
 }

@@ -5,7 +5,6 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.CompactionOptions;
-import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.write.Rewrite;
 import java.util.ArrayList;
@@ -38,7 +37,7 @@ final class Packing {
     this.bucket = bucket;
     this.strategy = strategy;
     minFiles = Math.max(2, input.options().get(CompactionOptions.MIN_FILES));
-    isOrdered = input.options().get(LayoutOptions.BUCKET) > 0;
+    isOrdered = LiveBuckets.areOrdered(input.target().schema());
   }
 
   List<Work> plan(List<DataFile> files, int parallelism) {

@@ -4,7 +4,6 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.CompactionOptions;
-import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import java.util.ArrayList;
@@ -51,10 +50,11 @@ record Planner(CompactionInput input, Strategy strategy, int parallelism) {
 
   static boolean writesCompactFully(TableSchema schema) {
     Options options = schema.options();
-    boolean hasBuckets = schema.hasPrimaryKey() || options.get(LayoutOptions.BUCKET) > 0;
+
     return options.get(MergeOptions.CHANGELOG_PRODUCER)
             == MergeOptions.ChangelogProducer.FULL_COMPACTION
-        || (hasBuckets && options.find(CompactionOptions.DELTA_COMMITS).isPresent());
+        || (LiveBuckets.areOrdered(schema)
+            && options.find(CompactionOptions.DELTA_COMMITS).isPresent());
   }
 
   private Work lookup(Pick pick, int cores) {

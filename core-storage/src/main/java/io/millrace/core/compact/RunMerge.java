@@ -9,6 +9,7 @@ import io.millrace.core.task.TaskRunner;
 import io.millrace.core.write.Rewrite;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Plans how picked runs become one: which files are rewritten, and which only change level. */
 final class RunMerge {
@@ -18,6 +19,7 @@ final class RunMerge {
   private final CompactionInput input;
   private final Pick pick;
   private final Strategy strategy;
+  private final @Nullable DeleteRetention retention;
   private final List<ManifestEntry> entries = new ArrayList<>();
   private final List<List<List<DataFile>>> stretches = new ArrayList<>();
 
@@ -25,6 +27,10 @@ final class RunMerge {
     this.input = input;
     this.pick = pick;
     this.strategy = strategy;
+    retention =
+        pick.older().isEmpty()
+            ? DeleteRetention.of(input.options(), pick.files()).orElse(null)
+            : null;
   }
 
   Work plan(int parallelism) {
@@ -70,8 +76,15 @@ final class RunMerge {
     DataFile file = section.get(0);
     return section.size() == 1
         && input.vectors().find(file).isEmpty()
-        && !(pick.older().isEmpty() && file.mayHaveRetractions())
+        && !losesRetractions(file)
         && !(strategy == Strategy.FULL && input.options().get(CompactionOptions.REWRITE_ALL));
+  }
+
+  /** With nothing older beneath them, retractions have done their work. */
+  private boolean losesRetractions(DataFile file) {
+    return pick.older().isEmpty()
+        && file.mayHaveRetractions()
+        && !(retention != null && retention.keepsAllOf(file));
   }
 
   private void add(List<List<DataFile>> stretch) {
@@ -93,21 +106,26 @@ final class RunMerge {
   }
 
   private MergeTask task(List<Section> share) {
-    // With nothing older beneath them, retractions have done their work.
+    boolean keepsRetractions = !pick.older().isEmpty() || retention != null;
     Rewrite.Output output =
-        new Rewrite.Output(
-            pick.outputLevel(), DataFile.Source.COMPACT, !pick.older().isEmpty(), null);
-    return new MergeTask(new Rewrite(input.target(), input.fileSchemas(), share, output));
+        new Rewrite.Output(pick.outputLevel(), DataFile.Source.COMPACT, keepsRetractions, null);
+    return new MergeTask(
+        new Rewrite(input.target(), input.fileSchemas(), share, output), retention);
   }
 
   private static long bytesOf(List<List<DataFile>> sections) {
     return sections.stream().mapToLong(SortedRun::bytesOf).sum();
   }
 
-  private record MergeTask(Rewrite rewrite) implements TaskRunner.Task<Compacted> {
+  private record MergeTask(Rewrite rewrite, @Nullable DeleteRetention retention)
+      implements TaskRunner.Task<Compacted> {
     @Override
     public Compacted call() {
-      return Compacted.adding(rewrite.call());
+      if (retention == null) {
+        return Compacted.adding(rewrite.call());
+      }
+      List<ManifestEntry> written = rewrite.call(retention.filter(rewrite.target().recordFields()));
+      return Compacted.adding(written.stream().map(DeleteRetention::withRealMaximum).toList());
     }
   }
 }

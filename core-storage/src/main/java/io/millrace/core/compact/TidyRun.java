@@ -19,7 +19,9 @@ record TidyRun(FileTarget target, TaskRunner runner) {
   private static final Logger LOG = LoggerFactory.getLogger(TidyRun.class);
 
   List<Compacted> run(String description, List<TaskRunner.Task<Compacted>> tasks) {
-    if (tasks.size() <= 1) {
+    if (tasks.isEmpty()) {
+      return List.of();
+    } else if (tasks.size() == 1) {
       return runner.run(description, tasks);
     }
     List<Outcome> outcomes = runner.run(description, tasks.stream().map(Guarded::new).toList());

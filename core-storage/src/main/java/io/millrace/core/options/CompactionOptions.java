@@ -1,7 +1,9 @@
 package io.millrace.core.options;
 
+import io.millrace.core.MillraceException;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The shape of a key table's levels, and when and how files are compacted. */
 public final class CompactionOptions {
@@ -81,7 +83,30 @@ public final class CompactionOptions {
           "0.2",
           "The share of deleted rows above which a file of an append table is rewritten.");
 
+  public static final Option<Duration> DELETE_RETENTION =
+      Option.optional(
+          "compaction.delete-retention",
+          OptionType.DURATION,
+          "With 'sequence.field': how long compaction keeps a delete, so that late rows lose to it.");
+
   private CompactionOptions() {}
+
+  /** How long retractions are kept on the top level; empty if they are not. */
+  public static Optional<Duration> deleteRetention(Options options) {
+    return options
+        .find(DELETE_RETENTION)
+        .filter(retention -> !retention.isZero() && obstacleToRetention(options).isEmpty());
+  }
+
+  /** Refuses a retention that could not take effect. */
+  public static void requireSensible(Options options) {
+    Optional<String> obstacle =
+        options.find(DELETE_RETENTION).flatMap(retention -> obstacleToRetention(options));
+    if (obstacle.isPresent()) {
+      throw new MillraceException(
+          "'%s' %s. Remove it.".formatted(DELETE_RETENTION.key(), obstacle.get()));
+    }
+  }
 
   /** The level that a full compaction writes to. */
   public static int topLevel(Options options) {
@@ -102,5 +127,19 @@ public final class CompactionOptions {
       throw new IllegalArgumentException("out of range");
     }
     return value;
+  }
+
+  private static Optional<String> obstacleToRetention(Options options) {
+    if (options.find(MergeOptions.SEQUENCE_FIELD).isEmpty()) {
+      return Optional.of("needs 'sequence.field', without which a later row always wins");
+    } else if (options.get(MergeOptions.ENGINE) != MergeOptions.Engine.DEDUPLICATE) {
+      return Optional.of("needs the deduplicate engine");
+    } else if (MergeOptions.needsLookup(options)
+        || options.get(MergeOptions.CHANGELOG_PRODUCER)
+            == MergeOptions.ChangelogProducer.FULL_COMPACTION) {
+      return Optional.of(
+          "does not go with deletion vectors, 'force-lookup', or a changelog that compaction produces");
+    }
+    return Optional.empty();
   }
 }

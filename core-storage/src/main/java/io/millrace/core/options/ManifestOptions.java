@@ -9,6 +9,12 @@ public final class ManifestOptions {
           "8 mb",
           "The size at which a new manifest is begun.");
 
+  public static final Option<Long> FULL_MERGE_SIZE =
+      Option.of(
+          "manifest.full-compaction-threshold-size",
+          OptionType.SIZE,
+          "16 mb",
+          "The size of the small manifests and those with removals at which a commit rewrites them all.");
   public static final Option<String> COMPRESSION =
       Option.of(
           "manifest.compression",

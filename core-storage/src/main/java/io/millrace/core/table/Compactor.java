@@ -2,21 +2,28 @@ package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.compact.Compaction;
-import io.millrace.core.compact.LiveBuckets;
+import io.millrace.core.compact.RowSorter;
+import io.millrace.core.compact.SortOrder;
 import io.millrace.core.compact.Strategy;
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.write.FileTarget;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 
-/** Compacts one table. */
+/** Compacts one table. Buckets where another writer gets in the way are tried again. */
 public record Compactor(Table table, TaskRunner runner) {
   private static final int MAX_ATTEMPTS = 5;
 
@@ -33,45 +40,94 @@ public record Compactor(Table table, TaskRunner runner) {
    * @param overrides options for this compaction alone
    */
   public Optional<Snapshot> compact(Strategy strategy, Set<Bucket> buckets, Options overrides) {
-    Optional<Snapshot> last = Optional.empty();
-    Set<Bucket> open = buckets;
-    Compaction previous = null;
-    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      // The snapshot comes first, so that the schema is never the older of the two.
-      Snapshot snapshot = table.snapshots().latest().orElse(null);
-      Table current = table.reopened();
-      current.requireWritable();
-      TableVersion version = TableVersion.of(current, current.schema(), snapshot);
-      FileTarget target = new FileTarget(table.storage(), version.paths(), current.schema());
-      if (snapshot == null || open.isEmpty()) {
-        return last;
-      }
-      ManifestStore store = current.manifests();
-      LiveBuckets live =
-          LiveBuckets.read(target, store, snapshot, store.dataManifests(snapshot), open);
-      if (previous != null && strategy == Strategy.AFTER_WRITE) {
-        Compaction loser = previous;
-        live.files()
-            .entrySet()
-            .removeIf(each -> !loser.isStillUrgent(each.getKey(), each.getValue()));
-      }
-      Compaction compaction = new Compaction(target, store, live, version::fileSchema);
-      Optional<Snapshot> committed =
-          compaction.run(strategy, table.name(), runner, current.committer());
-      last = committed.isPresent() ? committed : last;
-      open = compaction.lost();
-      if (open.isEmpty()) {
-        return last;
-      }
-      previous = compaction;
-    }
-    throw new MillraceException(
-        ("Cannot compact %d of the buckets of table %s: other writers changed their files first in each"
-                + " of %d attempts. No row has changed. Try again, or set '%s' for those writers.")
-            .formatted(open.size(), table.name(), MAX_ATTEMPTS, WriteOptions.WRITE_ONLY.key()));
+    CompactionOptions.requireSensible(withOverrides(table.currentSchema(), overrides).options());
+    return repeat(
+        overrides,
+        attempt -> attempt.compact(strategy, buckets),
+        (attempt, earlier) -> attempt.compact(strategy, earlier.lost().keySet()));
+  }
+
+  /** Rewrites these partitions of an append table without buckets in order. */
+  public Optional<Snapshot> sort(
+      SortOrder order, RowSorter sorter, Set<Bucket> partitions, Options overrides) {
+    order.columnsIn(table.name(), table.currentSchema());
+    return repeat(
+        overrides,
+        attempt -> attempt.sort(order, sorter, partitions),
+        (attempt, earlier) -> attempt.sort(order, sorter, earlier.lost().keySet()));
   }
 
   void afterWrite(Set<Bucket> written) {
-    compact(Strategy.AFTER_WRITE, written, Options.EMPTY);
+    repeat(Options.EMPTY, attempt -> attempt.afterWrite(written), Compaction::afterLoss);
+  }
+
+  private Optional<Snapshot> repeat(
+      Options overrides,
+      Function<Compaction, Compaction.Result> first,
+      BiFunction<Compaction, Compaction.Result, Compaction.Result> again) {
+    Optional<Snapshot> last = Optional.empty();
+    Optional<Compaction.Result> result = newAttempt(overrides).map(first);
+    for (int attempts = 1; result.isPresent(); attempts++) {
+      Compaction.Result earlier = result.get();
+      last = earlier.committed().isPresent() ? earlier.committed() : last;
+      if (earlier.lost().isEmpty()) {
+        break;
+      } else if (attempts == MAX_ATTEMPTS) {
+        throw new MillraceException(
+            ("Cannot compact %d of the buckets of table %s: other writers changed their files first in"
+                    + " each of %d attempts. No row has changed. Try again, or set '%s' for those writers.")
+                .formatted(
+                    earlier.lost().size(), table.name(), attempts, WriteOptions.WRITE_ONLY.key()));
+      }
+      result = newAttempt(overrides).map(attempt -> again.apply(attempt, earlier));
+    }
+    return last;
+  }
+
+  /** Empty if nothing has been committed. */
+  private Optional<Compaction> newAttempt(Options overrides) {
+    // The snapshot comes first, so that the schema is never the older of the two.
+    Optional<Snapshot> newest = table.snapshots().latest();
+    Table current = table.reopened();
+    current.requireWritable();
+    TableSchema schema = withOverrides(current.schema(), overrides);
+    return newest.map(
+        snapshot -> {
+          TableVersion version = TableVersion.of(current, schema, snapshot);
+          return new Compaction(
+              table.name(),
+              new FileTarget(table.storage(), version.paths(), schema),
+              current.manifests(),
+              snapshot,
+              version::fileSchema,
+              current.committer(),
+              runner);
+        });
+  }
+
+  /** A compaction may override what a write may, and its own options but for the top level. */
+  private TableSchema withOverrides(TableSchema schema, Options overrides) {
+    if (overrides.asMap().isEmpty()) {
+      return schema;
+    }
+    Map<String, String> own = new HashMap<>();
+    Map<String, String> others = new HashMap<>();
+    own.put(
+        CompactionOptions.LEVELS.key(),
+        Long.toString(CompactionOptions.topLevel(schema.options()) + 1L));
+    overrides
+        .asMap()
+        .forEach(
+            (key, value) ->
+                KnownOptions.find(key)
+                    .filter(
+                        option ->
+                            option.key().contains("compaction")
+                                || option.equals(CompactionOptions.STOP_TRIGGER))
+                    .ifPresentOrElse(
+                        option -> own.put(option.key(), option.canonical(value)),
+                        () -> others.put(key, value)));
+    return schema.withOptions(
+        OptionOverrides.forWrite(table.name(), schema, new Options(others)).with(own));
   }
 }

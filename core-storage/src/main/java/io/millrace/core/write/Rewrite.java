@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +51,11 @@ public record Rewrite(
 
   @Override
   public List<ManifestEntry> call() {
+    return call(UnaryOperator.identity());
+  }
+
+  /** Passes each batch of {@link FileTarget#recordFields} through a filter, which may empty it. */
+  public List<ManifestEntry> call(UnaryOperator<Batch> filter) {
     List<Field> columns = target.recordFields();
     ReadSpec spec =
         new ReadSpec(
@@ -71,7 +77,10 @@ public record Rewrite(
           renumbered.appendRepeated(Value.ofLong(output.sequenceNumber()), batch.get().rowCount());
           records.set(sequenceColumn, renumbered);
         }
-        writer.write(sections.get(0).bucket(), new Batch(records, batch.get().rowCount()));
+        Batch kept = filter.apply(new Batch(records, batch.get().rowCount()));
+        if (kept.rowCount() > 0) {
+          writer.write(sections.get(0).bucket(), kept);
+        }
       }
       return writer.finish();
     }

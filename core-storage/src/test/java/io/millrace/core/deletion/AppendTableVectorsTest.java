@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.commit.CommitConflictException;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.FileStats;
 import io.millrace.core.metadata.IndexEntry;
@@ -111,18 +110,17 @@ class AppendTableVectorsTest {
 
   @ParameterizedTest
   @ValueSource(ints = {0, 3})
-  void aCompactionConflictsWithADeleteFromItsFiles(int fileOfDelete) throws Exception {
+  void aCompactionStartsAgainAfterADeleteFromItsFiles(int fileOfDelete) throws Exception {
     PaimonTable table = PaimonTable.create(directory, VECTORS + "bucket=1;bucket-key=k");
     table.insert(rows(0, 3));
     table.insert(rows(3, 6));
     table.mask(file(table, 0), 0);
     ManifestEntry file = file(table, fileOfDelete);
 
-    assertThatThrownBy(() -> compactDuring(table, () -> table.mask(file, 2)))
-        .isInstanceOf(CommitConflictException.class)
-        .hasMessageContaining("deleted rows of file " + file.file().name());
+    compactDuring(table, () -> table.mask(file, 2));
     assertThat(Tables.read(table.inMillrace())).hasSize(4);
-    assertThat(directory.resolve("p=0/bucket-0").toFile().list()).hasSize(2);
+    assertThat(directory.resolve("p=0/bucket-0").toFile().list()).hasSize(3);
+    assertThat(table.inMillrace().newestVersion().files()).hasSize(1);
   }
 
   @ParameterizedTest
@@ -195,9 +193,14 @@ class AppendTableVectorsTest {
         .inMillrace()
         .compact(
             new TaskRunner() {
+              private boolean isFirst = true;
+
               @Override
               public <T> List<T> run(String description, List<? extends Task<T>> tasks) {
-                assertThatCode(other::execute).doesNotThrowAnyException();
+                if (isFirst) {
+                  isFirst = false;
+                  assertThatCode(other::execute).doesNotThrowAnyException();
+                }
                 return SEQUENTIAL.run(description, tasks);
               }
             });

@@ -4,6 +4,8 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.task.Packed;
 import io.millrace.core.task.TaskRunner;
 import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 
@@ -27,18 +29,24 @@ public record SparkTaskRunner(SparkSession spark) implements TaskRunner {
     if (tasks.isEmpty()) {
       return List.of();
     }
+    return asJob(
+        description,
+        context ->
+            context
+                .parallelize(tasks.stream().map(Packed<Task<T>>::new).toList(), tasks.size())
+                .map(task -> new Packed<>(task.unpack().call())));
+  }
+
+  /**
+   * Collects a job's results: packed, because 'spark.serializer' may be Kryo, which cannot make
+   * records.
+   */
+  public <T> List<T> asJob(String description, Function<JavaSparkContext, JavaRDD<Packed<T>>> job) {
     JavaSparkContext context = JavaSparkContext.fromSparkContext(spark.sparkContext());
     String outer = context.getLocalProperty(JOB_DESCRIPTION);
     context.setJobDescription(description);
     try {
-      // Packed, because 'spark.serializer' may be Kryo, which cannot make records.
-      return context
-          .parallelize(tasks.stream().map(Packed<Task<T>>::new).toList(), tasks.size())
-          .map(task -> new Packed<>(task.unpack().call()))
-          .collect()
-          .stream()
-          .map(Packed::unpack)
-          .toList();
+      return job.apply(context).collect().stream().map(Packed::unpack).toList();
     } catch (Exception e) {
       // Spark throws checked exceptions without declaring them; callers clean up after unchecked.
       throw new MillraceException(
