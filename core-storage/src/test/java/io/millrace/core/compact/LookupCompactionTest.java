@@ -161,6 +161,7 @@ class LookupCompactionTest {
       strings = {
         "",
         VECTORS + "bucket=3",
+        "bucket=-1",
         "write-buffer-size=8 kb;changelog-file.format=avro;changelog-file.compression=snappy;changelog-file.prefix=log-"
       })
   void theInputProducerKeepsEveryRecordInOrder(String options) throws Exception {
