@@ -119,11 +119,6 @@ class CatalogTest extends SqlTest {
   @Test
   void whatIsNotSupportedFailsAndHarmsNothing() {
     sql("CREATE OR REPLACE TABLE t AS SELECT 1 AS id");
-    assertFails("DELETE FROM t WHERE id = 1", "Cannot delete");
-    assertFails("UPDATE t SET id = 2", "not support");
-    assertFails(
-        "MERGE INTO t USING (SELECT 1 AS id) s ON t.id = s.id WHEN MATCHED THEN DELETE",
-        "not support");
     assertFails("DROP TABLE `t$files`", "system table");
     assertFails(
         () -> spark.readStream().table("t").writeStream().format("noop").start(),

@@ -204,7 +204,10 @@ class DataFrameTest extends SqlTest {
     assertFails("INSERT INTO t VALUES ('a')", "CANNOT_SAFELY_CAST");
 
     writer(spark, "(1, 'x', 'a')").mode("overwrite").save("t");
-    assertRows("SELECT * FROM t", "1, x, a");
+    sql(
+        "UPDATE t SET s = 'b'",
+        "MERGE INTO t USING (SELECT 1 AS id) v ON t.id = v.id WHEN MATCHED THEN UPDATE SET p = 'y'");
+    assertRows("SELECT * FROM t", "1, y, b");
   }
 
   private Dataset<Row> load(String path) {

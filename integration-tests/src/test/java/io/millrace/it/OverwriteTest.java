@@ -19,13 +19,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.Identifier;
-import org.apache.spark.sql.connector.catalog.SupportsDeleteV2;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.expressions.Expression;
-import org.apache.spark.sql.connector.expressions.Expressions;
-import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
@@ -91,17 +87,24 @@ class OverwriteTest extends SqlTest {
   }
 
   @Test
-  void aDeleteOnMoreThanPartitionsOrWithAChangelogIsLeftToRowLevelDeletion() throws Exception {
+  void aDeleteOnPartOfAConditionOrWithAChangelogGoesRowByRow() {
     sql(
         "CREATE TABLE t (id INT, p STRING) PARTITIONED BY (p)"
-            + " TBLPROPERTIES ('primary-key'='id,p', 'bucket'='1')");
-    var onPartition = test("IS_NOT_NULL", "p");
-    assertThat(canDelete(onPartition)).isTrue();
-    assertThat(canDelete(onPartition, test("IS_NULL", "id"))).isFalse();
-    assertThat(canDelete(onPartition, test("UNKNOWN", "p"))).isFalse();
+            + " TBLPROPERTIES ('primary-key'='id,p', 'bucket'='1')",
+        "INSERT INTO t VALUES (1, 'gate'), (2, 'garage'), (3, 'roof'), (4, 'roof'), (5, 'yard')",
+        "DELETE FROM t WHERE p < 'h' AND levenshtein(p, 'gates') = 1",
+        "DELETE FROM t WHERE p = 'roof' AND id = 3");
+    assertRows("SELECT id FROM t", "2", "4", "5");
 
-    sql("ALTER TABLE t SET TBLPROPERTIES ('changelog-producer'='input')");
-    assertThat(canDelete(onPartition)).isFalse();
+    sql(
+        "ALTER TABLE t SET TBLPROPERTIES ('changelog-producer'='input')",
+        "DELETE FROM t WHERE p = 'roof'",
+        "DELETE FROM t");
+    assertRows("SELECT id FROM t");
+    assertRows(
+        "SELECT changelog_record_count FROM `t$snapshots` WHERE changelog_record_count > 0",
+        "1",
+        "2");
   }
 
   @ParameterizedTest
@@ -141,14 +144,6 @@ class OverwriteTest extends SqlTest {
           return id;
         };
     spark.udf().register("meanwhile", meanwhile, DataTypes.IntegerType);
-  }
-
-  private boolean canDelete(Predicate... conditions) throws Exception {
-    return ((SupportsDeleteV2) load("t")).canDeleteWhere(conditions);
-  }
-
-  private static Predicate test(String operator, String column) {
-    return new Predicate(operator, new Expression[] {Expressions.column(column)});
   }
 
   @Test

@@ -1,7 +1,10 @@
 package io.millrace.core.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.commit.PendingSchema;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
@@ -80,6 +83,20 @@ final class Replacement {
         past.withOptions(OptionOverrides.forRead(table.name(), past, ofQuery)));
   }
 
+  /** Checked for each attempt to commit, since a rollback or a first write may come at any time. */
+  static void requireCommittable(
+      Table table, TableSchema current, @Nullable PendingSchema pending) {
+    if (WriteOptions.firstSchemaId(current.options()) == 0) {
+      return;
+    }
+    Snapshot newest = table.snapshots().latest().orElse(null);
+    if (pending == null || pending.fitsOldRows()) {
+      requireNotUndone(table.name(), newest, current);
+    } else if (newest != null) {
+      requireSameDirectories(table.name(), requireNonNull(pending.previous()), current);
+    }
+  }
+
   /** Refuses a table whose newest rows do not belong to its newest schema. */
   static void requireNotUndone(String table, @Nullable Snapshot newest, TableSchema schema) {
     if (newest != null && isBefore(newest, schema)) {
@@ -91,7 +108,7 @@ final class Replacement {
   }
 
   /** The partitions of old manifests are read with the newest schema, by Paimon too. */
-  static void requireSameDirectories(String table, TableSchema old, TableSchema next) {
+  private static void requireSameDirectories(String table, TableSchema old, TableSchema next) {
     Optional<String> change =
         layout(old).equals(layout(next))
             ? OF_DIRECTORIES.stream()

@@ -1,7 +1,5 @@
 package io.millrace.core.table;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.core.MillraceException;
 import io.millrace.core.commit.Committer;
 import io.millrace.core.commit.PendingSchema;
@@ -20,7 +18,6 @@ import io.millrace.core.metadata.TagStore;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
-import io.millrace.core.options.WriteOptions;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
 import io.millrace.core.write.BucketCounts;
@@ -293,16 +290,7 @@ public final class Table implements Serializable {
   private void requireCommittable(TableSchema current) {
     requireWritable(current);
     StoredMeaning.requireKept(name, schema, current);
-    if (WriteOptions.firstSchemaId(current.options()) == 0) {
-      return;
-    }
-    Snapshot newest = snapshots().latest().orElse(null);
-    if (pending == null || pending.fitsOldRows()) {
-      Replacement.requireNotUndone(name, newest, current);
-    } else if (newest != null) {
-      // The table may have had no snapshot when the replacement began.
-      Replacement.requireSameDirectories(name, requireNonNull(pending.previous()), current);
-    }
+    Replacement.requireCommittable(this, current, pending);
   }
 
   /** The snapshot is read first, so that the schema is never the older of the two. */

@@ -12,6 +12,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonEngine;
+import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.types.AtomicType;
@@ -28,8 +29,11 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReplacementTest {
   private static final Storage STORAGE = new LocalStorage(false);
@@ -157,6 +161,66 @@ class ReplacementTest {
     TableVersion version = reader.version(Options.EMPTY);
 
     assertThat(version.snapshot().schemaId()).isEqualTo(version.schema().id()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void eitherEngineExpiresTheFilesOfAReplacedTable(boolean byPaimon) throws Exception {
+    PaimonTable paimon =
+        PaimonTable.create(directory, "primary-key=p,k;deletion-vectors.enabled=true");
+    Tables.write(
+        paimon.inMillrace(), List.of(Rows.of(1, 1, 1), Rows.of(1, 2, 1), Rows.of(2, 1, 1)));
+    Tables.write(paimon.inMillrace(), List.of(Rows.of(1, 1, 2)));
+    List<Field> fields =
+        List.of(new Field(0, "k", AtomicType.STRING), new Field(1, "p", AtomicType.INT));
+    Map<String, String> options =
+        Map.of(
+            "primary-key",
+            "k,p",
+            "snapshot.num-retained.min",
+            "1",
+            "snapshot.num-retained.max",
+            "1",
+            "write-only",
+            Boolean.toString(byPaimon));
+    Table next =
+        paimon.inMillrace().replacedBy(new TableDefinition(fields, List.of("p"), options, null));
+    TableWrite write = next.newOverwrite(Options.EMPTY);
+    List<List<Object>> rows = List.of(Rows.of("a", 1));
+
+    Overwrite.ofAll().commit(write, Tables.runTask(write, 0, rows, 10), TaskRunner.SEQUENTIAL);
+    if (byPaimon) {
+      paimon
+          .inPaimon()
+          .newExpireSnapshots()
+          .config(paimon.inPaimon().coreOptions().expireConfig())
+          .expire();
+    }
+
+    assertThat(PaimonEngine.read(next)).isEqualTo(rows);
+    try (Stream<Path> files = Files.walk(directory)) {
+      assertThat(files.filter(file -> file.toString().endsWith(".parquet"))).hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"deletion-vectors.enabled=true", "changelog-producer=lookup"})
+  void theFirstCommitOfANewTableIsFollowedByItsUpkeep(String option) throws Exception {
+    Map<String, String> options =
+        Map.of("primary-key", "s", option.split("=")[0], option.split("=")[1]);
+    Table table =
+        Creation.begin(
+                STORAGE,
+                Location.of(directory),
+                "t",
+                new TableDefinition(NEW.fields(), List.of(), options, null))
+            .orElseThrow()
+            .table();
+
+    Tables.write(table, NEW_ROWS);
+
+    assertThat(table.newestVersion().files()).allMatch(entry -> entry.file().level() > 0);
+    assertThat(PaimonEngine.read(table)).isEqualTo(NEW_ROWS);
   }
 
   @Test

@@ -9,11 +9,10 @@ import io.millrace.spark.source.QueryVersions;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.SupportsDeleteV2;
 import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
-import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 
 /** {@code TRUNCATE TABLE}, and a {@code DELETE} of whole partitions. Neither opens a data file. */
-interface DroppableRows extends SupportsDeleteV2, SupportsWrite {
+interface DroppableRows extends SupportsDeleteV2, SupportsRowLevelOperations {
   Table stored();
 
   @Override
@@ -45,7 +44,7 @@ interface DroppableRows extends SupportsDeleteV2, SupportsWrite {
    * it prepares no such plan and asks later, so {@link #deleteWhere} has to make one.
    */
   private boolean isBareDelete() {
-    return this instanceof SupportsRowLevelOperations && !QueryVersions.isOptimizing();
+    return !QueryVersions.isOptimizing();
   }
 
   private boolean producesChangelog() {
