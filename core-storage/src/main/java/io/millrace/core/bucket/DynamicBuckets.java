@@ -74,13 +74,13 @@ public final class DynamicBuckets {
     return schema.hasPrimaryKey() && schema.options().get(LayoutOptions.BUCKET) == -1;
   }
 
-  /** The placement for a table with these index files. What still holds of the last one is kept. */
+  /**
+   * The placement for a table with these hash indexes. What still holds of the last one is kept.
+   */
   public Placement placeAmong(List<IndexEntry> stored) {
     Map<BinaryRow, Map<Integer, IndexEntry>> indexes = new HashMap<>();
     for (IndexEntry index : stored) {
-      if (index.type().equals(IndexEntry.HASH)) {
-        indexes.computeIfAbsent(index.partition(), p -> new TreeMap<>()).put(index.bucket(), index);
-      }
+      indexes.computeIfAbsent(index.partition(), p -> new TreeMap<>()).put(index.bucket(), index);
     }
     partitions.forEach(each -> each.present = indexes.getOrDefault(each.staged.value(), Map.of()));
     recheck(unsettled().stream().filter(each -> each.placement != null).toList());

@@ -1,11 +1,11 @@
 package io.millrace.core.bucket;
 
+import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRowEncoder;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.plan.PlannedFile;
 import io.millrace.core.plan.Section;
 import io.millrace.core.plan.Split;
 import io.millrace.core.predicate.Predicate;
@@ -15,6 +15,7 @@ import io.millrace.core.vector.Batch;
 import io.millrace.core.vector.BatchReader;
 import io.millrace.core.vector.FlatVector;
 import io.millrace.core.write.FileTarget;
+import io.millrace.core.write.Rewrite;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,11 +35,7 @@ final class StagedFiles {
 
   /** These files of one bucket as they are, to be merged. */
   static Section section(FileTarget target, Bucket bucket, List<DataFile> files) {
-    return Section.whole(
-        bucket,
-        files.stream()
-            .map(file -> new PlannedFile(target.paths().dataFile(bucket, file), file, true, null))
-            .toList());
+    return Rewrite.section(target, bucket, files, DeletionVectors.NONE);
   }
 
   /** Adds the hashes of the files' keys that lie in {@code range}, each with {@code bucket}. */

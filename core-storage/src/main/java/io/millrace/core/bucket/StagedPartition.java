@@ -5,8 +5,8 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.plan.EvenCuts;
 import io.millrace.core.plan.Section;
+import io.millrace.core.plan.SectionCutter;
 import io.millrace.core.plan.Sections;
 import io.millrace.core.write.FileTarget;
 import io.millrace.core.write.NewFiles;
@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** One partition's share of a write, as the tasks that can place it. */
 record StagedPartition(
@@ -61,7 +62,10 @@ record StagedPartition(
       if (pieces == 1) {
         routings.add(new Routing(target, sections, sequence));
       } else {
-        EvenCuts.of(target.schema().keyFields(), sections.get(0), pieces)
+        new SectionCutter(BinaryRow.comparator(target.schema().keyFields()))
+            .cut(
+                sections.get(0),
+                IntStream.range(1, pieces).mapToObj(i -> (double) i / pieces).toList())
             .forEach(piece -> routings.add(new Routing(target, List.of(piece), sequence)));
       }
     }

@@ -2,6 +2,7 @@ package io.millrace.core.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.bucket.DynamicBuckets;
 import io.millrace.core.bucket.Placement;
 import io.millrace.core.commit.Change;
@@ -17,14 +18,17 @@ import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.plan.Sections;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.types.Field;
 import io.millrace.core.write.FileTarget;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.Rewrite;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -120,10 +124,38 @@ final class PendingFiles {
     if (dynamicBuckets == null || written.all().isEmpty()) {
       return new Placement(written, List.of());
     }
-    return dynamicBuckets.placeAmong(
+    List<IndexEntry> indexes =
         table.manifests().indexes(base).stream()
-            .filter(index -> !emptied.contains(index.partition()))
-            .toList());
+            .filter(
+                index ->
+                    index.type().equals(IndexEntry.HASH) && !emptied.contains(index.partition()))
+            .toList();
+    if (base != null) {
+      Set<BinaryRow> unindexed = new HashSet<>(written.byPartition().keySet());
+      unindexed.removeAll(emptied);
+      indexes.forEach(index -> unindexed.remove(index.partition()));
+      requireNoFiles(base, unindexed);
+    }
+    return dynamicBuckets.placeAmong(indexes);
+  }
+
+  /** Paimon's rescale leaves files without a hash index, whose keys would get a second bucket. */
+  private void requireNoFiles(Snapshot base, Set<BinaryRow> unindexed) {
+    List<ManifestEntry> live =
+        unindexed.isEmpty()
+            ? List.of()
+            : LiveFiles.inPartitions(table.manifests(), target.schema(), base, unindexed);
+    if (!live.isEmpty()) {
+      List<Field> fields = target.schema().partitionFields();
+      throw new MillraceException(
+          ("Cannot write to table %s: it has dynamic buckets, but %s has files and no hash index, so a key could be stored twice."
+                  + " Nothing was committed. Rebuild the index with an INSERT OVERWRITE that selects those rows.")
+              .formatted(
+                  table.name(),
+                  fields.isEmpty()
+                      ? "it"
+                      : "partition " + live.get(0).bucket().partition().toText(fields)));
+    }
   }
 
   private void discardIndexesExcept(List<IndexEntry> used) {

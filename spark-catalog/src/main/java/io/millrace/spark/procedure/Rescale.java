@@ -3,9 +3,13 @@ package io.millrace.spark.procedure;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.table.Rescaler;
+import io.millrace.core.table.Table;
+import io.millrace.spark.source.SparkTaskRunner;
 import io.millrace.spark.table.LocalRows;
 import java.util.List;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.procedures.ProcedureParameter;
 
 /** {@code CALL sys.rescale(table => 'db.t', bucket_num => 16)}. */
@@ -31,6 +35,11 @@ final class Rescale implements Procedure {
 
   @Override
   public LocalRows call(Arguments arguments) {
-    throw new UnsupportedFeatureException("call sys.rescale", "rescaling yet", "Use Paimon.");
+    Table table = arguments.table();
+    int count =
+        arguments.integer("bucket_num").orElse(table.schema().options().get(LayoutOptions.BUCKET));
+    new Rescaler(table, new SparkTaskRunner(SparkSession.active()))
+        .rescale(PartitionSelection.of(arguments).in(table), count);
+    return Procedure.done();
   }
 }

@@ -1,0 +1,133 @@
+package io.millrace.core.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.commit.CommitConflictException;
+import io.millrace.core.compact.LiveBuckets;
+import io.millrace.core.compact.Rebucketing;
+import io.millrace.core.compact.Strategy;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.plan.LiveFiles;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.write.BucketCounts;
+import io.millrace.core.write.NewFiles;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Gives partitions another number of fixed buckets. The table's {@code bucket} stays as it is. */
+public record Rescaler(Table table, TaskRunner runner) {
+  /**
+   * Rewrites, in one overwrite, those of the partitions that have another count; empty if none has.
+   * Conflicts if their rows change meanwhile.
+   */
+  public Optional<Snapshot> rescale(Set<BinaryRow> partitions, int count) {
+    requirePossible(count);
+    TableVersion version = table.newestVersion();
+    List<ManifestEntry> files = filesToMove(version, partitions, count);
+    Set<Bucket> pending = awaitingCompaction(version.schema(), files);
+    if (!pending.isEmpty()) {
+      new Compactor(table, runner).compact(Strategy.FULL, pending, Options.EMPTY);
+      version = table.newestVersion();
+      files = filesToMove(version, partitions, count);
+      if (!awaitingCompaction(version.schema(), files).isEmpty()) {
+        throw new CommitConflictException(
+            table.name(),
+            "another commit has added rows to the partitions that are being rescaled",
+            "Run the statement again.");
+      }
+    }
+    return files.isEmpty() ? Optional.empty() : move(version, files, count);
+  }
+
+  private Optional<Snapshot> move(TableVersion version, List<ManifestEntry> files, int count) {
+    Table current = table.reopened();
+    current.requireWritable();
+    TableWrite write =
+        new TableWrite(
+            current, withoutInputLog(current.schema()), new BucketCounts(count, Map.of()));
+    LiveBuckets live =
+        new LiveBuckets(
+            requireNonNull(version.snapshot()),
+            ManifestEntry.filesByBucket(files),
+            version.deletionVectors());
+    List<ManifestEntry> written =
+        new Rebucketing(write.target(), live, version::fileSchema)
+            .run("Rescale " + table.name(), write::newTaskWriter, runner);
+    Set<BinaryRow> partitions =
+        files.stream().map(entry -> entry.bucket().partition()).collect(Collectors.toSet());
+    return Overwrite.of(partitions)
+        .unchangedSince(version)
+        .commit(write, new NewFiles(written, List.of()), runner);
+  }
+
+  private void requirePossible(int count) {
+    table.requireWritable();
+    if (table.schema().options().get(LayoutOptions.BUCKET) <= 0) {
+      throw new UnsupportedFeatureException(
+          "rescale table " + table.name(),
+          "rescaling a table without a fixed number of buckets",
+          "Dynamic buckets grow by themselves. For a fixed number, copy the rows to a new table that sets 'bucket'.");
+    } else if (count <= 0) {
+      throw new MillraceException(
+          "Cannot rescale table %s to %d buckets. Use a positive number."
+              .formatted(table.name(), count));
+    }
+  }
+
+  private List<ManifestEntry> filesToMove(
+      TableVersion version, Set<BinaryRow> partitions, int count) {
+    Snapshot snapshot = version.snapshot();
+    if (snapshot == null) {
+      return List.of();
+    }
+    List<ManifestEntry> live =
+        LiveFiles.inPartitions(table.manifests(), version.schema(), snapshot, partitions);
+    Set<BinaryRow> differing =
+        live.stream()
+            .filter(entry -> entry.bucket().total() != count)
+            .map(entry -> entry.bucket().partition())
+            .collect(Collectors.toSet());
+    return live.stream().filter(entry -> differing.contains(entry.bucket().partition())).toList();
+  }
+
+  /** The buckets with changes that a compaction has yet to show or log. An overwrite logs none. */
+  private static Set<Bucket> awaitingCompaction(TableSchema schema, List<ManifestEntry> files) {
+    Options options = schema.options();
+    int firstSettledLevel;
+    if (!schema.hasPrimaryKey()) {
+      firstSettledLevel = 0;
+    } else if (producer(schema) == MergeOptions.ChangelogProducer.FULL_COMPACTION) {
+      firstSettledLevel = CompactionOptions.topLevel(options);
+    } else {
+      firstSettledLevel = MergeOptions.needsLookup(options) ? 1 : 0;
+    }
+    return files.stream()
+        .filter(entry -> entry.file().level() < firstSettledLevel)
+        .map(ManifestEntry::bucket)
+        .collect(Collectors.toSet());
+  }
+
+  private static TableSchema withoutInputLog(TableSchema schema) {
+    return producer(schema) == MergeOptions.ChangelogProducer.INPUT
+        ? schema.withOptions(
+            schema.options().with(Map.of(MergeOptions.CHANGELOG_PRODUCER.key(), "none")))
+        : schema;
+  }
+
+  private static MergeOptions.ChangelogProducer producer(TableSchema schema) {
+    return schema.options().get(MergeOptions.CHANGELOG_PRODUCER);
+  }
+}
