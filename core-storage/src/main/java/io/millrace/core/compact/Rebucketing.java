@@ -1,9 +1,12 @@
 package io.millrace.core.compact;
 
+import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.plan.Section;
 import io.millrace.core.plan.Sections;
 import io.millrace.core.plan.Split;
@@ -28,15 +31,24 @@ import java.util.function.LongFunction;
 /** Reads whole buckets as a full compaction does, and hands their rows to writers. */
 public final class Rebucketing {
   private final CompactionInput input;
-  private final LiveBuckets live;
+  private final Map<Bucket, List<DataFile>> buckets;
 
-  public Rebucketing(FileTarget target, LiveBuckets live, LongFunction<TableSchema> schemasById) {
+  public Rebucketing(
+      FileTarget target,
+      List<ManifestEntry> files,
+      DeletionVectors vectors,
+      LongFunction<TableSchema> schemasById) {
     Map<Long, TableSchema> fileSchemas = new HashMap<>();
-    live.files().values().stream()
-        .flatMap(List::stream)
-        .forEach(file -> fileSchemas.computeIfAbsent(file.schemaId(), schemasById::apply));
-    this.input = new CompactionInput(target, fileSchemas, live.vectors());
-    this.live = live;
+    files.forEach(
+        entry -> fileSchemas.computeIfAbsent(entry.file().schemaId(), schemasById::apply));
+    this.input = new CompactionInput(target, fileSchemas, vectors);
+    this.buckets = ManifestEntry.filesByBucket(files);
+  }
+
+  /** Whether retractions are handed on too, because late rows may still have to lose to them. */
+  public static boolean keepsRetractions(TableSchema schema) {
+    return schema.hasPrimaryKey()
+        && schema.options().find(CompactionOptions.DELETE_RETENTION).isPresent();
   }
 
   /** Gives the new data files in task order, which keeps the order of an append table's bucket. */
@@ -49,17 +61,21 @@ public final class Rebucketing {
     }
     ReadSpec spec =
         new ReadSpec(
-            target.storage(), schema, input.fileSchemas(), columns, Predicate.always(), false);
-    long total = live.files().values().stream().mapToLong(SortedRun::bytesOf).sum();
+            target.storage(),
+            schema,
+            input.fileSchemas(),
+            columns,
+            Predicate.always(),
+            keepsRetractions(schema));
+    long total = buckets.values().stream().mapToLong(SortedRun::bytesOf).sum();
     List<TaskRunner.Task<Compacted>> tasks = new ArrayList<>();
-    live.files()
-        .forEach(
-            (bucket, files) -> {
-              int cores = Planner.coresFor(SortedRun.bytesOf(files), total, runner.parallelism());
-              for (List<Section> share : KeyShares.of(input, bucket, sections(files), cores)) {
-                tasks.add(new Copy(spec, new Split(share), writers, tasks.size()));
-              }
-            });
+    buckets.forEach(
+        (bucket, files) -> {
+          int cores = Planner.coresFor(SortedRun.bytesOf(files), total, runner.parallelism());
+          for (List<Section> share : KeyShares.of(input, bucket, sections(files), cores)) {
+            tasks.add(new Copy(spec, new Split(share), writers, tasks.size()));
+          }
+        });
     return new TidyRun(target, runner.forBytes(total))
         .run(description, tasks).stream().flatMap(result -> result.written().stream()).toList();
   }

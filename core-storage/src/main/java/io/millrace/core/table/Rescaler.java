@@ -1,11 +1,8 @@
 package io.millrace.core.table;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.commit.CommitConflictException;
-import io.millrace.core.compact.LiveBuckets;
 import io.millrace.core.compact.Rebucketing;
 import io.millrace.core.compact.Strategy;
 import io.millrace.core.metadata.BinaryRow;
@@ -17,10 +14,12 @@ import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.write.BucketCounts;
 import io.millrace.core.write.NewFiles;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,15 +55,9 @@ public record Rescaler(Table table, TaskRunner runner) {
     Table current = table.reopened();
     current.requireWritable();
     TableWrite write =
-        new TableWrite(
-            current, withoutInputLog(current.schema()), new BucketCounts(count, Map.of()));
-    LiveBuckets live =
-        new LiveBuckets(
-            requireNonNull(version.snapshot()),
-            ManifestEntry.filesByBucket(files),
-            version.deletionVectors());
+        new TableWrite(current, forMoving(current.schema()), new BucketCounts(count, Map.of()));
     List<ManifestEntry> written =
-        new Rebucketing(write.target(), live, version::fileSchema)
+        new Rebucketing(write.target(), files, version.deletionVectors(), version::fileSchema)
             .run("Rescale " + table.name(), write::newTaskWriter, runner);
     Set<BinaryRow> partitions =
         files.stream().map(entry -> entry.bucket().partition()).collect(Collectors.toSet());
@@ -120,11 +113,16 @@ public record Rescaler(Table table, TaskRunner runner) {
         .collect(Collectors.toSet());
   }
 
-  private static TableSchema withoutInputLog(TableSchema schema) {
-    return producer(schema) == MergeOptions.ChangelogProducer.INPUT
-        ? schema.withOptions(
-            schema.options().with(Map.of(MergeOptions.CHANGELOG_PRODUCER.key(), "none")))
-        : schema;
+  private static TableSchema forMoving(TableSchema schema) {
+    Map<String, String> overrides = new HashMap<>();
+    if (producer(schema) == MergeOptions.ChangelogProducer.INPUT) {
+      overrides.put(MergeOptions.CHANGELOG_PRODUCER.key(), "none");
+    }
+    // The top level can hold no retraction.
+    if (Rebucketing.keepsRetractions(schema)) {
+      overrides.put(WriteOptions.OVERWRITE_UPGRADE.key(), "false");
+    }
+    return schema.withOptions(schema.options().with(overrides));
   }
 
   private static MergeOptions.ChangelogProducer producer(TableSchema schema) {

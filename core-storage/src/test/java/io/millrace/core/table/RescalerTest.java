@@ -113,6 +113,18 @@ class RescalerTest {
   }
 
   @Test
+  void keepsDeletesThatLateRowsMustLoseTo() throws Exception {
+    PaimonTable paimon =
+        PaimonTable.create(directory, KEYED + "sequence.field=v;compaction.delete-retention=1 d");
+    paimon.write(List.of(Rows.of(0, 2, 1)), List.of(Rows.of(0, 1, 5)), "");
+    paimon.alter("bucket=3");
+    rescale(paimon.inMillrace(), 3);
+    Tables.write(paimon.inMillrace(), List.of(Rows.of(0, 1, 4)));
+
+    assertThat(paimon.readInPaimon()).containsExactly(Rows.of(0, 2, 1));
+  }
+
+  @Test
   void leavesDeletedRowsOut() throws Exception {
     PaimonTable keyed = PaimonTable.create(directory.resolve("keyed"), KEYED);
     keyed.insert(List.of(Rows.of(0, 1, 1), Rows.of(1, 2, 2), Rows.of(0, 3, 3)));
