@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,16 +109,14 @@ class RowChangeTest extends SqlTest {
     sql("INSERT INTO t SELECT id, 0 FROM range(30000)");
     Path hidden = Files.move(far, far.resolveSibling("hidden"));
 
-    spark
-        .udf()
-        .register("draw", () -> ThreadLocalRandom.current().nextLong(30000), DataTypes.LongType);
-    System.out.println(
-        rows(
-            "EXPLAIN MERGE INTO t USING (SELECT draw() AS id FROM range(1)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = 1 WHEN NOT MATCHED THEN INSERT (id, n) VALUES (-1, -1)")); // DEBUG
     // The keys are BIGINT, and differ each time that the source is computed.
     spark
         .udf()
-        .register("draw", () -> ThreadLocalRandom.current().nextLong(30000), DataTypes.LongType);
+        .register(
+            "draw",
+            functions
+                .udf(() -> ThreadLocalRandom.current().nextLong(30000), DataTypes.LongType)
+                .asNondeterministic());
     sql(
         "MERGE INTO t USING (SELECT draw() AS id FROM range(1)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = 1 WHEN NOT MATCHED THEN INSERT (id, n) VALUES (-1, -1)",
         "MERGE INTO t USING (SELECT * FROM range(25000)) s ON s.id = t.id WHEN MATCHED THEN UPDATE SET n = n + 10");

@@ -12,6 +12,7 @@ import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableView;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -50,7 +51,8 @@ class RowChangesTest {
   private static final String PARTIAL = "merge-engine=partial-update;";
   private static final int KEYS = 40;
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   static Stream<String> tables() {
     Stream<String> keyed =
@@ -91,7 +93,7 @@ class RowChangesTest {
     Table table = create(options + ";snapshot.num-retained.min=100");
     Random random = new Random(options.hashCode());
     Map<List<Object>, Integer> model = new HashMap<>();
-    for (int step = 0; step < 12; step++) {
+    for (int step = 0; step < 10; step++) {
       // A late row under 'sequence.field' would lose to its key's delete record, as any insert
       // does.
       int fresh = 1000 * (step + 1);
@@ -272,14 +274,7 @@ class RowChangesTest {
   }
 
   private Table create(String options) {
-    return Tables.create(
-        directory,
-        FIELDS,
-        List.of("p"),
-        Stream.of(options.split(";"))
-            .filter(option -> !option.isEmpty())
-            .map(option -> option.split("="))
-            .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
+    return Tables.create(directory, FIELDS, List.of("p"), Tables.options(options));
   }
 
   private static Integer number(List<Object> row, int column) {

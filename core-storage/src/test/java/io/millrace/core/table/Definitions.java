@@ -1,10 +1,10 @@
 package io.millrace.core.table;
 
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.testing.Tables;
 import io.millrace.core.types.ArrayType;
 import io.millrace.core.types.AtomicType;
 import io.millrace.core.types.Field;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -25,11 +25,7 @@ final class Definitions {
   }
 
   static Map<String, String> options(String text) {
-    Map<String, String> options = new LinkedHashMap<>();
-    Stream.of(text.split(";"))
-        .filter(pair -> !pair.isEmpty())
-        .forEach(pair -> options.put(pair.split("=")[0], pair.split("=")[1]));
-    return options;
+    return Tables.options(text);
   }
 
   /** Publishes the next schema, with more options and one more column, as Paimon's ALTER might. */

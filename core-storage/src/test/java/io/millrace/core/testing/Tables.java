@@ -22,9 +22,11 @@ import io.millrace.core.write.TaskWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Writes and reads whole tables through the engine, as Spark's tasks would. */
 public final class Tables {
@@ -36,6 +38,16 @@ public final class Tables {
       Path directory, List<Field> fields, List<String> partitionKeys, Map<String, String> options) {
     TableDefinition definition = new TableDefinition(fields, partitionKeys, options, null);
     return Table.create(STORAGE, Location.of(directory), "test", definition).orElseThrow();
+  }
+
+  /** Options written as {@code a=1;b=2}. */
+  public static Map<String, String> options(String text) {
+    Map<String, String> options = new LinkedHashMap<>();
+    Stream.of(text.split(";"))
+        .filter(pair -> !pair.isEmpty())
+        .map(pair -> pair.split("=", 2))
+        .forEach(pair -> options.put(pair[0], pair[1]));
+    return options;
   }
 
   public static Table open(Path directory) {
