@@ -118,6 +118,11 @@ public final class BenchCommand implements Callable<Integer> {
   private @Nullable Integer plannedFiles;
 
   @Option(
+      names = "--writes",
+      description = "Time loads, upserts, MERGE and compaction instead, by Millrace and Paimon.")
+  private boolean writes;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -178,6 +183,17 @@ public final class BenchCommand implements Callable<Integer> {
       }
       return ExitCode.OK;
     }
+    if (writes) {
+      refuseWith("--writes", "--engines", "--queries", "--form", "--writer", "--results");
+      try (Workspace workspace = new Workspace(data, plan.orders())) {
+        Workers workers = new Workers(target.resolve("launcher"), workspace, profiled, progress);
+        new Benchmark(plan, workspace, workers, progress).ensureSource();
+        new WriteBenchmark(plan.orders(), plan.method(), workspace, workers, progress)
+            .run()
+            .forEach(out::println);
+      }
+      return ExitCode.OK;
+    }
     try (Workspace workspace = new Workspace(data, plan.orders())) {
       Path file = resultsFile != null ? resultsFile.toAbsolutePath() : workspace.results();
       require(
@@ -222,13 +238,24 @@ public final class BenchCommand implements Callable<Integer> {
     require(
         files > 0 && files % Events.FILES_PER_PARTITION == 0,
         "--planning must be a positive multiple of " + Events.FILES_PER_PARTITION + ".");
-    for (String option :
-        List.of("--rows", "--engines", "--queries", "--form", "--writer", "--results")) {
+    refuseWith(
+        "--planning",
+        "--rows",
+        "--engines",
+        "--queries",
+        "--form",
+        "--writer",
+        "--results",
+        "--writes");
+    return new Events(files);
+  }
+
+  private void refuseWith(String mode, String... options) {
+    for (String option : options) {
       require(
           !spec.commandLine().getParseResult().hasMatchedOption(option),
-          option + " does not go with --planning.");
+          "%s does not go with %s.".formatted(option, mode));
     }
-    return new Events(files);
   }
 
   private List<Query> queries(Orders orders) {

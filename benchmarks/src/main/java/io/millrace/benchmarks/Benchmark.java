@@ -23,12 +23,7 @@ final class Benchmark {
   Results run() throws IOException, InterruptedException {
     Path warehouse = workspace.warehouse(plan.form(), plan.writer());
     String source = workspace.source().toString();
-    ensure(
-        workspace.source(),
-        "Generating the orders",
-        () ->
-            workers.run(
-                Engine.PARQUET, warehouse, "generate", new GenerateJob(plan.orders(), source)));
+    ensureSource();
     Prepared table = null;
     if (plan.engines().stream().anyMatch(Engine::hasCatalog)) {
       table =
@@ -48,6 +43,15 @@ final class Benchmark {
       }
     }
     return new Results(Machine.describe(), plan, table, turns);
+  }
+
+  void ensureSource() throws IOException, InterruptedException {
+    Path source = workspace.source();
+    GenerateJob job = new GenerateJob(plan.orders(), source.toString());
+    ensure(
+        source,
+        "Generating the orders",
+        () -> workers.run(Engine.PARQUET, source, "generate", job));
   }
 
   private Prepared ensure(Path directory, String activity, Workspace.Maker maker)

@@ -11,17 +11,10 @@ import org.apache.spark.sql.SparkSession;
 record LoadJob(TableForm form, String source) implements Job<Timings> {
   @Override
   public Timings run(SparkSession spark, Consumer<String> progress) {
-    spark.sql(
-        "CREATE TABLE %s (%s) TBLPROPERTIES (%s)"
-            .formatted(Orders.TABLE, Orders.COLUMNS, form.tableProperties()));
+    create(spark);
     Map<String, Runnable> steps = new LinkedHashMap<>();
     steps.put("load", insertion(spark, 0));
-    steps.put(
-        "compaction",
-        () ->
-            spark
-                .sql("CALL sys.compact(table => 'default.%s')".formatted(Orders.TABLE))
-                .collectAsList());
+    steps.put("compaction", () -> compact(spark));
     for (int write = 1; write <= Orders.UPSERTS; write++) {
       steps.put("upsert " + write, insertion(spark, write));
     }
@@ -33,10 +26,21 @@ record LoadJob(TableForm form, String source) implements Job<Timings> {
     return Timings.class;
   }
 
-  private Runnable insertion(SparkSession spark, int write) {
+  /** Prepares one write, so that running it does nothing else. */
+  Runnable insertion(SparkSession spark, int write) {
     String view = "write_" + write;
     Dataset<Row> rows = spark.read().parquet(GenerateJob.rowsOfWrite(source, write));
     (write == 0 ? rows : form.upsert(rows, write)).createOrReplaceTempView(view);
     return () -> spark.sql("INSERT INTO %s SELECT * FROM %s".formatted(Orders.TABLE, view));
+  }
+
+  void create(SparkSession spark) {
+    spark.sql(
+        "CREATE TABLE %s (%s) TBLPROPERTIES (%s)"
+            .formatted(Orders.TABLE, Orders.COLUMNS, form.tableProperties()));
+  }
+
+  static void compact(SparkSession spark) {
+    spark.sql("CALL sys.compact(table => 'default.%s')".formatted(Orders.TABLE)).collectAsList();
   }
 }

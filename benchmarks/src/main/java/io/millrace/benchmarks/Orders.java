@@ -81,6 +81,12 @@ record Orders(long rows) implements Serializable {
     return orders(ids.withColumn("write", lastWriteUpTo(UPSERTS)), col("write"));
   }
 
+  /** Some rows with keys from all over the table, of which one in eleven is new. */
+  Dataset<Row> sample(SparkSession spark, int count, int write) {
+    Column key = pmod(xxhash64(col("id"), lit(write)), lit(rows + rows / 10));
+    return orders(spark.range(0, count, 1, 1).select(key.as("id")).distinct(), lit(write));
+  }
+
   /** An upsert's rows with the change of the quantity and discount in place of their values. */
   static Dataset<Row> asIncrements(Dataset<Row> rows, int write) {
     Column before = lastWriteUpTo(write - 1);

@@ -113,7 +113,7 @@ final class Report {
               engine -> "",
               c -> spread("%.2f", results.ratio(c.engine(), c.baseline()))));
     }
-    return markdown(rows);
+    return Markdown.table(rows);
   }
 
   private List<String> row(
@@ -132,21 +132,6 @@ final class Report {
             spread.middle(),
             spread.least(),
             spread.most());
-  }
-
-  private static List<String> markdown(List<List<String>> rows) {
-    StringJoiner layout = new StringJoiner(" | ", "| ", " |");
-    StringJoiner rule = new StringJoiner("|", "|", "|");
-    for (int i = 0; i < rows.get(0).size(); i++) {
-      int column = i;
-      int width = rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow();
-      layout.add((column == 0 ? "%-" : "%") + width + "s");
-      rule.add("-".repeat(width + 1) + (column == 0 ? "-" : ":"));
-    }
-    List<String> lines = new ArrayList<>();
-    rows.forEach(row -> lines.add(format(layout.toString(), row.toArray())));
-    lines.add(1, rule.toString());
-    return lines;
   }
 
   private static String format(String template, Object... values) {

@@ -15,7 +15,8 @@ import org.apache.commons.io.FileUtils;
  * <pre>
  * source/           each write's rows and the merged result, as plain Parquet
  * FORM-by-WRITER/   a warehouse with the key table
- * NAME.json         says that NAME/ is complete, and how long it took to make
+ * writes/           a warehouse that each turn of the write benchmark makes anew
+ * NAME.json          says that NAME/ is complete, and how long it took to make
  * logs/, scratch/   the workers' logs, profiles and temporary files
  * </pre>
  */
@@ -51,6 +52,13 @@ final class Workspace implements AutoCloseable {
 
   Path warehouse(TableForm form, Engine writer) {
     return root.resolve(form + "-by-" + writer);
+  }
+
+  /** For tables that no later run uses. */
+  Path emptyWarehouse() throws IOException {
+    Path warehouse = root.resolve("writes");
+    FileUtils.deleteDirectory(warehouse.toFile());
+    return warehouse;
   }
 
   Path results() {
