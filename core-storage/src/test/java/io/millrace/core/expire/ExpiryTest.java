@@ -190,6 +190,11 @@ class ExpiryTest {
     for (int length : List.of(12, 28)) {
       Upkept t = Upkept.create(directory.resolve("t" + length), "write-only=true");
       t.write(1, length);
+      for (int i = 0; i < length / 4; i++) {
+        new Tags(t.table()).create("t" + i, 1L + i, null);
+        Files.setLastModifiedTime(
+            t.paimon().directory().resolve("tag/tag-t" + i), FileTime.fromMillis(0));
+      }
       Upkept.keep(t.table(), length - 1);
       List<String> calls = new ArrayList<>();
       Table table = t.observed((call, file) -> calls.add(call + " " + file.name()));

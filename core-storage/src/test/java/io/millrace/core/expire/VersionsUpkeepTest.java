@@ -248,6 +248,8 @@ class VersionsUpkeepTest {
       }
     }
     for (Table each : t.branches()) {
+      // With vectors, Paimon hides the level 0 that a rollback can end on, until the next write.
+      Tables.write(each, Upkept.rows(1));
       assertThat(t.readInPaimon(each.branch(), Map.of())).hasSameElementsAs(Tables.read(each));
     }
   }
