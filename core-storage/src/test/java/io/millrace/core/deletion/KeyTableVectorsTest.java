@@ -106,6 +106,7 @@ class KeyTableVectorsTest {
         .contains(OptionalLong.empty());
     assertThat(finelyCut.plan(Predicate.always(), 8).rowCount()).isEqualTo(1000);
 
+    table.alter("write-only=true");
     Tables.write(table.inMillrace(), List.of(Rows.of(0, 500, -2)));
     ScanPlan plan = plan(table, Predicate.always());
     assertThat(sections(plan).map(section -> section.files().size())).containsExactly(2, 1);
