@@ -73,7 +73,9 @@ class PushdownTest extends SqlTest {
 
   @Test
   void aLimitPlansOnlyTheFilesThatItNeeds() {
-    sql("CREATE TABLE t (n BIGINT)", "INSERT INTO t SELECT id FROM range(0, 60, 1, 6)");
+    sql(
+        "CREATE TABLE t (n BIGINT) TBLPROPERTIES ('write-only'='true')",
+        "INSERT INTO t SELECT id FROM range(0, 60, 1, 6)");
     Dataset<Row> first = spark.sql("SELECT * FROM t LIMIT 15");
     assertThat(rows(first)).hasSize(15);
     assertThat(plannedFiles(first)).isEqualTo(2);
