@@ -67,6 +67,12 @@ public final class ExpiryOptions {
           OptionType.WORD,
           "none",
           "Has Paimon create tags. Unless it is 'none', Millrace expires no snapshot by itself.");
+  public static final Option<String> RECORD_TIME =
+      Option.optional(
+          "record-level.expire-time",
+          OptionType.TEXT,
+          "Has Paimon's compactions drop old rows. Millrace's keep them, and a write warns of that.");
+
   public static final Option<Duration> PARTITION_TIME =
       Option.optional(
           "partition.expiration-time",

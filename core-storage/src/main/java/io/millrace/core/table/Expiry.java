@@ -8,6 +8,8 @@ import io.millrace.core.fs.Location;
 import io.millrace.core.options.ExpiryOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.task.TaskRunner;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -18,7 +20,7 @@ import org.slf4j.LoggerFactory;
 /** Removes old snapshots of one table, and the files that only they use. */
 public record Expiry(Table table) {
   private static final Logger LOG = LoggerFactory.getLogger(Expiry.class);
-  private static final Set<Location> WARNED = ConcurrentHashMap.newKeySet();
+  private static final Set<Warning> WARNED = ConcurrentHashMap.newKeySet();
 
   /**
    * Expires what is due, and gives the number of snapshots.
@@ -65,14 +67,34 @@ public record Expiry(Table table) {
         .find(ExpiryOptions.CONSUMER_TIME)
         .ifPresent(time -> current.consumers().deleteIdleSince(now - time.toMillis()));
     new Tags(current).deleteRunOut();
-    if (options.get(ExpiryOptions.AUTOMATIC_TAGS).equals("none")) {
+    if (!awaitsTags(options)) {
       new SnapshotExpiry(history(current, options), now).run();
-    } else if (WARNED.add(table.branchRoot())) {
-      LOG.warn(
-          "The snapshots of table {} do not expire, since Paimon may yet tag them under '{}'. Remove the option, or call sys.expire_snapshots.",
-          table.name(),
-          ExpiryOptions.AUTOMATIC_TAGS.key());
     }
+    for (String text : warnings(options)) {
+      if (WARNED.add(new Warning(table.branchRoot(), text))) {
+        LOG.warn("Table {} {}", table.name(), text);
+      }
+    }
+  }
+
+  /** What the options ask of Paimon's upkeep, and Millrace's leaves undone. */
+  static List<String> warnings(Options options) {
+    List<String> warnings = new ArrayList<>();
+    if (awaitsTags(options)) {
+      warnings.add(
+          "keeps all its snapshots, since Paimon may yet tag them under '%s'. Remove the option, or call sys.expire_snapshots."
+              .formatted(ExpiryOptions.AUTOMATIC_TAGS.key()));
+    }
+    if (options.find(ExpiryOptions.RECORD_TIME).isPresent()) {
+      warnings.add(
+          "keeps its old rows, since Millrace does not act on '%s'. Use DELETE, or compact it with Paimon."
+              .formatted(ExpiryOptions.RECORD_TIME.key()));
+    }
+    return warnings;
+  }
+
+  private static boolean awaitsTags(Options options) {
+    return !options.get(ExpiryOptions.AUTOMATIC_TAGS).equals("none");
   }
 
   static History history(Table table) {
@@ -83,4 +105,6 @@ public record Expiry(Table table) {
     return new History(
         table.storage(), table.location(), table.branchRoot(), table.schema().withOptions(options));
   }
+
+  private record Warning(Location branchRoot, String text) {}
 }

@@ -4,7 +4,9 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.BranchStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotStore;
+import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
+import io.millrace.core.options.WriteOptions;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -33,6 +35,7 @@ public final class FastForward {
       throw refusal("the branch has no snapshot. Write to it first");
     }
     Snapshot first = commits.get(0);
+    requireNoReplacement(first);
     List<Tag> tags = source.tags().all();
     boolean hasFirst =
         Stream.concat(
@@ -55,6 +58,16 @@ public final class FastForward {
       }
     }
     tags.forEach(main.tags()::overwrite);
+  }
+
+  private void requireNoReplacement(Snapshot first) {
+    TableSchema own = main.currentSchema();
+    if (Replacement.isBefore(first, own)
+        || WriteOptions.firstSchemaId(own.options())
+            != WriteOptions.firstSchemaId(source.currentSchema().options())) {
+      throw refusal(
+          "one of them has been replaced since the branch began. Run REPLACE TABLE ... AS SELECT on the branch instead");
+    }
   }
 
   /**

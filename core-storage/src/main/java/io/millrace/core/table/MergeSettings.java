@@ -5,6 +5,7 @@ import io.millrace.core.fold.FoldRules;
 import io.millrace.core.merge.MergeRules;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
+import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
@@ -41,6 +42,7 @@ final class MergeSettings {
         engine != MergeOptions.Engine.FIRST_ROW || !options.get(DeletionVectorOptions.ENABLED),
         "The first-row engine does not go with deletion vectors. Remove 'deletion-vectors.enabled'.");
     requireFittingProducer(schema);
+    CompactionOptions.requireSensible(options);
     List<String> ordering = options.find(MergeOptions.SEQUENCE_FIELD).orElse(List.of());
     for (String column : options.columnsWith(MergeOptions.FUNCTION)) {
       require(

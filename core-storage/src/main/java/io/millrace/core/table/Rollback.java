@@ -2,9 +2,18 @@ package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.DeletionVectorOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.plan.LiveFiles;
+import io.millrace.core.predicate.Predicate;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * Takes a branch back to an earlier snapshot, and deletes the later ones and their tags. Their
@@ -22,13 +31,7 @@ public record Rollback(Table table) {
 
   private Result to(Snapshot target) {
     table.requireWritable();
-    // The schema is not rolled back, and files do not mean the same with and without vectors.
-    if (DeletionVectors.areEnabled(table.schemas().read(target.schemaId()))
-        != DeletionVectors.areEnabled(table.currentSchema())) {
-      throw new MillraceException(
-          "Cannot roll table %s back to snapshot %d: '%s' has changed since. Change it back first."
-              .formatted(table.name(), target.id(), DeletionVectorOptions.ENABLED.key()));
-    }
+    requireSameMeaning(target);
     long previous = table.snapshots().latest().orElse(target).id();
     new Tags(table)
         .holding(
@@ -38,6 +41,54 @@ public record Rollback(Table table) {
               table.snapshots().rewindTo(target);
             });
     return new Result(previous, target.id());
+  }
+
+  /** The schema is not rolled back, so the target's files have to mean the same under it. */
+  private void requireSameMeaning(Snapshot target) {
+    TableSchema today = table.currentSchema();
+    TableSchema then = table.schemas().read(target.schemaId());
+    if (Replacement.isBefore(target, today)) {
+      throw refusal(
+          target,
+          "the table has been replaced since. Run REPLACE TABLE ... AS SELECT on the table VERSION AS OF that snapshot or its tag");
+    } else if (DeletionVectors.areEnabled(then) != DeletionVectors.areEnabled(today)) {
+      throw refusal(
+          target,
+          "'%s' has changed since. Change it back first"
+              .formatted(DeletionVectorOptions.ENABLED.key()));
+    } else if (MergeOptions.needsLookup(then.options())
+        && !MergeOptions.needsLookup(today.options())
+        && today.options().get(MergeOptions.ENGINE).folds()
+        && hasStackedLevels(target, today)) {
+      throw refusal(
+          target,
+          "lookup has been switched off since, so older values would count twice. Set '%s' to lookup first"
+              .formatted(MergeOptions.CHANGELOG_PRODUCER.key()));
+    }
+  }
+
+  /** Under lookup, a row above level 0 already includes those in the older levels of its bucket. */
+  private boolean hasStackedLevels(Snapshot target, TableSchema schema) {
+    Map<Bucket, Set<Integer>> levels = new HashMap<>();
+    LiveFiles.forEach(
+        table.manifests(),
+        schema,
+        target,
+        Predicate.always(),
+        entry -> {
+          if (entry.file().level() > 0) {
+            levels
+                .computeIfAbsent(entry.bucket(), bucket -> new HashSet<>())
+                .add(entry.file().level());
+          }
+        });
+    return levels.values().stream().anyMatch(ofBucket -> ofBucket.size() > 1);
+  }
+
+  private MillraceException refusal(Snapshot target, String cause) {
+    return new MillraceException(
+        "Cannot roll table %s back to snapshot %d: %s."
+            .formatted(table.name(), target.id(), cause));
   }
 
   /** Comes before the snapshots go, or new commits would reuse the ids that these still have. */

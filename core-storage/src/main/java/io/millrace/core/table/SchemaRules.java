@@ -1,6 +1,7 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.expire.Retention;
 import io.millrace.core.index.IndexRules;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
@@ -95,6 +96,7 @@ final class SchemaRules {
       @Nullable String comment) {
     fields.forEach(this::requireUnreserved);
     Options given = new Options(spelled);
+    requireRetention(given, inherited);
     List<String> primaryKeys = keyColumns(fields, given, LayoutOptions.PRIMARY_KEY);
     List<String> bucketKeys = keyColumns(fields, given, LayoutOptions.BUCKET_KEY);
     Map<String, String> options = IndexRules.check(action, spelled, fields, inherited);
@@ -176,6 +178,16 @@ final class SchemaRules {
                             role,
                             name,
                             fields.stream().map(Field::name).collect(Collectors.joining(", ")))));
+  }
+
+  /** A table whose bounds contradict each other already can still be altered. */
+  private static void requireRetention(Options given, Options inherited) {
+    try {
+      Retention.ofChangelogs(inherited, 0);
+    } catch (MillraceException oldFault) {
+      return;
+    }
+    Retention.ofChangelogs(given, 0);
   }
 
   private void requireUnreserved(Field field) {

@@ -1,0 +1,104 @@
+package io.millrace.core.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.core.fs.LocalStorage;
+import io.millrace.core.fs.Location;
+import io.millrace.core.options.Options;
+import io.millrace.core.testing.InMemory;
+import io.millrace.core.testing.PaimonTable;
+import io.millrace.core.testing.Rows;
+import io.millrace.core.testing.Tables;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class UpkeepRulesTest {
+  @TempDir(factory = InMemory.class)
+  Path directory;
+
+  @ParameterizedTest
+  @CsvSource({
+    "compaction.delete-retention, 1 d, sequence.field",
+    "snapshot.num-retained.max, 9, snapshot.num-retained.min",
+    "changelog.num-retained.max, 9, changelog.num-retained.min"
+  })
+  void optionsThatCannotWorkAreRefusedByCreateAndAlter(String key, String value, String hint) {
+    assertThatThrownBy(() -> create("primary-key=k;" + key + "=" + value))
+        .hasMessageContaining(hint);
+    Table table = create("primary-key=k");
+    assertThatThrownBy(() -> table.alter(set(key, value))).hasMessageContaining(hint);
+  }
+
+  @Test
+  void neitherRollbackNorFastForwardCrossesAReplacement() {
+    Table old = create("primary-key=k");
+    Tables.write(old, List.of(Rows.of(0, 1, 1)));
+    new Tags(old).create("old", null, null);
+    new Branches(old).create("before", "old");
+    Overwrite.ofAll()
+        .commit(old.replacedBy(new TableDefinition(PaimonTable.FIELDS, List.of(), Map.of(), null)));
+    Table table = old.reopened();
+    Tables.write(table, List.of(Rows.of(0, 2, 2)));
+    assertThatThrownBy(() -> new Rollback(table).toTag("old")).hasMessageContaining("replaced");
+    assertThatThrownBy(() -> new FastForward(table, "before").run())
+        .hasMessageContaining("replaced");
+
+    new Tags(table).create("new", null, null);
+    new Branches(table).create("after", "new");
+    Tables.write(table.onBranch("after"), List.of(Rows.of(0, 3, 3)));
+    new FastForward(table, "after").run();
+    assertThat(Tables.read(table)).hasSize(2);
+    new Rollback(table).toTag("new");
+    assertThat(Tables.read(table)).containsExactly(Rows.of(0, 2, 2));
+  }
+
+  @Test
+  void aRollbackToBeforeLookupWasSwitchedOffIsRefusedIfValuesWouldCountTwice() {
+    Table table =
+        create(
+            "primary-key=k;bucket=1;changelog-producer=lookup;merge-engine=aggregation;fields.v.aggregate-function=sum");
+    Tables.write(
+        table, IntStream.range(0, 20_000).mapToObj(k -> Rows.of(0, k, 100 + k * k)).toList());
+    new Tags(table).create("one-level", null, null);
+    Tables.write(table, List.of(Rows.of(0, 0, 1)));
+    new Tags(table).create("two-levels", null, null);
+    Table switched = table.alter(set("changelog-producer", "none"));
+    assertThatThrownBy(() -> new Rollback(switched).toTag("two-levels"))
+        .hasMessageContaining("count twice");
+    assertThat(Tables.read(switched)).contains(Rows.of(0, 0, 101));
+    new Rollback(switched).toTag("one-level");
+    assertThat(Tables.read(switched)).contains(Rows.of(0, 0, 100));
+  }
+
+  @Test
+  void aTableWhoseRowsPaimonWouldExpireIsWrittenWithAWarning() {
+    Table table = create("primary-key=k;record-level.expire-time=1 d;record-level.time-field=v");
+    Tables.write(table, List.of(Rows.of(0, 1, 1)));
+    assertThat(Tables.read(table)).hasSize(1);
+    assertThat(Expiry.warnings(table.schema().options()))
+        .singleElement()
+        .asString()
+        .contains("record-level.expire-time");
+    assertThat(Expiry.warnings(Options.EMPTY)).isEmpty();
+  }
+
+  private Table create(String options) {
+    return Table.create(
+            new LocalStorage(false),
+            Location.of(directory),
+            "t",
+            new TableDefinition(PaimonTable.FIELDS, List.of(), Tables.options(options), null))
+        .orElseThrow();
+  }
+
+  private static List<SchemaChange> set(String key, String value) {
+    return List.of(new SchemaChange.SetProperty(key, value));
+  }
+}
