@@ -21,6 +21,8 @@ import java.util.Map;
 record CompactionInput(
     FileTarget target, Map<Long, TableSchema> fileSchemas, DeletionVectors vectors)
     implements Serializable {
+  private static final int TINY_FILE_DIVISOR = 64;
+
   /** The files with their vectors, to be read together. */
   Section section(Bucket bucket, List<DataFile> files) {
     return Rewrite.section(target, bucket, files, vectors);
@@ -33,5 +35,15 @@ record CompactionInput(
   /** Whether a file of this length is worth joining with others. */
   boolean isSmall(long length) {
     return length < target.fileSize() * options().get(CompactionOptions.SMALL_FILE_RATIO);
+  }
+
+  /** Whether even a file that has just been written is worth writing again at this length. */
+  boolean isTiny(long length) {
+    return length < target.fileSize() / TINY_FILE_DIVISOR;
+  }
+
+  /** Whether a section is a single file, of which no row is masked. */
+  boolean isOneWholeFile(List<DataFile> section) {
+    return section.size() == 1 && vectors.find(section.get(0)).isEmpty();
   }
 }

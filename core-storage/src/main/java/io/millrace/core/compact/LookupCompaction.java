@@ -17,9 +17,6 @@ import java.util.List;
  * mask the replaced ones, or to write a changelog.
  */
 final class LookupCompaction {
-  /** A new file is raised as it is if its length reaches this part of the target. */
-  private static final int NEW_FILE_DIVISOR = 64;
-
   private final Pick pick;
   private final CompactionInput input;
   private final int parallelism;
@@ -45,18 +42,10 @@ final class LookupCompaction {
 
   static List<TaskRunner.Task<Compacted>> tasks(Pick pick, CompactionInput input, int parallelism) {
     LookupCompaction plan = new LookupCompaction(pick, input, parallelism);
-    List<List<DataFile>> stretch = new ArrayList<>();
-    for (List<DataFile> section : Sections.of(input.target().schema().keyFields(), pick.files())) {
-      if (plan.canStay(section) && !plan.isWorthJoining(section.get(0))) {
-        // Files on either side of one that stays cannot be joined.
-        plan.add(stretch);
-        stretch = new ArrayList<>();
-        plan.add(List.of(section));
-      } else {
-        stretch.add(section);
-      }
-    }
-    plan.add(stretch);
+    Stretches.of(
+            Sections.of(input.target().schema().keyFields(), pick.files()),
+            section -> plan.canStay(section) && !plan.isWorthJoining(section.get(0)))
+        .forEach(plan::add);
     return plan.tasks;
   }
 
@@ -84,24 +73,18 @@ final class LookupCompaction {
 
   /** Whether a rewrite of the section alone would give the same records. */
   private boolean canStay(List<DataFile> section) {
-    DataFile file = section.get(0);
-    return section.size() == 1
-        && input.vectors().find(file).isEmpty()
-        && !file.mayHaveRetractions()
+    return input.isOneWholeFile(section)
+        && !section.get(0).mayHaveRetractions()
         && !(pick.older().isEmpty() && input.options().get(CompactionOptions.REWRITE_ALL));
   }
 
   private boolean isWorthJoining(DataFile file) {
-    return file.level() == 0
-        ? file.length() < input.target().fileSize() / NEW_FILE_DIVISOR
-        : input.isSmall(file.length());
+    return file.level() == 0 ? input.isTiny(file.length()) : input.isSmall(file.length());
   }
 
   private void add(List<List<DataFile>> stretch) {
     List<DataFile> files = stretch.stream().flatMap(List::stream).toList();
-    if (files.isEmpty()) {
-      return;
-    }
+
     boolean mayMove = files.size() == 1 && canStay(files);
     if (mayMove && files.get(0).level() == pick.outputLevel()) {
       return;

@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans how picked runs become one: which files are rewritten, and which only change level. */
 final class RunMerge {
-  /** The files of a first load are kept if their mean length reaches this part of the target. */
-  private static final int LOADED_FILE_DIVISOR = 64;
-
   private final CompactionInput input;
   private final Pick pick;
   private final Strategy strategy;
@@ -36,18 +33,11 @@ final class RunMerge {
   Work plan(int parallelism) {
     List<List<DataFile>> sections = Sections.of(input.target().schema().keyFields(), pick.files());
     boolean joinsSmallFiles = !isOneRunAlready() && !isFirstLoad(sections);
-    List<List<DataFile>> stretch = new ArrayList<>();
-    for (List<DataFile> section : sections) {
-      if (canStay(section) && !(joinsSmallFiles && input.isSmall(section.get(0).length()))) {
-        // Files on either side of one that stays cannot be joined.
-        add(stretch);
-        stretch = new ArrayList<>();
-        move(section.get(0));
-      } else {
-        stretch.add(section);
-      }
-    }
-    add(stretch);
+    Stretches.of(
+            sections,
+            section ->
+                canStay(section) && !(joinsSmallFiles && input.isSmall(section.get(0).length())))
+        .forEach(this::add);
     long bytes = stretches.stream().mapToLong(RunMerge::bytesOf).sum();
     List<TaskRunner.Task<Compacted>> tasks = new ArrayList<>();
     for (List<List<DataFile>> each : stretches) {
@@ -67,16 +57,13 @@ final class RunMerge {
     return strategy == Strategy.AFTER_WRITE
         && sections.size() == files.size()
         && files.stream().allMatch(file -> file.level() == 0)
-        && SortedRun.bytesOf(files) / files.size()
-            >= input.target().fileSize() / LOADED_FILE_DIVISOR;
+        && !input.isTiny(SortedRun.bytesOf(files) / files.size());
   }
 
   /** Whether a rewrite would give the same records. */
   private boolean canStay(List<DataFile> section) {
-    DataFile file = section.get(0);
-    return section.size() == 1
-        && input.vectors().find(file).isEmpty()
-        && !losesRetractions(file)
+    return input.isOneWholeFile(section)
+        && !losesRetractions(section.get(0))
         && !(strategy == Strategy.FULL && input.options().get(CompactionOptions.REWRITE_ALL));
   }
 
@@ -90,7 +77,7 @@ final class RunMerge {
   private void add(List<List<DataFile>> stretch) {
     if (stretch.size() == 1 && canStay(stretch.get(0))) {
       move(stretch.get(0).get(0));
-    } else if (!stretch.isEmpty()) {
+    } else {
       stretches.add(stretch);
       stretch.stream()
           .flatMap(List::stream)
