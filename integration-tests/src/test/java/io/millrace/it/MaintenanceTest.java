@@ -112,7 +112,7 @@ class MaintenanceTest extends SqlTest {
     assertFails("CALL sys.compact('t', order_strategy => 'peano')", "zorder or hilbert");
     assertFails("CALL sys.compact('t', buckets => '3-1')", "ascending ranges");
     assertFails("CALL sys.compact('t', partition_idle_time => 'long')", "a duration");
-    assertFails("CALL sys.compact('t', options => 'x')", "k1=v1");
+    assertFails("CALL sys.compact('t', options => 'x')", "key=value");
     assertFails("CALL sys.compact('t', options => 'bucket=7')", "'bucket'");
     assertFails("CALL sys.compact(table => 'nope')", "There is no table", "nope");
     assertFails("CALL sys.compact(table => 'a b')", "backquotes");

@@ -92,9 +92,11 @@ record Arguments(Procedure procedure, NamedWarehouse catalog, InternalRow values
    */
   Map<String, String> options(Map<String, Option<?>> byArgument) {
     Map<String, String> options = new HashMap<>();
-    for (String pair : text(OPTIONS).map(OptionType.NAMES.parser()).orElse(List.of())) {
+    // A part without '=' continues the value before it, which is a list.
+    for (String pair :
+        text(OPTIONS).map(text -> List.of(text.split(",(?=[^,]*=)"))).orElse(List.of())) {
       String[] parts = pair.split("=", 2);
-      if (parts.length < 2) {
+      if (parts.length < 2 || parts[0].isBlank()) {
         throw invalid(OPTIONS, "pairs as in 'key=value,key=value'");
       }
       options.put(OptionType.normalize(parts[0]), parts[1].strip());

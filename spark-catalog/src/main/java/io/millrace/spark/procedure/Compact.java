@@ -20,7 +20,6 @@ import io.millrace.spark.table.LocalRows;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,7 +37,7 @@ final class Compact implements Procedure {
   private static final String STRATEGY = "compact_strategy";
   private static final String ORDER_STRATEGY = "order_strategy";
   private static final String ORDER_BY = "order_by";
-  private static final String OPTIONS = "options";
+
   private static final String IDLE_TIME = "partition_idle_time";
   private static final String BUCKETS = "buckets";
   private static final Pattern BUCKET_RANGE =
@@ -64,7 +63,7 @@ final class Compact implements Procedure {
                     ORDER_STRATEGY,
                     ORDER_BY,
                     PartitionSelection.WHERE,
-                    OPTIONS,
+                    Arguments.OPTIONS,
                     IDLE_TIME,
                     BUCKETS)
                 .map(name -> Procedure.optional(name, StringType)))
@@ -76,7 +75,7 @@ final class Compact implements Procedure {
     Table table = arguments.table();
     Strategy strategy = strategy(arguments);
     Optional<SortOrder> order = order(arguments);
-    Options options = options(arguments);
+    Options options = new Options(arguments.options(Map.of()));
     if (order.isPresent() && strategy == Strategy.MINOR) {
       throw invalid(STRATEGY, "minor", "Leave it out: a sort rewrites every file");
     }
@@ -170,22 +169,6 @@ final class Compact implements Procedure {
                         text,
                         "Use order, zorder or hilbert with 'order_by', or none without it"));
     return Optional.of(new SortOrder(curve, columns));
-  }
-
-  /** Takes {@code k=v,k=v}. A part without '=' continues the value before it, which is a list. */
-  private static Options options(Arguments arguments) {
-    Map<String, String> options = new LinkedHashMap<>();
-    for (String pair :
-        arguments.text(OPTIONS).stream()
-            .flatMap(text -> Stream.of(text.split(",(?=[^,]*=)")))
-            .toList()) {
-      String[] parts = pair.split("=", 2);
-      if (parts.length < 2 || parts[0].isBlank()) {
-        throw invalid(OPTIONS, pair, "Write them as in 'k1=v1,k2=v2'");
-      }
-      options.put(parts[0].strip(), parts[1].strip());
-    }
-    return new Options(options);
   }
 
   private static MillraceException invalid(String argument, String value, String wayOut) {
