@@ -10,6 +10,7 @@ import io.millrace.core.table.Table;
 import io.millrace.core.table.TableWrite;
 import io.millrace.core.task.Packed;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -30,7 +31,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DynamicBucketsTest {
   private static final Limits LOW = new Limits(300, 1 << 20);
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
+
   private final List<String> jobs = new ArrayList<>();
   private final TaskRunner remote =
       new TaskRunner() {

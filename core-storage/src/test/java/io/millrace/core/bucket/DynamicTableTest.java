@@ -13,6 +13,7 @@ import io.millrace.core.table.Overwrite;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableWrite;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
@@ -49,7 +50,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DynamicTableTest {
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @ValueSource(

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.core.fs.StorageException;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -24,7 +25,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommitFaultTest {
-  @TempDir Path root;
+  @TempDir(factory = InMemory.class)
+  Path root;
 
   @Test
   void racingUpsertsAllCommitAndTheLaterOneWins() throws Exception {

@@ -10,6 +10,7 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.testing.InMemory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommitterTest {
-  @TempDir Path root;
+  @TempDir(factory = InMemory.class)
+  Path root;
 
   @Test
   void anEmptyChangeMakesNoSnapshot() {

@@ -6,6 +6,7 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.Rows;
 import java.nio.file.Path;
@@ -27,7 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Paimon writes the data files here, so that only the commits are Millrace's. */
 class PaimonCommitTest {
-  @TempDir Path root;
+  @TempDir(factory = InMemory.class)
+  Path root;
 
   @ParameterizedTest
   @ValueSource(strings = {"zstd", "snappy", "gzip", "lz4", "none", "uncompressed"})

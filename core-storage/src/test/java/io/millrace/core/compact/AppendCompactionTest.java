@@ -13,6 +13,7 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.table.Table;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -32,7 +33,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AppendCompactionTest {
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @ValueSource(strings = {"", "bucket=1;bucket-key=k"})

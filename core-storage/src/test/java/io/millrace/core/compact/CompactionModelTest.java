@@ -11,6 +11,7 @@ import io.millrace.core.plan.Sections;
 import io.millrace.core.table.Compactor;
 import io.millrace.core.table.Table;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
@@ -36,7 +37,9 @@ class CompactionModelTest {
           "merge-engine=aggregation;fields.v.aggregate-function=sum;aggregation.remove-record-on-delete=true",
           "merge-engine=deduplicate;deletion-vectors.enabled=true");
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
+
   private final Map<List<Object>, Integer> expected = new HashMap<>();
 
   static LongStream seeds() {

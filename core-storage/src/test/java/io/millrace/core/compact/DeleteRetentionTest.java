@@ -11,6 +11,7 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.table.Table;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -28,7 +29,8 @@ class DeleteRetentionTest {
       "primary-key=p,k;bucket=1;write-only=true;sequence.field=v;";
   private static final String RETAINING = ORDERED + "compaction.delete-retention=1h;";
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @Test
   void aLateRowLosesToARetainedDeleteInBothEngines() throws Exception {

@@ -14,6 +14,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.table.Compactor;
 import io.millrace.core.table.Table;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -38,7 +39,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class KeyCompactionTest {
   private static final String KEYED = "primary-key=p,k;bucket=1;";
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @CsvSource(

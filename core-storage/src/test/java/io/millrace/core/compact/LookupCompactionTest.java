@@ -10,6 +10,7 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -50,7 +51,8 @@ class LookupCompactionTest {
         }
       };
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   static Stream<Arguments> tables() {
     List<Arguments> tables = new ArrayList<>();

@@ -14,6 +14,7 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.table.SchemaChange;
 import io.millrace.core.table.Table;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -34,7 +35,8 @@ class ModeSwitchTest {
   private static final String MODIFIABLE = "deletion-vectors.modifiable=true;";
   private static final String VECTORS = "deletion-vectors.enabled";
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @CsvSource({

@@ -14,6 +14,7 @@ import io.millrace.core.predicate.Domain;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -35,7 +36,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AppendTableVectorsTest {
   private static final String VECTORS = "deletion-vectors.enabled=true;";
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @ValueSource(strings = {"", "deletion-vectors.bitmap64=true", "bucket=1;bucket-key=k"})

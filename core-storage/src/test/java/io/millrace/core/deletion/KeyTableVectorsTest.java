@@ -15,6 +15,7 @@ import io.millrace.core.predicate.Range;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -37,7 +38,8 @@ class KeyTableVectorsTest {
   private static final String KEYED = "primary-key=p,k;bucket=1;";
   private static final String VECTORS = KEYED + "deletion-vectors.enabled=true;";
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @CsvSource({

@@ -14,6 +14,7 @@ import io.millrace.core.table.Expiry;
 import io.millrace.core.table.Overwrite;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.Tags;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Tables;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +38,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExpiryTest {
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @ValueSource(

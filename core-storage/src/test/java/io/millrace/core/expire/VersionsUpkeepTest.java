@@ -18,6 +18,7 @@ import io.millrace.core.table.Rollback;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.Tags;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -42,7 +43,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tags, branches, rollbacks, orphans and new indexes, and how expiry gets on with them. */
 class VersionsUpkeepTest {
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @Test
   void paimonUsesOurTagsBranchesAndRollbacks() throws Exception {

@@ -9,6 +9,7 @@ import io.millrace.core.predicate.Predicate;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.types.ArrayType;
@@ -37,7 +38,9 @@ class MergeEngineTest {
   private static final String PARTIAL = "merge-engine=partial-update;";
   private static final AtomicType INT = AtomicType.INT;
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
+
   private int tableCount;
 
   @Test

@@ -2,6 +2,7 @@ package io.millrace.core.fold;
 
 import static io.millrace.core.testing.PaimonTable.FIELDS;
 
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -20,7 +21,8 @@ class RemovedRowTest {
       List.of(RowKind.INSERT, RowKind.UPDATE_BEFORE, RowKind.DELETE);
   private static final int LENGTH = 4;
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @ValueSource(strings = {"partial-update", "aggregation"})

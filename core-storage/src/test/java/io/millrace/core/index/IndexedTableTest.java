@@ -17,6 +17,7 @@ import io.millrace.core.read.ReadMetrics;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.Rows;
@@ -63,7 +64,9 @@ class IndexedTableTest {
   private static final String SIDECAR = "0 b";
   private static final Map<String, String> KEYED = Map.of("primary-key", "id", "bucket", "1");
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
+
   private final List<String> opened = new ArrayList<>();
 
   @ParameterizedTest

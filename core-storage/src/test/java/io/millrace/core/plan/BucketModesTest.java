@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.predicate.Domain;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -21,7 +22,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Tables of Paimon's whose buckets do not follow from the bucket option alone. */
 class BucketModesTest {
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @Test
   void dynamicBucketsAreNotPrunedByHash() throws Exception {

@@ -17,6 +17,7 @@ import io.millrace.core.read.ReadSpec;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -40,7 +41,8 @@ class DistributedPlannerTest {
   private static final Options DEDICATED =
       new Options(Map.of("scan.dedicated-split-generation", "true"));
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @Test
   void theCallerReadsOnlyManifestLists() throws Exception {

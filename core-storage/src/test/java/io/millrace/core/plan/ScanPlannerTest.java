@@ -11,6 +11,7 @@ import io.millrace.core.metadata.RowStats;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.predicate.Domain;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.SampleMetadata;
 import io.millrace.core.types.ArrayType;
@@ -36,7 +37,8 @@ class ScanPlannerTest {
   private static final Field PRICE = new Field(1, "price", AtomicType.INT);
   private static final List<Field> FIELDS = List.of(ID, PRICE);
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @Test
   void keepsARuledOutFileOnlyWhereItCouldHideAMatch() {

@@ -19,6 +19,7 @@ import io.millrace.core.table.SchemaChange.SetProperty;
 import io.millrace.core.table.SchemaChange.UnsetProperty;
 import io.millrace.core.table.SchemaChange.WidenColumn;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonEngine;
 import io.millrace.core.testing.Rows;
@@ -50,7 +51,8 @@ class AlterTest {
   private static final List<Field> COLUMNS =
       Stream.of("k", "p", "v", "w").map(name -> new Field(0, name, AtomicType.INT)).toList();
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   static Stream<Arguments> refusals() {
     String groups = KEYED + "merge-engine=partial-update;fields.v.sequence-group=w";

@@ -9,6 +9,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.table.SchemaChange.Position;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonEngine;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
@@ -44,7 +45,9 @@ class EvolutionModelTest {
   private static final int KEY_ID = 0;
   private static final int PARTITION_ID = 1;
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
+
   private RandomData data;
   private Table table;
   private final Map<Object, List<Object>> state = new HashMap<>();

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.contentOf;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.OrcOptions;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
@@ -41,7 +42,8 @@ class MixedFormatsTest {
   private static final Field KEY = new Field(0, "k", AtomicType.INT.notNull());
   private static final Field TEXT = new Field(1, "text", AtomicType.STRING);
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest(name = "thin files: {0}")
   @ValueSource(booleans = {false, true})

@@ -5,6 +5,7 @@ import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -30,7 +31,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * enough to fill write buffers, to be sorted by radix and to be cut among splits.
  */
 class ModelTest {
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   static LongStream seeds() {
     return LongStream.range(0, Long.getLong("millrace.seeds", 25));

@@ -8,6 +8,7 @@ import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.Options;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -28,7 +29,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tags, branches, consumers and watermarks that Paimon made. */
 class NamedVersionTest {
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
+
   private PaimonTable paimon;
   private Table table;
 

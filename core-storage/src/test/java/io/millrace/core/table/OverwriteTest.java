@@ -11,6 +11,7 @@ import io.millrace.core.predicate.Domain;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.predicate.Range;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonEngine;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -32,7 +33,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OverwriteTest {
   private static final String KEYED = "primary-key=p,k;bucket=2;";
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @ValueSource(

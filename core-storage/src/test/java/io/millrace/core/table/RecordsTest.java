@@ -16,6 +16,7 @@ import io.millrace.core.predicate.Domain;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.read.ReadSpec;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -57,7 +58,8 @@ class RecordsTest {
           "sort-spill-threshold",
           "2");
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @ParameterizedTest
   @ValueSource(

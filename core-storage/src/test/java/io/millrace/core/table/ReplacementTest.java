@@ -10,6 +10,7 @@ import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonEngine;
 import io.millrace.core.testing.PaimonTable;
@@ -48,7 +49,8 @@ class ReplacementTest {
   private static final List<List<Object>> OLD_ROWS = List.of(Rows.of(1));
   private static final List<List<Object>> NEW_ROWS = List.of(Rows.of("a", "b"));
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @Test
   void aReplacementThatDiesAtAnyStepLeavesTheOldTableOrTheNew() throws Exception {

@@ -8,6 +8,7 @@ import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -34,7 +35,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RescalerTest {
   private static final String KEYED = "primary-key=p,k;bucket=2;write-only=true;";
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   /** A twin that is compacted instead must hold the same rows, also after a further write. */
   @ParameterizedTest

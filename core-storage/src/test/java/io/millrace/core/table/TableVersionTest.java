@@ -12,6 +12,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.plan.ScanPlan;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.testing.InMemory;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -30,7 +31,9 @@ class TableVersionTest {
           .toInstant()
           .toEpochMilli();
 
-  @TempDir Path root;
+  @TempDir(factory = InMemory.class)
+  Path root;
+
   private Table table;
 
   @BeforeEach

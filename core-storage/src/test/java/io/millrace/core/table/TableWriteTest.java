@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.core.MillraceException;
 import io.millrace.core.options.Options;
 import io.millrace.core.task.TaskRunner;
+import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.types.AtomicType;
@@ -26,7 +27,8 @@ class TableWriteTest {
   private static final List<Field> FIELDS =
       List.of(new Field(0, "id", AtomicType.BIGINT), new Field(1, "note", AtomicType.STRING));
 
-  @TempDir Path directory;
+  @TempDir(factory = InMemory.class)
+  Path directory;
 
   @Test
   void leavesOneRunHoweverManyTasksAndSpillsWroteIt() throws IOException {
