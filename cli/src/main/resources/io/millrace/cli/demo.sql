@@ -26,6 +26,17 @@ SELECT * FROM orders VERSION AS OF 1 ORDER BY id;
 SELECT snapshot_id, commit_kind, commit_time, delta_record_count
 FROM `orders$snapshots` ORDER BY snapshot_id;
 
+-- A tag names a version, and keeps it when its snapshot expires.
+CALL sys.create_tag(table => 'orders', tag => 'monday');
+
+-- These statements write only the rows that they change.
+UPDATE orders SET status = 'paid' WHERE id = 4;
+
+DELETE FROM orders WHERE customer = 'Grace';
+
+SELECT id, tagged.status AS monday, today.status AS today
+FROM orders VERSION AS OF 'monday' tagged LEFT JOIN orders today USING (id) ORDER BY id;
+
 -- Other merge engines combine the rows of a key. This table sums, and stores its files as ORC.
 CREATE TABLE sales (customer STRING, spent DECIMAL(10, 2))
 TBLPROPERTIES ('primary-key' = 'customer', 'bucket' = '1', 'file.format' = 'orc',

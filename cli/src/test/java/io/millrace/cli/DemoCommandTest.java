@@ -31,6 +31,8 @@ class DemoCommandTest {
             "|1  |Ada     |new   |120.00|",
             "`orders$snapshots`",
             "|2          |APPEND ",
+            "|2  |new    |NULL   |",
+            "|4  |new    |paid   |",
             "|Ada     |150.00        |");
   }
 
