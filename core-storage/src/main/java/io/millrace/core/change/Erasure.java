@@ -2,7 +2,9 @@ package io.millrace.core.change;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.commit.Change;
+import io.millrace.core.commit.CommitConflictException;
 import io.millrace.core.commit.IndexChange;
 import io.millrace.core.deletion.DeletionVector;
 import io.millrace.core.deletion.DeletionVectors;
@@ -11,6 +13,8 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.plan.LiveFiles;
 import io.millrace.core.predicate.Predicate;
 import java.util.ArrayList;
@@ -50,6 +54,13 @@ public final class Erasure {
    */
   public Change ofPositions(
       Change change, Snapshot read, Predicate filter, Map<String, RoaringBitmap> positions) {
+    if (!table.snapshots().find(read.id()).equals(Optional.of(read))) {
+      throw new CommitConflictException(
+          table.name(),
+          "snapshot %d, which the statement read, has expired or been rolled back"
+              .formatted(read.id()),
+          "Run the statement again.");
+    }
     List<ManifestEntry> files = new ArrayList<>();
     LiveFiles.forEach(
         table.manifests(),
@@ -107,6 +118,9 @@ public final class Erasure {
                         rows.apply(entry),
                         masks(entry.file())))
             .toList();
+    tasks.stream()
+        .filter(task -> !task.masks())
+        .forEach(task -> requireCopyable(task.entry().file()));
     List<FileErasure.Result> results =
         table
             .runner()
@@ -121,6 +135,28 @@ public final class Erasure {
     files.forEach(entry -> erased.put(entry, done.get(Work.on(entry, vectors))));
     erased.values().removeIf(FileErasure.Result::isUntouched);
     return erased;
+  }
+
+  /** A copy has the statement's schema, under which it must hold and mean what the file does. */
+  private void requireCopyable(DataFile file) {
+    TableSchema own = table.target().schema();
+    TableSchema stored = table.schemas().apply(file.schemaId());
+    if (stored.id() > own.id() && !stored.fields().equals(own.fields())) {
+      throw new CommitConflictException(
+          table.name(),
+          "its columns were changed after the statement began",
+          "Run the statement again.");
+    }
+    boolean predatesLookup =
+        MergeOptions.needsLookup(own.options()) && !MergeOptions.needsLookup(stored.options());
+    if (predatesLookup
+        && own.options().get(MergeOptions.ENGINE).folds()
+        && file.level() > 0
+        && file.level() < CompactionOptions.topLevel(own.options())) {
+      throw new MillraceException(
+          "Cannot change rows of table %s: its file %s is from before lookup was switched on. Call sys.compact first."
+              .formatted(table.name(), file.name()));
+    }
   }
 
   // A key table's vectors are for the levels that are read without a merge.

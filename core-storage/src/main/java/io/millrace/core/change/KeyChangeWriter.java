@@ -42,6 +42,7 @@ final class KeyChangeWriter implements RowChangeWriter {
   private final TaskWriter added;
   private final List<ManifestEntry> unclaimed = new ArrayList<>();
   private boolean needsErasure;
+  private boolean movesKeys;
 
   KeyChangeWriter(FileTarget target, Supplier<TaskWriter> oldRows, TaskWriter added) {
     TableSchema schema = target.schema();
@@ -69,6 +70,7 @@ final class KeyChangeWriter implements RowChangeWriter {
     boolean[] moved = keyChanges(ids, rows);
     int[] staying = IntStream.range(0, moved.length).filter(row -> !moved[row]).toArray();
     delete(ids, IntStream.range(0, moved.length).filter(row -> moved[row]).toArray());
+    movesKeys |= staying.length < moved.length && !rules.sequenceFields().isEmpty();
     if (notesReplaced && staying.length > 0) {
       needsErasure =
           needsErasure
@@ -92,7 +94,13 @@ final class KeyChangeWriter implements RowChangeWriter {
   @Override
   public RowDelta finish() {
     RowDelta delta =
-        new RowDelta(finish(deleted), finish(replaced), finish(added), Map.of(), needsErasure);
+        new RowDelta(
+            finish(deleted),
+            finish(replaced),
+            finish(added),
+            Map.of(),
+            needsErasure || movesKeys,
+            movesKeys);
     unclaimed.clear();
     return delta;
   }

@@ -2,9 +2,7 @@ package io.millrace.core.change;
 
 import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.options.CompactionOptions;
-import io.millrace.core.options.MergeOptions;
-import io.millrace.core.options.Options;
+import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.read.KeyJoin;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
@@ -64,12 +62,9 @@ final class RemovalLog {
   }
 
   private boolean isAnnounced(ManifestEntry entry) {
-    Options options = table.target().schema().options();
-    return switch (options.get(MergeOptions.CHANGELOG_PRODUCER)) {
-      case NONE, INPUT -> false;
-      case LOOKUP -> entry.file().level() > 0;
-      case FULL_COMPACTION -> entry.file().level() >= CompactionOptions.topLevel(options);
-    };
+    int lowest = ChangelogOptions.lowestAnnouncedLevel(table.target().schema().options());
+    // A changelog that is not written by compaction comes with the statement's own records.
+    return lowest > 0 && entry.file().level() >= lowest;
   }
 
   private record Deletes(StoredFiles rows, StoredFiles keys)

@@ -16,13 +16,15 @@ import org.roaringbitmap.RoaringBitmap;
  * @param added inserted rows, and the new versions of updated ones
  * @param positions by file name, an append table's rows that were deleted or updated
  * @param needsErasure whether the merge engine cannot express some change
+ * @param movesKeys whether a row with a sequence field has been given another key
  */
 public record RowDelta(
     NewFiles deleted,
     NewFiles replaced,
     NewFiles added,
     Map<String, RoaringBitmap> positions,
-    boolean needsErasure)
+    boolean needsErasure,
+    boolean movesKeys)
     implements Serializable {
   /** Joins the parts, which are in task order. */
   public static RowDelta concat(List<RowDelta> parts) {
@@ -37,7 +39,8 @@ public record RowDelta(
         NewFiles.concat(parts.stream().map(RowDelta::replaced).toList()),
         NewFiles.concat(parts.stream().map(RowDelta::added).toList()),
         positions,
-        parts.stream().anyMatch(RowDelta::needsErasure));
+        parts.stream().anyMatch(RowDelta::needsErasure),
+        parts.stream().anyMatch(RowDelta::movesKeys));
   }
 
   /** Every file, old rows before new ones. */
@@ -45,8 +48,8 @@ public record RowDelta(
     return NewFiles.concat(List.of(deleted, replaced, added));
   }
 
-  /** The files with the keys of all rows that go or are replaced. */
-  public List<ManifestEntry> removedKeys() {
-    return NewFiles.concat(List.of(deleted, replaced)).data();
+  /** The files with the keys to erase. A moved row would lose to a later record of its new key. */
+  public List<ManifestEntry> erasedKeys() {
+    return (movesKeys ? all() : NewFiles.concat(List.of(deleted, replaced))).data();
   }
 }

@@ -48,6 +48,8 @@ final class CommitFiles {
             && manifests.size() >= unmerged.size()
             && manifests.subList(0, unmerged.size()).equals(unmerged);
     if (!isExtension) {
+      merged = List.of();
+      unmerged = List.of();
       delete(mergedFiles);
       merged = new ManifestMerger(store, target.schema(), new MergeOutput()).merge(manifests);
       unmerged = manifests;
@@ -60,6 +62,7 @@ final class CommitFiles {
   /** Reuses the list of an earlier attempt if the entries are the same. */
   Snapshot.ListFile writeDelta(List<ManifestEntry> entries) {
     if (deltaList == null || !entries.equals(deltaEntries)) {
+      deltaList = null;
       delete(deltaFiles);
       deltaList = writeList(write(entries, deltaFiles), deltaFiles);
       deltaEntries = entries;

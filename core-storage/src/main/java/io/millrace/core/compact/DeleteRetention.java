@@ -1,7 +1,6 @@
 package io.millrace.core.compact;
 
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.Options;
@@ -83,14 +82,6 @@ record DeleteRetention(long oldestKept, List<Source> sources, long now) implemen
       }
       return Batch.of(kept, count);
     };
-  }
-
-  /** Paimon numbers its writes on from the highest number of a bucket, which must be no date. */
-  static ManifestEntry withRealMaximum(ManifestEntry entry) {
-    DataFile.Keys keys = entry.file().keys();
-    return ManifestEntry.add(
-        entry.bucket(),
-        entry.file().withSequences(keys.minSequence(), Math.max(0, keys.maxSequence())));
   }
 
   /** The time of the youngest file that the record may have come from. */

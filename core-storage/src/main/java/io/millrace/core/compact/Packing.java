@@ -155,14 +155,7 @@ final class Packing {
       implements TaskRunner.Task<Compacted> {
     @Override
     public Compacted call() {
-      long next = firstSequence;
-      List<ManifestEntry> placed = new ArrayList<>();
-      for (ManifestEntry entry : rewrite.call()) {
-        long end = next + entry.file().rowCount();
-        placed.add(ManifestEntry.add(entry.bucket(), entry.file().withSequences(next, end - 1)));
-        next = end;
-      }
-      return Compacted.adding(placed);
+      return Compacted.adding(ManifestEntry.numberedFrom(firstSequence, rewrite.call()));
     }
   }
 }

@@ -112,7 +112,7 @@ final class RunMerge {
         return Compacted.adding(rewrite.call());
       }
       List<ManifestEntry> written = rewrite.call(retention.filter(rewrite.target().recordFields()));
-      return Compacted.adding(written.stream().map(DeleteRetention::withRealMaximum).toList());
+      return Compacted.adding(written.stream().map(ManifestEntry::withRealMaximum).toList());
     }
   }
 }

@@ -33,4 +33,13 @@ public final class ChangelogOptions {
           "Columns whose changes alone do not put an update in the changelog.");
 
   private ChangelogOptions() {}
+
+  /** Where compaction writes the changelog, records below this level are not in it yet. */
+  public static int lowestAnnouncedLevel(Options options) {
+    return switch (options.get(MergeOptions.CHANGELOG_PRODUCER)) {
+      case NONE, INPUT -> 0;
+      case LOOKUP -> 1;
+      case FULL_COMPACTION -> CompactionOptions.topLevel(options);
+    };
+  }
 }

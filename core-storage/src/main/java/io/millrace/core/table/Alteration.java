@@ -4,7 +4,9 @@ import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.SchemaStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.DeletionVectorOptions;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.task.TaskRunner;
 import java.util.List;
@@ -71,6 +73,18 @@ record Alteration(Table table, List<SchemaChange> changes, TaskRunner runner) {
           "a change of '%s' compacts the whole table first. Allow it with '%s' = 'true'"
               .formatted(
                   DeletionVectorOptions.ENABLED.key(), DeletionVectorOptions.MODIFIABLE.key()));
+    }
+    if (Stream.of(base, next)
+            .allMatch(
+                each ->
+                    each.options().get(MergeOptions.CHANGELOG_PRODUCER)
+                        == MergeOptions.ChangelogProducer.FULL_COMPACTION)
+        && CompactionOptions.topLevel(base.options())
+            != CompactionOptions.topLevel(next.options())) {
+      throw rules.invalid(
+          "its changelog compares with the top level, which this change would move. Set '%s' = '%d' with it"
+              .formatted(
+                  CompactionOptions.LEVELS.key(), CompactionOptions.topLevel(base.options()) + 1));
     }
     Optional<String> option =
         StoredMeaning.changedOption(base, ModeSwitch.inModeOf(base, next), highestStoredId);

@@ -57,6 +57,11 @@ public record Compactor(Table table, TaskRunner runner) {
         (attempt, earlier) -> attempt.sort(order, sorter, earlier.lost().keySet()));
   }
 
+  /** Expires the snapshots that are due, as a write would. A failure is only logged. */
+  public void expireAfterwards() {
+    Upkeep.expire(table);
+  }
+
   void afterWrite(Set<Bucket> written) {
     repeat(Options.EMPTY, attempt -> attempt.afterWrite(written), Compaction::afterLoss);
   }

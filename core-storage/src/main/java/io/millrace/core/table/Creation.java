@@ -13,7 +13,9 @@ import io.millrace.core.task.TaskRunner;
 import io.millrace.core.write.NewFiles;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class Creation {
   private static final Logger LOG = LoggerFactory.getLogger(Creation.class);
   private static final String SCHEMAS = "schema";
+  private static final Set<String> METADATA = Set.of(SCHEMAS, "manifest", "snapshot");
   private static final String MARK = "creating-";
 
   private final Table table;
@@ -63,14 +66,51 @@ public final class Creation {
 
   private void tidy() {
     Storage storage = table.storage();
+    // Listed first: another writer's data files come after its mark or its schema.
+    List<Location> leftovers =
+        table.schemas().exists()
+            ? List.of()
+            : storage.list(table.location()).stream()
+                .filter(entry -> !METADATA.contains(entry.name()))
+                .flatMap(entry -> files(table.location(), entry))
+                .toList();
     List<Location> marks = marks(storage, table.location());
     if (table.schemas().exists()) {
       marks.forEach(storage::delete);
     } else if (marks.equals(List.of(mark)) && !isCommitUnderWay()) {
-      storage.deleteTree(table.location());
+      leftovers.forEach(storage::delete);
+      removeIfEmpty();
     } else if (marks.size() > 1) {
       storage.delete(mark);
     }
+  }
+
+  private Stream<Location> files(Location parent, Storage.Entry entry) {
+    Location child = parent.child(entry.name());
+    return entry.isDirectory()
+        ? table.storage().list(child).stream().flatMap(inner -> files(child, inner))
+        : Stream.of(child);
+  }
+
+  /** Any other file may be one of a table that another process has just made here. */
+  private void removeIfEmpty() {
+    boolean isEmpty =
+        table.storage().list(table.location()).stream()
+            .allMatch(entry -> entry.name().equals(SCHEMAS) || prune(table.location(), entry));
+    if (isEmpty) {
+      List.of(mark, mark.parent(), table.location()).forEach(table.storage()::delete);
+    }
+  }
+
+  private boolean prune(Location parent, Storage.Entry entry) {
+    Location child = parent.child(entry.name());
+    boolean isEmpty =
+        entry.isDirectory()
+            && table.storage().list(child).stream().allMatch(inner -> prune(child, inner));
+    if (isEmpty) {
+      table.storage().delete(child);
+    }
+    return isEmpty;
   }
 
   /** Creates a table without rows; empty if there is one already. */

@@ -89,6 +89,8 @@ record ModeSwitch(Table table, TaskRunner runner) {
       }
       Optional<TableSchema> switched = publishBehind(fence, after(fence, next));
       if (switched.isPresent()) {
+        // A tag or a branch of the newest snapshot must have the new schema, not the fence.
+        placeBarrier(newest(), switched.get());
         raiseLatecomers(switched.get());
         return switched;
       }
@@ -111,21 +113,18 @@ record ModeSwitch(Table table, TaskRunner runner) {
     try {
       Snapshot newest = newest();
       isPublished =
-          isReady(newest, fence)
-              && Barrier.placeAfter(
-                  newest,
-                  table.storage(),
-                  table.location(),
-                  table.branchRoot(),
-                  table.name(),
-                  fence)
-              && Alteration.publish(table, next);
+          isReady(newest, fence) && placeBarrier(newest, fence) && Alteration.publish(table, next);
       return isPublished ? Optional.of(next) : Optional.empty();
     } finally {
       if (!isPublished) {
         lift(table, fence);
       }
     }
+  }
+
+  private boolean placeBarrier(Snapshot base, TableSchema schema) {
+    return Barrier.placeAfter(
+        base, table.storage(), table.location(), table.branchRoot(), table.name(), schema);
   }
 
   /** Paimon would not show the level-0 rows of a write that came after the compaction. */

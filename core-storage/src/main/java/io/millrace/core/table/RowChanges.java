@@ -14,6 +14,9 @@ import io.millrace.core.commit.Change;
 import io.millrace.core.commit.Operation;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
@@ -106,21 +109,29 @@ public final class RowChanges implements Serializable {
   }
 
   private Optional<Snapshot> commitByKey(TableAccess table, RowDelta delta) {
-    boolean erases;
+    boolean reusesKeys;
     try {
-      erases = delta.needsErasure() || KeyReuse.defeatsEngine(table, delta);
+      reusesKeys = KeyReuse.defeatsEngine(table, delta);
     } catch (RuntimeException e) {
       abort(delta);
       throw e;
     }
+    boolean erases = reusesKeys || delta.needsErasure();
+    Options options = table.target().schema().options();
+    boolean keepsDeletes =
+        !erases
+            || (!reusesKeys
+                && !options.get(MergeOptions.IGNORE_DELETE)
+                && CompactionOptions.deleteRetention(options).isPresent());
     NewFiles records =
-        erases ? delta.added() : NewFiles.concat(List.of(delta.deleted(), delta.added()));
+        keepsDeletes ? NewFiles.concat(List.of(delta.deleted(), delta.added())) : delta.added();
     PendingFiles files =
         write.pending(new NewFiles(records.data(), delta.all().changelog()), table.runner());
-    files.adopt(erases ? delta.removedKeys() : delta.replaced().data());
+    files.adopt(delta.replaced().data());
+    files.adopt(keepsDeletes ? List.of() : delta.deleted().data());
     LostUpdateCheck check =
         new LostUpdateCheck(table, new ChangedKeys(table.target(), delta.all().data()), read);
-    ChangedKeys removed = new ChangedKeys(table.target(), delta.removedKeys());
+    ChangedKeys removed = new ChangedKeys(table.target(), delta.erasedKeys());
     Erasure erasure = new Erasure(table, files::adopt);
     return files.commit(
         base -> {

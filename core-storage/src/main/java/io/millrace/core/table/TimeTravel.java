@@ -107,8 +107,11 @@ record TimeTravel(Table table) {
   }
 
   private TableVersion asOf(Snapshot past, Options options) {
+    TableSchema then = table.schemas().read(past.schemaId());
+    TableSchema read = ColumnOptions.asOf(then, options);
+    // Whether records above level 0 are complete depends on the mode that the table was in.
     return TableVersion.of(
-        table, ColumnOptions.asOf(table.schemas().read(past.schemaId()), options), past);
+        table, ModeSwitch.isNeeded(then, read) ? ModeSwitch.inModeOf(then, read) : read, past);
   }
 
   private Map<String, Snapshot> namedSnapshots(Options options) {

@@ -19,8 +19,12 @@ final class Upkeep {
     if (!options.get(WriteOptions.WRITE_ONLY)) {
       attempt("compact", table, () -> new Compactor(table, runner).afterWrite(written));
       attempt("expire the partitions of", table, () -> new PartitionExpiry(table).afterCommit());
-      attempt("expire the snapshots of", table, () -> new Expiry(table).afterCommit());
+      expire(table);
     }
+  }
+
+  static void expire(Table table) {
+    attempt("expire the snapshots of", table, () -> new Expiry(table).afterCommit());
   }
 
   private static void attempt(String action, Table table, Runnable step) {

@@ -37,11 +37,6 @@ public final class ChangelogWriter implements AutoCloseable {
 
   /** Leaves out updates that change nothing if the table's options say so. */
   public ChangelogWriter(FileTarget target) {
-    this(target, false);
-  }
-
-  /** With {@code skipsUnchanged}, leaves out updates that change nothing, whatever the options. */
-  public ChangelogWriter(FileTarget target, boolean skipsUnchanged) {
     List<Field> fields = target.recordFields();
     files = RollingWriter.ofChangelog(target);
     kindColumn = fields.indexOf(SystemFields.VALUE_KIND);
@@ -54,7 +49,7 @@ public final class ChangelogWriter implements AutoCloseable {
       schema.options().find(ChangelogOptions.UNCOMPARED_FIELDS).ifPresent(uncompared::addAll);
     }
     comparedColumns =
-        byOption || skipsUnchanged
+        byOption
             ? IntStream.range(0, schema.fields().size())
                 .filter(column -> !uncompared.contains(fields.get(column).name()))
                 .toArray()

@@ -23,7 +23,7 @@ public final class FileCopy {
       }
       List<ManifestEntry> files = writer.finish();
       return target.schema().hasPrimaryKey()
-          ? files
+          ? files.stream().map(ManifestEntry::withRealMaximum).toList()
           : ManifestEntry.numberedFrom(original.file().keys().minSequence(), files);
     }
   }

@@ -8,6 +8,7 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.SchemaChange;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableView;
@@ -228,6 +229,46 @@ class RowChangesTest {
     assertThat(Tables.read(table))
         .hasSize(KEYS - 2)
         .doesNotContain(Rows.of(0, 1, 0), Rows.of(0, 2, 0));
+  }
+
+  @Test
+  void aMovedRowDoesNotLoseToTheDeleteOfItsNewKey() {
+    Table table = create(KEYED + "sequence.field=v");
+    Tables.write(table, List.of(Rows.of(0, 1, 10), Rows.of(0, 2, 5)));
+    new RowStatement(table, row -> number(row, 1) == 1 ? null : row, List.of()).commit();
+
+    new RowStatement(table, row -> Rows.of(0, 1, 5), List.of()).commit();
+
+    assertThat(Tables.read(table)).containsExactly(Rows.of(0, 1, 5));
+  }
+
+  @Test
+  void aFileWithAColumnThatTheStatementLacksIsNotCopied() {
+    Table table = filled(KEYED + SUM);
+    RowStatement slow = increment(table, 1);
+    Table wider =
+        table.alter(
+            List.of(
+                new SchemaChange.AddColumn(
+                    List.of("c"), AtomicType.INT, null, SchemaChange.Position.LAST)));
+    Tables.write(wider, IntStream.range(2, KEYS).mapToObj(k -> Rows.of(0, k, 0, 7)).toList());
+    wider.compact(TaskRunner.SEQUENTIAL);
+
+    assertThatThrownBy(slow::commit)
+        .isInstanceOf(CommitConflictException.class)
+        .hasMessageContaining("columns were changed");
+  }
+
+  @Test
+  void aStatementThatErasesKeepsRetainedDeletes() {
+    Table table = create(KEYED + "sequence.field=v;compaction.delete-retention=1 d");
+    Tables.write(table, List.of(Rows.of(0, 1, 10), Rows.of(0, 2, 10)));
+    new RowStatement(table, row -> number(row, 1) == 1 ? null : Rows.of(0, 2, 3), List.of())
+        .commit();
+
+    Tables.write(table, List.of(Rows.of(0, 1, 9)));
+
+    assertThat(Tables.read(table)).containsExactly(Rows.of(0, 2, 3));
   }
 
   /** Applies the changelog, checking that each retraction names the row as it stood. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.core.fs.LocalStorage;
 import io.millrace.core.fs.Location;
 import io.millrace.core.options.Options;
+import io.millrace.core.predicate.Predicate;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -87,6 +88,36 @@ class UpkeepRulesTest {
         .asString()
         .contains("record-level.expire-time");
     assertThat(Expiry.warnings(Options.EMPTY)).isEmpty();
+  }
+
+  @Test
+  void aVersionFromBeforeLookupWasSwitchedOffIsReadAsItWas() {
+    Table table =
+        create(
+            "primary-key=k;bucket=1;changelog-producer=lookup;merge-engine=aggregation;fields.v.aggregate-function=sum");
+    Tables.write(table, IntStream.range(0, 2000).mapToObj(k -> Rows.of(0, k, 5)).toList());
+    Tables.write(table, List.of(Rows.of(0, 1, 7)));
+    Options then =
+        new Options(Map.of("scan.snapshot-id", "" + table.snapshots().latest().orElseThrow().id()));
+
+    TableVersion past = table.alter(set("changelog-producer", "none")).version(then);
+
+    assertThat(past.files()).hasSize(2);
+    assertThat(Tables.read(past, PaimonTable.FIELDS, Predicate.always(), 1))
+        .contains(Rows.of(0, 1, 12));
+  }
+
+  @Test
+  void theSnapshotThatEndsASwitchHasTheNewSchema() {
+    Table table = create("primary-key=k;bucket=1");
+    Tables.write(table, List.of(Rows.of(0, 1, 1)));
+
+    Table switched = table.alter(set("changelog-producer", "full-compaction"));
+
+    assertThat(table.snapshots().latest().orElseThrow().schemaId())
+        .isEqualTo(switched.schema().id());
+    assertThatThrownBy(() -> switched.alter(set("num-sorted-run.compaction-trigger", "8")))
+        .hasMessageContaining("'num-levels' = '6'");
   }
 
   private Table create(String options) {

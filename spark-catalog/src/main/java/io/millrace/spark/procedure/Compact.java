@@ -87,6 +87,8 @@ final class Compact implements Procedure {
     } else {
       compactor.compact(strategy, buckets, options);
     }
+    // Where all writers are write-only, nothing else would free the files that were replaced.
+    compactor.expireAfterwards();
     return Procedure.done();
   }
 
