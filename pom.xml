@@ -23,6 +23,7 @@
     <module>core-storage</module>
     <module>spark-source</module>
     <module>spark-sink</module>
+    <module>structured-streaming</module>
     <module>spark-catalog</module>
     <module>bundle</module>
     <module>integration-tests</module>

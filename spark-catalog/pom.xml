@@ -26,7 +26,7 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-spark-sink</artifactId>
+      <artifactId>millrace-structured-streaming</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -121,7 +121,14 @@ class CatalogTest extends SqlTest {
     sql("CREATE OR REPLACE TABLE t AS SELECT 1 AS id");
     assertFails("DROP TABLE `t$files`", "system table");
     assertFails(
-        () -> spark.readStream().table("t").writeStream().format("noop").start(),
+        () ->
+            spark
+                .readStream()
+                .table("`t$ro`")
+                .writeStream()
+                .format("noop")
+                .start()
+                .processAllAvailable(),
         "does not support");
     assertRows("SELECT * FROM t", "1");
   }

@@ -76,11 +76,15 @@ class RowChangeTest extends SqlTest {
   @Test
   void aConditionThatIsPartlyOnPartitionsDeletesOnlyItsRows() {
     sql(
-        "CREATE TABLE t (id INT, cam STRING) PARTITIONED BY (cam) TBLPROPERTIES ('primary-key'='id,cam', 'bucket'='1')",
+        "CREATE TABLE t (id INT, cam CHAR(6)) PARTITIONED BY (cam) TBLPROPERTIES ('primary-key'='id,cam', 'bucket'='1')",
         "INSERT INTO t VALUES (1, 'gate'), (2, 'garage'), (3, 'roof')",
         "DELETE FROM t WHERE cam < 'h' AND levenshtein(trim(cam), 'gates') = 1",
         "UPDATE t SET cam = 'yard' WHERE id IN (SELECT max(id) FROM t)",
-        "DELETE FROM t WHERE id = 1 AND id = 2");
+        "DELETE FROM t WHERE id = 1 AND id = 2",
+        "INSERT INTO t VALUES (4, 'a'), (5, 'b'), (6, 'c')",
+        "DELETE FROM t WHERE cam = 'a'",
+        "DELETE FROM t WHERE id IN (SELECT 5)",
+        "DELETE FROM t WHERE EXISTS (SELECT * FROM t u WHERE u.id = 6 AND u.cam = t.cam)");
 
     assertRows("SELECT id, trim(cam) FROM t", "2, garage", "3, yard");
   }

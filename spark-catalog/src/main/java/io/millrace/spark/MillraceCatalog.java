@@ -10,6 +10,7 @@ import io.millrace.core.table.TableName;
 import io.millrace.core.table.Warehouse;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.procedure.Procedures;
+import io.millrace.spark.sink.PaddedDelete;
 import io.millrace.spark.source.BucketTransform;
 import io.millrace.spark.source.SparkTaskRunner;
 import io.millrace.spark.table.Definitions;
@@ -37,6 +38,7 @@ import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.catalog.functions.UnboundFunction;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 import org.apache.spark.sql.connector.expressions.Transform;
@@ -153,6 +155,15 @@ public final class MillraceCatalog
   }
 
   @Override
+  public Table loadTable(Identifier ident, Set<TableWritePrivilege> privileges)
+      throws NoSuchTableException {
+    if (privileges.contains(TableWritePrivilege.DELETE)) {
+      PaddedDelete.install(SparkSession.active());
+    }
+    return loadTable(ident);
+  }
+
+  @Override
   public Table loadTable(Identifier ident, String version) throws NoSuchTableException {
     return load(ident, Travel.toVersion(version));
   }
@@ -204,8 +215,8 @@ public final class MillraceCatalog
     if (ident.namespace().length != 1) {
       throw new NoSuchTableException(ident);
     }
-    warehouse()
-        .findTable(named().dataTableName(ident))
+    named()
+        .findTable(ident)
         .orElseThrow(() -> new NoSuchTableException(ident))
         .alter(
             SchemaChanges.of(named().qualifiedName(ident), changes),

@@ -28,7 +28,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * </pre>
  *
  * <p>Spark tells a {@link TableProvider} neither the save mode nor whether it is about to read or
- * to write. So the tables that this one gives cannot be written, which makes Spark turn to the
+ * to write. So the tables that this one gives take no batch write, which makes Spark turn to the
  * older {@link CreatableRelationProvider} with all that creating a table needs. The rows themselves
  * then take the same write path as in SQL.
  */

@@ -2,11 +2,12 @@ package io.millrace.spark;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.options.Options;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.TableDefinition;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.Names;
 import io.millrace.spark.table.SparkTable;
-import io.millrace.spark.table.Travel;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,8 +43,17 @@ record NamedTarget(NamedWarehouse catalog, Identifier ident, Options options) im
   }
 
   @Override
-  public Optional<SupportsRead> find() {
-    return catalog.find(ident, Travel.of(options));
+  public Table create(TableDefinition definition) {
+    return catalog
+        .warehouse()
+        .createTable(catalog.dataTableName(ident), definition)
+        .or(() -> catalog.findTable(ident))
+        .orElseThrow(this::missing);
+  }
+
+  @Override
+  public Optional<SupportsRead> find(Options travel) {
+    return catalog.find(ident, travel);
   }
 
   @Override

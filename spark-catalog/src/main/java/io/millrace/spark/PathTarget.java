@@ -6,8 +6,8 @@ import io.millrace.core.fs.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.table.Creation;
 import io.millrace.core.table.Table;
+import io.millrace.core.table.TableDefinition;
 import io.millrace.spark.table.SparkTable;
-import io.millrace.spark.table.Travel;
 import java.util.Optional;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
@@ -19,8 +19,15 @@ record PathTarget(Location location, Options options) implements Target {
   }
 
   @Override
-  public Optional<SupportsRead> find() {
-    return open().map(table -> new SparkTable(table.name(), table, Travel.of(options)));
+  public Table create(TableDefinition definition) {
+    return Table.create(Storage.at(location), location, location.text(), definition)
+        .or(this::open)
+        .orElseThrow(this::missing);
+  }
+
+  @Override
+  public Optional<SupportsRead> find(Options travel) {
+    return open().map(table -> new SparkTable(table.name(), table, travel));
   }
 
   @Override

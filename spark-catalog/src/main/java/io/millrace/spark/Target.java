@@ -2,14 +2,26 @@ package io.millrace.spark;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.StreamOptions;
+import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.table.TableDefinition;
 import io.millrace.spark.catalog.Locations;
+import io.millrace.spark.system.SystemTable;
+import io.millrace.spark.table.SparkTable;
+import io.millrace.spark.table.Travel;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.Table;
 
 /** The table that {@code load} or {@code save} names. It need not exist. */
 sealed interface Target permits PathTarget, NamedTarget {
   String PATH_OPTION = "path";
+  Set<String> STREAM_STARTS =
+      Set.of(
+          TimeTravelOptions.SNAPSHOT_ID.key(),
+          TimeTravelOptions.TIMESTAMP.key(),
+          TimeTravelOptions.TIMESTAMP_MILLIS.key());
 
   /** Text with no slash is a table's name if it leads to a Millrace catalog, and else a path. */
   static Target of(Options options) {
@@ -26,7 +38,13 @@ sealed interface Target permits PathTarget, NamedTarget {
     return named.orElseGet(() -> new PathTarget(Locations.qualify(text), options));
   }
 
-  Optional<SupportsRead> find();
+  Options options();
+
+  /** The table at the version that {@code travel} names. */
+  Optional<SupportsRead> find(Options travel);
+
+  /** Creates the table, or gives the one that is there. */
+  io.millrace.core.table.Table create(TableDefinition definition);
 
   void save(Save save);
 
@@ -34,6 +52,22 @@ sealed interface Target permits PathTarget, NamedTarget {
   MillraceException missing();
 
   default Table load() {
-    return find().<Table>map(ReadOnlyTable::new).orElseGet(MissingTable::new);
+    Options travel = Travel.of(options());
+    Optional<SupportsRead> found;
+    try {
+      found = find(travel);
+    } catch (MillraceException noSuchVersion) {
+      // A stream may begin before the first commit, and outlives its start. A batch scan fails
+      // anew.
+      if (!travel.asMap().keySet().stream().allMatch(STREAM_STARTS::contains)) {
+        throw noSuchVersion;
+      }
+      travel = Options.EMPTY;
+      found = find(travel);
+    }
+    if (options().get(StreamOptions.WITH_KINDS) && found.orElse(null) instanceof SparkTable table) {
+      found = Optional.of(SystemTable.of(table.name(), "audit_log", table.stored(), travel));
+    }
+    return found.<Table>map(LoadedTable::new).orElseGet(() -> new MissingTable(this, options()));
   }
 }

@@ -25,7 +25,7 @@ public final class Barrier {
       String table,
       TableSchema schema) {
     CommitTarget target = new CommitTarget(storage, root, branchRoot, table, schema, current -> {});
-    PendingCommit pending = new PendingCommit(target);
+    PendingCommit pending = new PendingCommit(target, null);
     Snapshot barrier =
         pending.prepare(Change.compaction(List.of(), DeletionVectors.NONE), base, schema);
     SnapshotStore snapshots = target.snapshots();

@@ -8,13 +8,19 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Commits changes to one table. A commit is the creation of the next snapshot file; whoever loses
  * the race for it checks its change against the winner's and tries again. Thread-safe.
  */
 public final class Committer {
+  private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
+
   private final CommitTarget target;
+  private final @Nullable Transaction transaction;
 
   /**
    * Prepares to commit files that were written with {@code schema}.
@@ -28,10 +34,11 @@ public final class Committer {
       String tableName,
       TableSchema schema,
       Consumer<TableSchema> requireWritable) {
-    this(new CommitTarget(storage, root, branchRoot, tableName, schema, requireWritable));
+    this(new CommitTarget(storage, root, branchRoot, tableName, schema, requireWritable), null);
   }
 
-  private Committer(CommitTarget target) {
+  private Committer(CommitTarget target, @Nullable Transaction transaction) {
+    this.transaction = transaction;
     this.target = target;
   }
 
@@ -45,7 +52,13 @@ public final class Committer {
             target.name(),
             target.schema(),
             pending,
-            target.requireWritable()));
+            target.requireWritable()),
+        transaction);
+  }
+
+  /** A committer that commits nothing if the table has the transaction already. */
+  public Committer once(Transaction next) {
+    return new Committer(target, next);
   }
 
   /**
@@ -53,7 +66,7 @@ public final class Committer {
    * CommitUnknownException} the table is as it was, and the caller may delete its data files.
    */
   public Optional<Snapshot> commit(Proposal proposal) {
-    PendingCommit pending = new PendingCommit(target);
+    PendingCommit pending = new PendingCommit(target, transaction);
     Optional<Snapshot> committed;
     try {
       committed = race(proposal, pending);
@@ -64,6 +77,7 @@ public final class Committer {
       throw e;
     }
     pending.deleteUnusedFiles(committed.isPresent());
+    committed.ifPresent(this::leaveReceipt);
     return committed;
   }
 
@@ -77,6 +91,23 @@ public final class Committer {
     return LiveSummary.of(target, target.snapshots().latest().orElse(null)).maxSequence() + 1;
   }
 
+  // Without it the snapshot still tells, and Millrace's expiry leaves the receipt.
+  private void leaveReceipt(Snapshot snapshot) {
+    try {
+      transactions().remember(snapshot);
+    } catch (RuntimeException e) {
+      LOG.warn(
+          "Committed snapshot {} of table {}, but left no receipt",
+          snapshot.id(),
+          target.name(),
+          e);
+    }
+  }
+
+  private TransactionLog transactions() {
+    return new TransactionLog(target.storage(), target.branchRoot());
+  }
+
   private Optional<Snapshot> race(Proposal proposal, PendingCommit pending) {
     Backoff backoff = new Backoff(target.name(), target.schema().options());
     while (true) {
@@ -85,6 +116,14 @@ public final class Committer {
       Optional<PendingSchema> unpublished = target.stillPending();
       Snapshot next;
       try {
+        if (transaction != null && transactions().covers(transaction, base.orElse(null))) {
+          LOG.warn(
+              "Skipped a write to table {}, which has had version {} of application '{}' or a later one",
+              target.name(),
+              transaction.version(),
+              transaction.application());
+          return Optional.empty();
+        }
         Change change = proposal.on(base.orElse(null));
         if (change.isEmpty() && unpublished.isEmpty()) {
           return Optional.empty();

@@ -30,8 +30,7 @@ record LiveSummary(long maxSequence, long totalBuckets) {
     }
     String sequence = snapshot.properties().getOrDefault(MAX_SEQUENCE, "");
     String buckets = snapshot.properties().getOrDefault(TOTAL_BUCKETS, "");
-    // Another engine might copy the properties without keeping them true.
-    if (PendingCommit.WRITER.equals(snapshot.commit().writerVersion())
+    if (snapshot.isByMillrace()
         && NUMBER.matcher(sequence).matches()
         && NUMBER.matcher(buckets).matches()) {
       return new LiveSummary(Long.parseLong(sequence), Long.parseLong(buckets));

@@ -10,5 +10,11 @@ public enum Operation {
   MERGE,
   CREATE_TABLE_AS_SELECT,
   REPLACE_TABLE_AS_SELECT,
-  CREATE_OR_REPLACE_TABLE_AS_SELECT
+  CREATE_OR_REPLACE_TABLE_AS_SELECT,
+  RESCALE;
+
+  /** The format has no name for a rescale. */
+  String storedName() {
+    return (this == RESCALE ? OVERWRITE : this).name();
+  }
 }

@@ -14,6 +14,7 @@ import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.plan.LiveFiles;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One change on its way into a table: builds its snapshot anew on each base that it meets. */
 final class PendingCommit {
-  static final String WRITER = "millrace";
 
   /** The format's mark of a batch job, whose user is never seen again. */
   private static final long BATCH_IDENTIFIER = Long.MAX_VALUE;
@@ -35,7 +35,8 @@ final class PendingCommit {
 
   private final CommitTarget target;
   private final CommitFiles files;
-  private final String user = UUID.randomUUID().toString();
+  private final String user;
+  private final long identifier;
   private final List<ManifestEntry> replaced = new ArrayList<>();
   private final List<ManifestEntry> rewritten = new ArrayList<>();
   // The new rows as they were proposed, and as they are numbered now.
@@ -43,7 +44,9 @@ final class PendingCommit {
   private List<ManifestEntry> fresh = List.of();
   private int renumberings;
 
-  PendingCommit(CommitTarget target) {
+  PendingCommit(CommitTarget target, @Nullable Transaction transaction) {
+    user = transaction == null ? UUID.randomUUID().toString() : transaction.user();
+    identifier = transaction == null ? BATCH_IDENTIFIER : transaction.version();
     this.target = target;
     files = new CommitFiles(target);
   }
@@ -70,6 +73,14 @@ final class PendingCommit {
     String index = nextIndex(change, live, base, currentSchema);
     Snapshot.ListFile delta = files.writeDelta(entries);
     Snapshot.Counts counts = counts(change, base);
+    Map<String, String> properties =
+        new HashMap<>(summary == null ? Map.of() : summary.after(entries, counts).toProperties());
+    if (base != null) {
+      properties.put(Snapshot.PARENT, base.fingerprint());
+    }
+    if (change.operation() == Operation.RESCALE) {
+      properties.put(Snapshot.MOVES_ROWS, "true");
+    }
     return new Snapshot(
         base == null ? 1 : base.id() + 1,
         UUID.randomUUID().toString(),
@@ -78,14 +89,14 @@ final class PendingCommit {
             files.writeBase(base), delta, files.writeChangelog(change.changelog()), index),
         new Snapshot.Commit(
             user,
-            BATCH_IDENTIFIER,
+            identifier,
             change.kind(),
             Math.max(System.currentTimeMillis(), base == null ? 0 : base.commit().timeMillis()),
-            change.operation() == null ? null : change.operation().name(),
-            WRITER),
+            change.operation() == null ? null : change.operation().storedName(),
+            Snapshot.MILLRACE),
         counts,
         inherited(base, currentSchema),
-        summary == null ? Map.of() : summary.after(entries, counts).toProperties());
+        properties);
   }
 
   /** To be called once the outcome is sure. */

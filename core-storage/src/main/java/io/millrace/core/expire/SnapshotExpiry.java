@@ -1,5 +1,6 @@
 package io.millrace.core.expire;
 
+import io.millrace.core.commit.TransactionLog;
 import io.millrace.core.fs.StorageException;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestFile;
@@ -79,6 +80,7 @@ public final class SnapshotExpiry {
     if (keepsChanges) {
       history.changelogs().publish(oldest);
     }
+    new TransactionLog(history.storage(), history.branchRoot()).remember(oldest);
     history.expiring().overwrite(oldest);
     snapshots.delete(oldest.id());
     if (snapshots.find(oldest.id() + 1).isEmpty() && newestAfter(oldest).isEmpty()) {

@@ -1,6 +1,7 @@
 package io.millrace.core.metadata;
 
 import java.io.Serializable;
+import java.util.Comparator;
 
 /**
  * One bucket of one partition: the unit within which keys merge.
@@ -8,4 +9,10 @@ import java.io.Serializable;
  * @param number 0 in an append table without buckets
  * @param total the partition's bucket count when the files were written; negative if not fixed
  */
-public record Bucket(BinaryRow partition, int number, int total) implements Serializable {}
+public record Bucket(BinaryRow partition, int number, int total) implements Serializable {
+  /** By the typed values of the partition, and then by number. */
+  public static Comparator<Bucket> order(TableSchema schema) {
+    return Comparator.comparing(Bucket::partition, BinaryRow.comparator(schema.partitionFields()))
+        .thenComparingInt(Bucket::number);
+  }
+}

@@ -14,6 +14,8 @@ public final class ConsumerStore {
   /** Paimon overwrites these files in place, so a read can meet one that is half written. */
   private static final int READ_ATTEMPTS = 5;
 
+  private static final String NEEDS_STATE = "millrace.needs-state";
+
   private final NamedFiles files;
 
   public ConsumerStore(Storage storage, Location root) {
@@ -23,14 +25,29 @@ public final class ConsumerStore {
   /** The next snapshot that each consumer will read, in the order of their ids. */
   public Map<String, Long> nextSnapshots() {
     Map<String, Long> positions = new TreeMap<>();
-    files.list().forEach((id, file) -> read(file).ifPresent(next -> positions.put(id, next)));
+    files
+        .list()
+        .forEach(
+            (id, file) ->
+                read(file).ifPresent(progress -> positions.put(id, progress.nextSnapshot)));
     return positions;
   }
 
+  public Optional<Progress> find(String id) {
+    return Optional.ofNullable(files.list().get(id)).flatMap(this::read);
+  }
+
   public void save(String id, long nextSnapshot) {
+    save(id, new Progress(nextSnapshot, false));
+  }
+
+  public void save(String id, Progress progress) {
+    String state = progress.needsState ? ",\"%s\":true".formatted(NEEDS_STATE) : "";
     files
         .storage()
-        .overwrite(files.child(id), ("{\"nextSnapshot\":" + nextSnapshot + "}").getBytes(UTF_8));
+        .overwrite(
+            files.child(id),
+            ("{\"nextSnapshot\":" + progress.nextSnapshot + state + "}").getBytes(UTF_8));
   }
 
   /** False if there is no such consumer. */
@@ -50,10 +67,15 @@ public final class ConsumerStore {
             });
   }
 
-  private Optional<Long> read(Storage.Entry file) {
+  private Optional<Progress> read(Storage.Entry file) {
     for (int attempt = 1; ; attempt++) {
       try {
-        return files.read(file).map(json -> json.number("nextSnapshot"));
+        return files
+            .read(file)
+            .map(
+                json ->
+                    new Progress(
+                        json.number("nextSnapshot"), json.node().path(NEEDS_STATE).asBoolean()));
       } catch (StorageException e) {
         if (attempt == READ_ATTEMPTS) {
           throw e;
@@ -61,4 +83,11 @@ public final class ConsumerStore {
       }
     }
   }
+
+  /**
+   * Where a consumer stands.
+   *
+   * @param needsState whether it has yet to read that snapshot's whole state, not just its changes
+   */
+  public record Progress(long nextSnapshot, boolean needsState) {}
 }

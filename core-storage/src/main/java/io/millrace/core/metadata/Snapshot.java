@@ -21,8 +21,42 @@ public record Snapshot(
     Map<String, String> properties)
     implements Serializable {
 
+  /** The {@code writerVersion} of Millrace's commits. */
+  public static final String MILLRACE = "millrace";
+
+  /** The property in which they name the {@link #fingerprint} of the commit before. */
+  public static final String PARENT = "millrace.parent";
+
+  /** The property of an overwrite that changes no row. */
+  public static final String MOVES_ROWS = "millrace.only-moves-rows";
+
   public Snapshot {
     properties = Map.copyOf(properties);
+  }
+
+  /** Tells this commit from any other with the same id. */
+  public String fingerprint() {
+    return manifests.delta.name;
+  }
+
+  /** Another engine might copy Millrace's properties without keeping them true. */
+  public boolean isByMillrace() {
+    return MILLRACE.equals(commit.writerVersion);
+  }
+
+  /** Whether this commit was made on top of one. Where it names no parent, only its counts tell. */
+  public boolean follows(String parentFingerprint, @Nullable Long parentTotal) {
+    if (isByMillrace() && properties.containsKey(PARENT)) {
+      return parentFingerprint.equals(properties.get(PARENT));
+    }
+    return parentTotal == null
+        || counts.total == null
+        || counts.delta == null
+        || counts.total - counts.delta == parentTotal;
+  }
+
+  public boolean onlyMovesRows() {
+    return isByMillrace() && properties.containsKey(MOVES_ROWS);
   }
 
   /** What a commit did to the table's rows. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
+import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -39,8 +40,28 @@ public final class SnapshotStore {
 
   /** The copies of expired snapshots whose files are still being deleted. */
   public static SnapshotStore ofExpiring(Storage storage, Location root) {
+    return ofCopies(storage, root, "expiring");
+  }
+
+  /** Copies of snapshots in one of Millrace's own directories. */
+  public static SnapshotStore ofCopies(Storage storage, Location root, String directory) {
     return new SnapshotStore(
-        new NumberedFiles(storage, TablePaths.own(root, "expiring"), "snapshot-"));
+        new NumberedFiles(storage, TablePaths.own(root, directory), "snapshot-"));
+  }
+
+  /** False only if there has been no commit. It lists nothing. */
+  public boolean mayExist() {
+    return storage.exists(files.directory());
+  }
+
+  /** The highest id that a listing has, for copies, which have no hints. */
+  public Optional<Snapshot> lastListed() {
+    return files.last(Comparator.naturalOrder()).map(SnapshotJson::read);
+  }
+
+  /** Stores a copy durably, unless there is one. This is no commit. */
+  public void keep(Snapshot snapshot) {
+    storage.putIfAbsent(files.file(snapshot.id()), SnapshotJson.write(snapshot));
   }
 
   /** Lists the ids, in ascending order. */
@@ -54,9 +75,7 @@ public final class SnapshotStore {
   }
 
   public Optional<Snapshot> latest() {
-    return hinted(LATEST, 1)
-        .or(() -> files.last(Comparator.naturalOrder()))
-        .map(SnapshotJson::read);
+    return hinted(LATEST, 1).map(SnapshotJson::read).or(this::lastListed);
   }
 
   public Optional<Snapshot> earliest() {
@@ -112,7 +131,7 @@ public final class SnapshotStore {
     if (!storage.putIfAbsent(files.file(snapshot.id()), SnapshotJson.write(snapshot))) {
       return false;
     }
-    if (hadExpired(snapshot.id())) {
+    if (hadExpired(snapshot)) {
       delete(snapshot.id());
       return false;
     }
@@ -122,13 +141,22 @@ public final class SnapshotStore {
 
   /**
    * Whether an id was free only because a stalled writer's rivals had used it and expired it.
-   * Expiry deletes a snapshot before it moves the hint, so a file below the hint came afterwards.
+   * Expiry goes in order, so the id before is then gone too, and the next is gone or follows
+   * another commit.
    */
-  private boolean hadExpired(long id) {
-    return readHint(files.directory().child(EARLIEST)).filter(earliest -> earliest > id).isPresent()
-        && !storage.exists(files.file(id - 1))
-        && ids().stream().anyMatch(other -> other > id)
-        && storage.exists(files.file(id));
+  private boolean hadExpired(Snapshot published) {
+    long id = published.id();
+    if (storage.exists(files.file(id - 1)) || ids().stream().noneMatch(other -> other > id)) {
+      return false;
+    }
+    Optional<Snapshot> next = find(id + 1);
+    if (next.isEmpty() && !storage.exists(files.file(id))) {
+      throw StorageException.failed(
+          "confirm", files.file(id), new IOException("it has expired already"));
+    }
+    return next.filter(
+            successor -> successor.follows(published.fingerprint(), published.counts().total()))
+        .isEmpty();
   }
 
   /** Stores a snapshot in place of any with its id. This is no commit. */
@@ -183,7 +211,7 @@ public final class SnapshotStore {
   private void restore(Snapshot snapshot) {
     Optional<Snapshot> stored = find(snapshot.id());
     if (stored.isEmpty()) {
-      storage.putIfAbsent(files.file(snapshot.id()), SnapshotJson.write(snapshot));
+      keep(snapshot);
     } else if (!stored.get().manifests().equals(snapshot.manifests())) {
       overwrite(snapshot);
     }

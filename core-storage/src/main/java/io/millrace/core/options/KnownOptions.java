@@ -26,6 +26,7 @@ public final class KnownOptions {
               ParquetOptions.class,
               ReadOptions.class,
               SplitOptions.class,
+              StreamOptions.class,
               StatsOptions.class,
               TimeTravelOptions.class,
               WriteOptions.class)
@@ -40,7 +41,10 @@ public final class KnownOptions {
   /** The option with this present or earlier key, in any letter case. */
   public static Optional<Option<?>> find(String key) {
     String normal = OptionType.normalize(key);
-    return ALL.stream().filter(option -> hasKey(option, normal)).findFirst();
+    return ALL.stream()
+        .filter(
+            option -> option.key().equalsIgnoreCase(normal) || option.oldKeys().contains(normal))
+        .findFirst();
   }
 
   /** Whether a key names a known option only once its case or spaces are mended. */

@@ -49,6 +49,22 @@ public final class WriteOptions {
           "0",
           "Kept by Millrace: the schema with which the table was last replaced.");
 
+  public static final Option<String> APPLICATION =
+      Option.optional(
+          "txnAppId",
+          OptionType.TEXT,
+          "Names the application of a write that must not be committed twice.");
+  public static final Option<Long> APPLICATION_VERSION =
+      Option.optional(
+          "txnVersion",
+          OptionType.LONG,
+          "Numbers that write. It is skipped if the table has this version or a later one.");
+  public static final Option<String> OPERATION_COLUMN =
+      Option.optional(
+          "write.operation-column",
+          OptionType.TEXT,
+          "A column of a stream that gives each row's kind, and is not stored.");
+
   private WriteOptions() {}
 
   /** Schemas and snapshots with a lower schema id are those of a table that was replaced. */

@@ -28,6 +28,10 @@ final class BucketPlan {
     this.directory = paths.bucketDirectory(bucket);
   }
 
+  Bucket bucket() {
+    return bucket;
+  }
+
   void add(ManifestEntry entry, boolean mayMatch, @Nullable DeletionVector vector) {
     if (entry.bucket().total() != bucket.total()) {
       // No one count says which keys the bucket holds.

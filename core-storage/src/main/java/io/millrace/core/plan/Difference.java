@@ -28,11 +28,15 @@ import org.jspecify.annotations.Nullable;
 record Difference(TableSchema schema, Location table, boolean withRemovals) {
   /** Takes each state as one section for each file. */
   List<Section> sections(List<Section> before, List<Section> after) {
-    return schema.hasPrimaryKey() ? byKey(before, after) : byFile(before, after);
+    if (!schema.hasPrimaryKey()) {
+      return byFile(before, after);
+    }
+    requireSameBucketCounts(before, after);
+    return byKey(before, after);
   }
 
-  private List<Section> byKey(List<Section> before, List<Section> after) {
-    requireSameBucketCounts(before, after);
+  /** A key that has moved to another bucket is gone from the one, and then new in the other. */
+  List<Section> byKey(List<Section> before, List<Section> after) {
     Map<Bucket, List<PlannedFile>> buckets = new LinkedHashMap<>();
     gather(before, PlannedFile.Side.BEFORE, buckets);
     gather(after, PlannedFile.Side.AFTER, buckets);

@@ -20,14 +20,21 @@ import java.util.function.LongFunction;
 /**
  * Plans a scan as {@link ScanPlanner} does, but has tasks read the manifests and make the splits.
  * The caller reads only the manifest lists, and gets the splits back packed.
+ *
+ * @param lowestLevel files below it are left out
  */
 public record DistributedPlanner(
-    Storage storage, Location root, TableSchema readSchema, Schemas schemasById)
+    Storage storage, Location root, TableSchema readSchema, Schemas schemasById, int lowestLevel)
     implements Serializable {
   /** Fewer entries are not worth a task; more would take much of an executor's memory. */
   private static final long MIN_SHARE_ENTRIES = 20_000;
 
   private static final long MAX_SHARE_ENTRIES = 150_000;
+
+  public DistributedPlanner(
+      Storage storage, Location root, TableSchema readSchema, Schemas schemasById) {
+    this(storage, root, readSchema, schemasById, 0);
+  }
 
   /** Plans the scan for {@code parallelism} cores. */
   public ScanPlan plan(Snapshot snapshot, Predicate filter, int parallelism, TaskRunner runner) {
@@ -48,7 +55,8 @@ public record DistributedPlanner(
     // An executor's memory is for data, and it will hardly meet the same manifest again.
     Options uncached = readSchema.options().with(Map.of(ManifestOptions.CACHE.key(), "false"));
     DistributedPlanner remote =
-        new DistributedPlanner(storage, root, readSchema.withOptions(uncached), schemasById);
+        new DistributedPlanner(
+            storage, root, readSchema.withOptions(uncached), schemasById, lowestLevel);
     List<ShareTask> tasks =
         shares.stream()
             .map(
@@ -88,7 +96,8 @@ public record DistributedPlanner(
     @Override
     public ScanPlan call() {
       ScanPlan plan =
-          new ScanPlanner(table.storage, table.root, table.readSchema, table.schemasById)
+          new ScanPlanner(
+                  table.storage, table.root, table.readSchema, table.schemasById, table.lowestLevel)
               .plan(snapshot, share, filter, parallelism);
       return new ScanPlan(
           Split.packed(plan.splits()),

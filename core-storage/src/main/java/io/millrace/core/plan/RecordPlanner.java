@@ -86,15 +86,16 @@ public final class RecordPlanner {
     BiPredicate<FileFilter, DataFile> needed =
         readSchema.hasPrimaryKey() ? FileFilter::keysMayMatch : FileFilter::mayMatch;
     List<ManifestFile> listed = manifests.dataManifests(after);
-    List<Section> old =
-        before == null
-            ? List.of()
-            : eachAlone(manifests.dataManifests(before), vectors(before), needed);
+    List<Section> old = before == null ? List.of() : eachAlone(before, needed);
     Difference difference = new Difference(readSchema, paths.root(), withRemovals);
     return pack(
         difference.sections(old, eachAlone(listed, vectors(after), needed)),
         listed,
         totalRows(after));
+  }
+
+  List<Section> eachAlone(Snapshot state, BiPredicate<FileFilter, DataFile> needed) {
+    return eachAlone(manifests.dataManifests(state), vectors(state), needed);
   }
 
   private List<Section> eachAlone(

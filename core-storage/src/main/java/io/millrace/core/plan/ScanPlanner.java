@@ -31,6 +31,7 @@ public final class ScanPlanner {
   private final ManifestStore manifests;
   private final TablePaths paths;
   private final TableSchema readSchema;
+  private final int lowestLevel;
   private final LongFunction<TableSchema> schemasById;
 
   public ScanPlanner(
@@ -38,6 +39,17 @@ public final class ScanPlanner {
       Location root,
       TableSchema readSchema,
       LongFunction<TableSchema> schemasById) {
+    this(storage, root, readSchema, schemasById, 0);
+  }
+
+  /** Leaves out the files below a level. */
+  ScanPlanner(
+      Storage storage,
+      Location root,
+      TableSchema readSchema,
+      LongFunction<TableSchema> schemasById,
+      int lowestLevel) {
+    this.lowestLevel = lowestLevel;
     this.manifests = new ManifestStore(storage, root, readSchema);
     this.paths = new TablePaths(root, readSchema);
     this.readSchema = readSchema;
@@ -93,7 +105,7 @@ public final class ScanPlanner {
           Bucket bucket = entry.bucket();
           DataFile file = entry.file();
           // Rows in a negative bucket are postponed: no part of the table until they are compacted.
-          if (bucket.number() < 0 || file.rowCount() == 0) {
+          if (bucket.number() < 0 || file.rowCount() == 0 || file.level() < lowestLevel) {
             return;
           }
           FileFilter fileFilter =
@@ -110,7 +122,9 @@ public final class ScanPlanner {
                 .add(entry, mayMatch, vectors.find(file).orElse(null));
           }
         });
-    return buckets.values();
+    return buckets.values().stream()
+        .sorted(Comparator.comparing(BucketPlan::bucket, Bucket.order(readSchema)))
+        .toList();
   }
 
   /** A bucket's files merge with each other, whatever bucket count they were written under. */

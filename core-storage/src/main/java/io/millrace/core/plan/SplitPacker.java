@@ -6,6 +6,10 @@ import io.millrace.core.options.SplitOptions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Divides sections among splits of equal size, keeping their order. The sections are laid end to
@@ -66,6 +70,33 @@ final class SplitPacker {
     }
     finish(current, splits);
     return splits;
+  }
+
+  /** Keeps the sections of one group in one split, and neighbouring groups together. */
+  <G> List<Split> packTogether(
+      List<Section> sections,
+      Function<Section, G> groupOf,
+      Comparator<G> groupOrder,
+      int parallelism) {
+    Map<G, Double> weights = new TreeMap<>(groupOrder);
+    sections.forEach(
+        section -> weights.merge(groupOf.apply(section), weight(section), Double::sum));
+    double total = sections.stream().mapToDouble(this::weight).sum();
+    double share = total / (double) splitCount(sections, total, parallelism);
+    Map<G, Long> splitOf = new TreeMap<>(groupOrder);
+    double start = 0;
+    for (Map.Entry<G, Double> group : weights.entrySet()) {
+      splitOf.put(group.getKey(), (long) ((start + group.getValue() / 2) / share));
+      start += group.getValue();
+    }
+    return sections.stream()
+        .collect(
+            Collectors.groupingBy(
+                section -> splitOf.get(groupOf.apply(section)), TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(Split::new)
+        .toList();
   }
 
   /** Up to one split for each core while they are worth a task; beyond that, whole rounds. */

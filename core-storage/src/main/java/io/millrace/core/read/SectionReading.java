@@ -10,6 +10,7 @@ import io.millrace.core.vector.BatchReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -52,11 +53,16 @@ final class SectionReading {
     return releasingOnFailure(
         () -> {
           List<MergeInput> inputs = withinCuts();
-          if (needsNoMerge()) {
+          if (files.size() == 1) {
             MergeInput only = inputs.get(0);
             RoaringBitmap rows = RowFilter.nominate(only.file(), spec.filter(), only.rows());
             metrics.addRowsSkipped(only.rows().getLongCardinality() - rows.getLongCardinality());
-            return new FileScan(only.file(), rows, spec.columns(), spec.batchSize());
+            Function<List<Field>, BatchReader> scan =
+                columns -> new FileScan(only.file(), rows, columns, spec.batchSize());
+            // Not by a merge, which would join the records of a changelog that share a key.
+            return needsNoMerge()
+                ? scan.apply(spec.columns())
+                : Additions.over(spec.columns(), scan);
           }
           return merge(inputs, false, false);
         });

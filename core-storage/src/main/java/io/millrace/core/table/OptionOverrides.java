@@ -15,6 +15,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.OrcOptions;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.options.SplitOptions;
+import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.options.WriteOptions;
 import java.util.LinkedHashMap;
@@ -35,7 +36,12 @@ final class OptionOverrides {
           IncrementalOptions.TAGS_AS_SNAPSHOTS.key(),
           ManifestOptions.CACHE.key(),
           SplitOptions.DEDICATED_GENERATION.key(),
-          "source.split.");
+          "source.split.",
+          "read.stream.",
+          "streaming-read-",
+          StreamOptions.WITH_KINDS.key(),
+          StreamOptions.CONSUMER.key(),
+          StreamOptions.IGNORE_CONSUMER.key());
 
   /** Those that change how new files are made, but not what they mean. */
   private static final List<String> OF_WRITES =
@@ -49,6 +55,9 @@ final class OptionOverrides {
           WriteOptions.WRITE_ONLY.key(),
           WriteOptions.OVERWRITE_UPGRADE.key(),
           WriteOptions.MERGE_SCHEMA.key(),
+          WriteOptions.APPLICATION.key(),
+          WriteOptions.APPLICATION_VERSION.key(),
+          WriteOptions.OPERATION_COLUMN.key(),
           ReadOptions.BATCH_SIZE.key(),
           ReadOptions.MAX_OPEN_RUNS.key());
 

@@ -7,10 +7,13 @@ import io.millrace.core.bucket.DynamicBuckets;
 import io.millrace.core.bucket.Placement;
 import io.millrace.core.commit.Change;
 import io.millrace.core.commit.CommitUnknownException;
+import io.millrace.core.commit.Committer;
 import io.millrace.core.commit.IndexChange;
 import io.millrace.core.commit.Proposal;
 import io.millrace.core.commit.Renumberer;
+import io.millrace.core.commit.Transaction;
 import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.deletion.Mask;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
@@ -49,6 +52,7 @@ final class PendingFiles {
   private final FileTarget target;
   private final NewFiles written;
   private final long firstSequence;
+  private final @Nullable Transaction transaction;
   private final TaskRunner runner;
   private final Renumberer renumberer = this::merge;
   private final List<ManifestEntry> own = new ArrayList<>();
@@ -58,7 +62,13 @@ final class PendingFiles {
   private @Nullable Change proposed;
 
   PendingFiles(
-      Table table, FileTarget target, NewFiles written, long firstSequence, TaskRunner runner) {
+      Table table,
+      FileTarget target,
+      NewFiles written,
+      long firstSequence,
+      @Nullable Transaction transaction,
+      TaskRunner runner) {
+    this.transaction = transaction;
     this.table = table;
     this.target = target;
     this.written = written;
@@ -92,13 +102,21 @@ final class PendingFiles {
   Optional<Snapshot> commit(Proposal proposal) {
     Optional<Snapshot> committed;
     try {
-      committed = table.committer().commit(base -> remember(proposal.on(base)));
+      Committer committer =
+          transaction == null ? table.committer() : table.committer().once(transaction);
+      committed = committer.commit(base -> remember(proposal.on(base)));
     } catch (CommitUnknownException e) {
       throw e;
     } catch (RuntimeException e) {
       target.discard(own);
       discardIndexesExcept(List.of());
       throw e;
+    }
+    if (committed.isEmpty()) {
+      target.discard(own);
+      discardIndexesExcept(List.of());
+      finishEarlierUpkeep();
+      return committed;
     }
     Change change = requireNonNull(proposed);
     Set<String> used =
@@ -107,12 +125,35 @@ final class PendingFiles {
             .collect(Collectors.toSet());
     target.discard(own.stream().filter(entry -> !used.contains(entry.file().name())).toList());
     discardIndexesExcept(change.index().hashIndexes());
-    if (committed.isPresent()) {
-      Set<Bucket> buckets =
-          change.entries().stream().map(ManifestEntry::bucket).collect(Collectors.toSet());
-      Upkeep.afterWrite(table, target.schema().options(), buckets, runner);
-    }
+    keepUp(
+        Stream.concat(
+            change.entries().stream().map(ManifestEntry::bucket),
+            change.index().masks().stream().map(Mask::bucket)));
     return committed;
+  }
+
+  /** A replayed write may have died before its compaction, which a changelog can be waiting for. */
+  private void finishEarlierUpkeep() {
+    if (transaction != null && !written.data().isEmpty()) {
+      table
+          .snapshots()
+          .latest()
+          .ifPresent(
+              newest ->
+                  keepUp(
+                      LiveFiles.inPartitions(
+                              table.manifests(),
+                              target.schema(),
+                              newest,
+                              written.byPartition().keySet())
+                          .stream()
+                          .map(ManifestEntry::bucket)));
+    }
+  }
+
+  private void keepUp(Stream<Bucket> touched) {
+    Upkeep.afterWrite(
+        table, target.schema().options(), touched.collect(Collectors.toSet()), runner);
   }
 
   private Change remember(Change change) {

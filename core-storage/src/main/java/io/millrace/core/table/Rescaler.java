@@ -3,6 +3,7 @@ package io.millrace.core.table;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.commit.CommitConflictException;
+import io.millrace.core.commit.Operation;
 import io.millrace.core.compact.Rebucketing;
 import io.millrace.core.compact.Strategy;
 import io.millrace.core.metadata.BinaryRow;
@@ -62,6 +63,7 @@ public record Rescaler(Table table, TaskRunner runner) {
     Set<BinaryRow> partitions =
         files.stream().map(entry -> entry.bucket().partition()).collect(Collectors.toSet());
     return Overwrite.of(partitions)
+        .by(Operation.RESCALE)
         .unchangedSince(version)
         .commit(write, new NewFiles(written, List.of()), runner);
   }

@@ -5,6 +5,7 @@ import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.types.Field;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +23,12 @@ final class StoredOptions {
           MergeOptions.ROW_KIND_FIELD,
           MergeOptions.REMOVING_SEQUENCE_GROUPS,
           MergeOptions.SEQUENCE_GROUP);
+
+  private static final List<Option<?>> OF_ONE_WRITE =
+      List.of(
+          WriteOptions.APPLICATION,
+          WriteOptions.APPLICATION_VERSION,
+          WriteOptions.OPERATION_COLUMN);
 
   private StoredOptions() {}
 
@@ -49,7 +56,11 @@ final class StoredOptions {
       }
     }
     Optional<Option<?>> known = KnownOptions.find(key);
-    if (known.isPresent()) {
+    if (known.filter(OF_ONE_WRITE::contains).isPresent()) {
+      throw new MillraceException(
+          "'%s' cannot be a property of a table. Pass it as an option of the write."
+              .formatted(key));
+    } else if (known.isPresent()) {
       return Map.entry(known.get().key(), spellValue(known.get(), known.get(), value, columns));
     }
     String normalKey = OptionType.normalize(key);

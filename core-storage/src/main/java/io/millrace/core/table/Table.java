@@ -1,6 +1,7 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.commit.CommitConflictException;
 import io.millrace.core.commit.Committer;
 import io.millrace.core.commit.PendingSchema;
 import io.millrace.core.fs.Location;
@@ -18,6 +19,7 @@ import io.millrace.core.metadata.TagStore;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
 import io.millrace.core.write.BucketCounts;
@@ -137,6 +139,13 @@ public final class Table implements Serializable {
     return new SchemaStore(storage, branchRoot);
   }
 
+  /** The schema that some files were written with. Refuses one whose files Millrace cannot read. */
+  public TableSchema fileSchema(long id) {
+    TableSchema fileSchema = schemas().read(id);
+    Refusals.requireReadableFiles(name, fileSchema);
+    return fileSchema;
+  }
+
   public TagStore tags() {
     return new TagStore(storage, branchRoot);
   }
@@ -234,6 +243,21 @@ public final class Table implements Serializable {
     return withSchema(currentSchema());
   }
 
+  /** The same, for a writer that must not go on in a table that has taken this one's place. */
+  public Table reopenedAsSame() {
+    Table current = reopened();
+    boolean isSame =
+        current.schema.equals(schema)
+            || (schemas().find(schema.id()).equals(Optional.of(schema))
+                && WriteOptions.firstSchemaId(current.schema.options())
+                    == WriteOptions.firstSchemaId(schema.options()));
+    if (!isSame) {
+      throw new CommitConflictException(
+          name, "it was dropped or replaced since the writer began", "Start the writer again.");
+    }
+    return current;
+  }
+
   /** Alters the table as a single process does. */
   public Table alter(List<SchemaChange> changes) {
     return alter(changes, TaskRunner.SEQUENTIAL);
@@ -256,7 +280,10 @@ public final class Table implements Serializable {
 
   /** Begins an insert or upsert. */
   public TableWrite newWrite(Options writeOptions) {
-    return new TableWrite(this, schemaForWrite(writeOptions), TableWrite.storedBucketCounts(this));
+    return new TableWrite(
+        this,
+        schemaForWrite(writeOptions),
+        BucketCounts.stored(manifests(), schema, snapshots().latest().orElse(null)));
   }
 
   /** Begins the write of an {@link Overwrite}, whose partitions get the present bucket count. */

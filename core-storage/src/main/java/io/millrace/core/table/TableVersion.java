@@ -95,8 +95,7 @@ public record TableVersion(
     }
     // Tasks are sent the table alone.
     Table sent = table;
-    return new DistributedPlanner(
-            table.storage(), table.location(), schema, id -> fileSchema(sent, id))
+    return new DistributedPlanner(table.storage(), table.location(), schema, sent::fileSchema)
         .plan(snapshot, filter, parallelism, runner);
   }
 
@@ -176,15 +175,8 @@ public record TableVersion(
     return DeletionVectors.of(manifests, paths(), snapshot, entry -> true);
   }
 
-  /** The schema that some files were written with. Refuses one whose files Millrace cannot read. */
   public TableSchema fileSchema(long id) {
-    return fileSchema(table, id);
-  }
-
-  private static TableSchema fileSchema(Table table, long id) {
-    TableSchema fileSchema = table.schemas().read(id);
-    Refusals.requireReadableFiles(table.name(), fileSchema);
-    return fileSchema;
+    return table.fileSchema(id);
   }
 
   public TablePaths paths() {

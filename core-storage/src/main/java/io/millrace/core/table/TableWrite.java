@@ -1,15 +1,10 @@
 package io.millrace.core.table;
 
 import io.millrace.core.commit.Operation;
-import io.millrace.core.metadata.BinaryRow;
-import io.millrace.core.metadata.Bucket;
-import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.commit.Transaction;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.options.LayoutOptions;
-import io.millrace.core.plan.LiveFiles;
-import io.millrace.core.predicate.Predicate;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.types.Field;
 import io.millrace.core.write.BucketCounts;
@@ -17,12 +12,10 @@ import io.millrace.core.write.FileTarget;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.TaskWriter;
 import java.io.Serializable;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One insert or upsert: any number of tasks write files, and then one commit publishes them all.
@@ -46,12 +39,27 @@ public final class TableWrite implements Serializable {
   private final FileTarget target;
   private final BucketCounts bucketCounts;
   private final long firstSequence;
+  private final @Nullable Transaction transaction;
 
   TableWrite(Table table, TableSchema schema, BucketCounts bucketCounts) {
     this.table = table;
     this.target = new FileTarget(table.storage(), new TablePaths(table.location(), schema), schema);
     this.bucketCounts = bucketCounts;
     this.firstSequence = schema.hasPrimaryKey() ? table.committer().nextSequenceNumber() : 0;
+    this.transaction = Transaction.of(schema.options()).orElse(null);
+  }
+
+  private TableWrite(TableWrite write, Transaction transaction) {
+    this.table = write.table;
+    this.target = write.target;
+    this.bucketCounts = write.bucketCounts;
+    this.firstSequence = write.firstSequence;
+    this.transaction = transaction;
+  }
+
+  /** The same write, whose commit does nothing if the table has the transaction already. */
+  public TableWrite once(Transaction next) {
+    return new TableWrite(this, next);
   }
 
   /** The columns of the batches to write. */
@@ -94,33 +102,6 @@ public final class TableWrite implements Serializable {
 
   /** For commits that do more than add the files. */
   PendingFiles pending(NewFiles written, TaskRunner runner) {
-    return new PendingFiles(table, target, written, firstSequence, runner);
-  }
-
-  /** Reads manifests only if the table has ever had another count. */
-  static BucketCounts storedBucketCounts(Table table) {
-    TableSchema schema = table.schema();
-    int usual = schema.options().get(LayoutOptions.BUCKET);
-    Map<BinaryRow, Integer> exceptions = new HashMap<>();
-    Snapshot newest = usual > 0 ? table.snapshots().latest().orElse(null) : null;
-    if (newest != null
-        && LongStream.rangeClosed(0, newest.schemaId())
-            .filter(id -> id != schema.id())
-            .mapToObj(table.schemas()::find)
-            .flatMap(Optional::stream)
-            .anyMatch(other -> other.options().get(LayoutOptions.BUCKET) != usual)) {
-      LiveFiles.forEach(
-          new ManifestStore(table.storage(), table.location(), schema),
-          schema,
-          newest,
-          Predicate.always(),
-          entry -> {
-            Bucket bucket = entry.bucket();
-            if (bucket.total() > 0 && bucket.total() != usual) {
-              exceptions.put(bucket.partition(), bucket.total());
-            }
-          });
-    }
-    return new BucketCounts(usual, exceptions);
+    return new PendingFiles(table, target, written, firstSequence, transaction, runner);
   }
 }

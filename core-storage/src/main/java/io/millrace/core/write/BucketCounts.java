@@ -1,8 +1,17 @@
 package io.millrace.core.write;
 
 import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.LayoutOptions;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How many buckets each partition has. One that holds files keeps the count that they were written
@@ -13,6 +22,33 @@ import java.util.Map;
 public record BucketCounts(int usual, Map<BinaryRow, Integer> exceptions) implements Serializable {
   public BucketCounts {
     exceptions = Map.copyOf(exceptions);
+  }
+
+  /**
+   * The counts of a snapshot's partitions. A rescale leaves no trace in the schemas, so this reads
+   * the manifests that the manifest lists do not show to have the usual count throughout.
+   */
+  public static BucketCounts stored(
+      ManifestStore store, TableSchema schema, @Nullable Snapshot snapshot) {
+    int usual = schema.options().get(LayoutOptions.BUCKET);
+    Map<ManifestEntry.Identity, Bucket> live = new HashMap<>();
+    if (usual > 0 && snapshot != null) {
+      store.read(
+          store.dataManifests(snapshot).stream()
+              .filter(manifest -> !Objects.equals(manifest.bounds().totalBuckets(), usual))
+              .toList(),
+          (kind, bucket) -> bucket.total() > 0 && bucket.total() != usual,
+          entry -> {
+            if (entry.kind() == ManifestEntry.Kind.ADD) {
+              live.put(entry.identity(), entry.bucket());
+            } else {
+              live.remove(entry.identity());
+            }
+          });
+    }
+    Map<BinaryRow, Integer> exceptions = new HashMap<>();
+    live.values().forEach(bucket -> exceptions.put(bucket.partition(), bucket.total()));
+    return new BucketCounts(usual, exceptions);
   }
 
   int of(BinaryRow partition) {

@@ -1,9 +1,8 @@
 package io.millrace.core.write;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.core.MillraceException;
 import io.millrace.core.fold.FoldRules;
+import io.millrace.core.merge.MergeRules;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
@@ -20,6 +19,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the rows of a key table their kinds, and drops those that the table ignores. */
@@ -28,11 +28,20 @@ final class RowKinds {
 
   private final @Nullable Field kindField;
   private final int kindColumn;
+  private final TableSchema schema;
+  // The columns that even a delete must fill.
+  private final List<Field> identifying;
   private final boolean ignoresDeletes;
   private final boolean ignoresUpdateBefore;
   private final Set<RowKind> mergeable = EnumSet.noneOf(RowKind.class);
 
   RowKinds(TableSchema schema) {
+    this.schema = schema;
+    identifying =
+        Stream.concat(
+                schema.fields(schema.primaryKeys()).stream(),
+                new MergeRules(schema).sequenceFields().stream())
+            .toList();
     Options options = schema.options();
     kindField = kindField(schema).orElse(null);
     kindColumn = kindField == null ? -1 : schema.fields().indexOf(kindField);
@@ -57,27 +66,41 @@ final class RowKinds {
 
   /** The rows that are kept, with their kinds as a last column. Changes the batch's vectors. */
   Batch label(Batch rows) {
+    if (kindField != null) {
+      return label(rows, (BytesVector) rows.column(kindColumn), kindField.name());
+    }
     LongVector kinds = new LongVector();
-    int count = rows.rowCount();
-    if (kindColumn < 0) {
-      kinds.appendRepeated(Value.ofLong(RowKind.INSERT.code()), count);
-    } else {
-      int[] kept = new int[count];
-      for (int row = 0; row < rows.rowCount(); row++) {
-        RowKind kind = parse((BytesVector) rows.column(kindColumn), row);
-        if (!isIgnored(kind)) {
-          kept[kinds.size()] = row;
-          kinds.append(requireMergeable(kind).code());
-        }
-      }
-      count = kinds.size();
-      for (Vector column : rows.columns()) {
-        column.retain(kept, count);
+    kinds.appendRepeated(Value.ofLong(RowKind.INSERT.code()), rows.rowCount());
+    return withKinds(rows, kinds);
+  }
+
+  /** The same, by the symbols in a column with the given name. */
+  Batch label(Batch rows, BytesVector symbols, String name) {
+    LongVector kinds = new LongVector();
+    int[] kept = new int[rows.rowCount()];
+    for (int row = 0; row < kept.length; row++) {
+      RowKind kind = parse(symbols, row, name);
+      if (!isIgnored(kind)) {
+        kept[kinds.size()] = row;
+        kinds.append(requireMergeable(kind).code());
       }
     }
+    rows.columns().forEach(column -> column.retain(kept, kinds.size()));
+    return withKinds(rows, kinds);
+  }
+
+  private Batch withKinds(Batch rows, LongVector kinds) {
     List<Vector> columns = new ArrayList<>(rows.columns());
+    for (int i = 0; i < columns.size(); i++) {
+      Field field = schema.fields().get(i);
+      if (!field.type().nullable()
+          && columns.get(i).mayHaveNulls()
+          && !identifying.contains(field)) {
+        columns.set(i, Blanks.fill(columns.get(i), field.type(), kinds));
+      }
+    }
     columns.add(kinds);
-    return new Batch(columns, count);
+    return new Batch(columns, kinds.size());
   }
 
   private boolean isIgnored(RowKind kind) {
@@ -97,7 +120,7 @@ final class RowKinds {
     return kind;
   }
 
-  private RowKind parse(BytesVector symbols, int row) {
+  private static RowKind parse(BytesVector symbols, int row, String name) {
     if (symbols.length(row) == 2) {
       byte sign = symbols.data()[symbols.start(row)];
       int letter = Character.toUpperCase(symbols.data()[symbols.start(row) + 1]);
@@ -110,8 +133,6 @@ final class RowKinds {
     Value found = symbols.valueAt(row);
     throw new MillraceException(
         "Column '%s' gives each row's kind, but holds %s. Use +I, -U, +U or -D."
-            .formatted(
-                requireNonNull(kindField).name(),
-                found == null ? "null" : "'" + found.toText(AtomicType.STRING) + "'"));
+            .formatted(name, found == null ? "null" : "'" + found.toText(AtomicType.STRING) + "'"));
   }
 }

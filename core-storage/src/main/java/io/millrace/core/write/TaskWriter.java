@@ -1,5 +1,7 @@
 package io.millrace.core.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.MillraceException;
 import io.millrace.core.merge.Refs;
 import io.millrace.core.metadata.DataFile;
@@ -9,6 +11,7 @@ import io.millrace.core.options.WriteOptions;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.Value;
 import io.millrace.core.vector.Batch;
+import io.millrace.core.vector.BytesVector;
 import io.millrace.core.vector.LongVector;
 import io.millrace.core.vector.Vector;
 import java.util.ArrayList;
@@ -73,6 +76,14 @@ public final class TaskWriter implements AutoCloseable {
       throw new IllegalArgumentException("Expected the columns of a key table, and the row kind");
     }
     add(rows);
+  }
+
+  /**
+   * As {@link #write}, for a key table, with each row's kind spelled in a column that is not
+   * stored.
+   */
+  public void write(Batch rows, BytesVector symbols, String symbolColumn) {
+    add(requireNonNull(kinds).label(rows, symbols, symbolColumn));
   }
 
   private void add(Batch rows) {

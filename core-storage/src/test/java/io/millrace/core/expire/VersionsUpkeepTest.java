@@ -130,6 +130,8 @@ class VersionsUpkeepTest {
             (call, file) -> {
               if (call.equals("putIfAbsent") && stalls.getAndSet(false)) {
                 t.write(2, 5);
+                // As if the process that expired them had died before it moved the hint.
+                t.table().snapshots().hintEarliest(2);
               }
             }),
         Upkept.rows(6));

@@ -188,6 +188,20 @@ class RescalerTest {
     assertThat(Tables.read(table)).hasSize(2);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {KEYED, "bucket=2;bucket-key=k"})
+  void laterWritesUseACountThatNoSchemaHas(String options) throws Exception {
+    PaimonTable paimon = PaimonTable.create(directory, options);
+    Table table = paimon.inMillrace();
+    Tables.write(table, List.of(Rows.of(0, 1, 1)));
+    rescale(table, 3);
+    rescale(table, 7);
+    Tables.write(table, List.of(Rows.of(0, 2, 2), Rows.of(1, 3, 3)));
+
+    assertThat(counts(table).values()).containsExactlyInAnyOrder(7, 2);
+    assertThat(paimon.readInPaimon()).hasSize(3);
+  }
+
   @Test
   void aWriteThatBeganBeforeConflicts() throws Exception {
     Table table = PaimonTable.create(directory, KEYED).inMillrace();

@@ -10,9 +10,13 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,20 @@ public final class SparkInternals {
   /** The same schema with nulls allowed at every depth. */
   public static StructType nullable(StructType schema) {
     return schema.asNullable();
+  }
+
+  /**
+   * The columns with CHAR and VARCHAR as STRING, and their lengths in the metadata. Spark does this
+   * itself for a batch read, but refuses a stream that has those types.
+   */
+  public static Column[] columns(StructType schema) {
+    return CatalogV2Util.structTypeToV2Columns(
+        CharVarcharUtils.replaceCharVarcharWithStringInSchema(schema));
+  }
+
+  /** The same type with STRING for every CHAR and VARCHAR. */
+  public static DataType withPlainStrings(DataType type) {
+    return CharVarcharUtils.replaceCharVarcharWithString(type);
   }
 
   /** Reads a time as a cast to TIMESTAMP does, in the time zone of the active Spark session. */

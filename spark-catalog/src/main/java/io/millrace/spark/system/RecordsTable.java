@@ -4,11 +4,14 @@ import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableView;
+import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.MillraceScanBuilder;
 import io.millrace.spark.source.SparkTypes;
+import io.millrace.spark.streaming.MillraceStream;
 import io.millrace.spark.table.SparkMetadataColumn;
 import io.millrace.spark.table.Travel;
 import java.util.Set;
+import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
@@ -41,6 +44,11 @@ final class RecordsTable implements SupportsRead, SupportsMetadataColumns {
   }
 
   @Override
+  public Column[] columns() {
+    return SparkInternals.columns(schema());
+  }
+
+  @Override
   public StructType schema() {
     return SparkTypes.toSpark(view.columns(schema));
   }
@@ -52,11 +60,12 @@ final class RecordsTable implements SupportsRead, SupportsMetadataColumns {
 
   @Override
   public Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.BATCH_READ);
+    return Set.of(TableCapability.BATCH_READ, TableCapability.MICRO_BATCH_READ);
   }
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new MillraceScanBuilder(table, view, schema, Travel.readOptions(options, travel));
+    return new MillraceScanBuilder(
+        table, view, schema, Travel.readOptions(options, travel), MillraceStream::open);
   }
 }

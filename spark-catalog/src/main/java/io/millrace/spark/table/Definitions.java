@@ -37,6 +37,7 @@ public final class Definitions {
   private static final Pattern NOT_OF_THE_TABLE =
       Pattern.compile(
           "(?i)^(fs|s3a?|oss|scan)\\.|^incremental-|asof$|^write\\.merge-schema|^partitionOverwriteMode$"
+              + "|^(checkpointLocation|queryName|txnAppId|txnVersion|write\\.operation-column)$"
               + "|^(?!fields\\.|file-index\\.).*(secret|password|token|credential|access.?key)");
 
   private Definitions() {}

@@ -3,9 +3,9 @@ package io.millrace.spark.table;
 import io.millrace.core.change.RowId;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.SparkTypes;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.types.DataType;
 
@@ -18,7 +18,7 @@ public record SparkMetadataColumn(String name, DataType dataType, boolean isNull
             field ->
                 new SparkMetadataColumn(
                     field.name(),
-                    CharVarcharUtils.replaceCharVarcharWithString(SparkTypes.toSpark(field.type())),
+                    SparkInternals.withPlainStrings(SparkTypes.toSpark(field.type())),
                     field.type().nullable()))
         .toArray(MetadataColumn[]::new);
   }

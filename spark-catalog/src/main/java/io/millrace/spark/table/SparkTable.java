@@ -1,6 +1,5 @@
 package io.millrace.spark.table;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
@@ -8,13 +7,16 @@ import io.millrace.core.options.WriteOptions;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableView;
-import io.millrace.spark.sink.MillraceWriteBuilder;
+import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.MillraceScanBuilder;
 import io.millrace.spark.source.SparkTypes;
+import io.millrace.spark.streaming.MillraceStream;
+import io.millrace.spark.streaming.StreamingWriteBuilder;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
@@ -57,6 +59,11 @@ public final class SparkTable
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public Column[] columns() {
+    return SparkInternals.columns(schema());
   }
 
   @Override
@@ -113,7 +120,9 @@ public final class SparkTable
   public Set<TableCapability> capabilities() {
     return Set.of(
         TableCapability.BATCH_READ,
+        TableCapability.MICRO_BATCH_READ,
         TableCapability.BATCH_WRITE,
+        TableCapability.STREAMING_WRITE,
         TableCapability.TRUNCATE,
         TableCapability.OVERWRITE_BY_FILTER,
         TableCapability.OVERWRITE_DYNAMIC);
@@ -121,22 +130,13 @@ public final class SparkTable
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    Options readOptions = Travel.readOptions(options, travel);
-    long firstSchemaId = WriteOptions.firstSchemaId(schema.options());
-    if (firstSchemaId > 0
-        && !Travel.of(readOptions).equals(travel)
-        && table.version(readOptions).schema().id() < firstSchemaId) {
-      throw new MillraceException(
-          ("Cannot read that version of table %s with today's columns: the table was replaced"
-                  + " since. Use VERSION AS OF, or the option 'versionAsOf'.")
-              .formatted(name));
-    }
-    return new MillraceScanBuilder(table, TableView.ROWS, schema, readOptions);
+    return new MillraceScanBuilder(
+        table, TableView.ROWS, schema, Travel.readOptions(options, travel), MillraceStream::open);
   }
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return new MillraceWriteBuilder(table, info);
+    return StreamingWriteBuilder.of(table, info);
   }
 
   /** Spark finds the rows of {@code CACHE TABLE} by this equality. */

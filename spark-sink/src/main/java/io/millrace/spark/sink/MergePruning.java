@@ -3,7 +3,7 @@ package io.millrace.spark.sink;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.table.TableVersion;
-import java.util.ArrayList;
+import io.millrace.spark.source.ExtraRules;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.Inner$;
@@ -29,12 +28,11 @@ import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.jspecify.annotations.Nullable;
-import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
 
 /**
  * An optimizer rule that narrows the target of a MERGE to the keys of its source. The connector API
- * has no equal, so this is the one class of the module that works on Spark's plans.
+ * offers that only for statements that rewrite whole files.
  *
  * <p>The source is computed once and kept: were it to give other keys a second time, their rows
  * would go unmatched. With NOT MATCHED BY SOURCE the join keeps every target row, and is left
@@ -48,14 +46,8 @@ final class MergePruning extends Rule<LogicalPlan> {
 
   private MergePruning() {}
 
-  /** Adds the rule to a Spark session, once, beside the user's own. */
-  static synchronized void install(SparkSession spark) {
-    List<Rule<LogicalPlan>> rules =
-        new ArrayList<>(CollectionConverters.asJava(spark.experimental().extraOptimizations()));
-    if (!rules.contains(INSTANCE)) {
-      rules.add(INSTANCE);
-      spark.experimental().extraOptimizations_$eq(CollectionConverters.asScala(rules).toList());
-    }
+  static void install(SparkSession spark) {
+    ExtraRules.install(spark, INSTANCE);
   }
 
   @Override
@@ -77,7 +69,9 @@ final class MergePruning extends Rule<LogicalPlan> {
       return plan;
     }
     List<Key> keys =
-        conjuncts(join.condition().get()).flatMap(conjunct -> keys(conjunct, join)).toList();
+        ExtraRules.conjuncts(join.condition().get())
+            .flatMap(conjunct -> keys(conjunct, join))
+            .toList();
     if (keys.isEmpty() || !target.claimNarrowing()) {
       return plan;
     }
@@ -116,12 +110,6 @@ final class MergePruning extends Rule<LogicalPlan> {
   /** A projection may give another value the name of a column, as it does when it pads a CHAR. */
   private static boolean isScanned(Expression expression, LogicalPlan plan) {
     return expression.references().subsetOf(plan.collectLeaves().head().outputSet());
-  }
-
-  private static Stream<Expression> conjuncts(Expression condition) {
-    return condition instanceof And and
-        ? Stream.concat(conjuncts(and.left()), conjuncts(and.right()))
-        : Stream.of(condition);
   }
 
   private static Stream<Key> keys(Expression conjunct, Join join) {

@@ -21,7 +21,7 @@ import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Builds an insert, an upsert or an overwrite. */
-public final class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
+public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
   /** The write option of Spark's file sources, which Spark does not apply to other tables. */
   public static final String OVERWRITE_MODE = "partitionOverwriteMode";
 
@@ -94,11 +94,11 @@ public final class MillraceWriteBuilder implements SupportsOverwriteV2, Supports
       @Override
       public BatchWrite toBatch() {
         if (guarded.isPresent()) {
-          TableWrite write = table.newOverwrite(options);
+          TableWrite write = table.newOverwrite(StatementOptions.of(options));
           return new FilesWrite(
               write, (files, runner) -> guarded.get().commit(write, files, runner));
         }
-        TableWrite write = table.newWrite(options);
+        TableWrite write = table.newWrite(StatementOptions.of(options));
         return new FilesWrite(write, (files, runner) -> write.commit(files, runner, operation));
       }
     };

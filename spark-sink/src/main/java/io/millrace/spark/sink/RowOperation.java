@@ -70,11 +70,16 @@ public final class RowOperation implements SupportsDelta {
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
     MillraceScanBuilder builder =
         new MillraceScanBuilder(
-            table, TableView.ROWS, table.schema(), new Options(options.asCaseSensitiveMap()));
+            table, TableView.ROWS, table.schema(), new Options(options.asCaseSensitiveMap()), null);
     if (!builder.version().readsRows()
         || !builder.version().table().branch().equals(table.branch())) {
       throw new MillraceException(
           "Cannot run %s on table %s: its options have it read something else than the rows that would be changed. Remove those options."
+              .formatted(command, table.name()));
+    }
+    if (!builder.version().schema().fields().equals(table.schema().fields())) {
+      throw new MillraceException(
+          "Cannot run %s on table %s: its columns have changed since the view was defined. Name the table itself."
               .formatted(command, table.name()));
     }
     target = new TargetScan(builder);
@@ -104,7 +109,7 @@ public final class RowOperation implements SupportsDelta {
 
   // Spark makes no scan if it can tell that no row matches.
   private RowChanges begin(Options options) {
-    TableWrite write = table.newWrite(options);
+    TableWrite write = table.newWrite(StatementOptions.of(options));
     Operation operation = Operation.valueOf(command.name());
     return target == null
         ? new RowChanges(

@@ -6,9 +6,9 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
 /** The files that one task wrote. */
-record WrittenFiles(NewFiles files) implements WriterCommitMessage {
+public record WrittenFiles(NewFiles files) implements WriterCommitMessage {
   /** All files, in task order. A task that failed has no message. */
-  static NewFiles of(WriterCommitMessage[] messages) {
+  public static NewFiles of(WriterCommitMessage[] messages) {
     return NewFiles.concat(
         Stream.of(messages)
             .filter(Objects::nonNull)

@@ -116,7 +116,7 @@ final class MillraceScan
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return new SplitReaderFactory(version.readSpec(planned().plan(), columns, filter), columns);
+    return SplitReaderFactory.of(version.readSpec(planned().plan(), columns, filter));
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableView;
@@ -31,7 +32,12 @@ public final class MillraceScanBuilder
         SupportsPushDownRequiredColumns,
         SupportsPushDownLimit,
         SupportsPushDownAggregates {
-  private final TableVersion version;
+  private final Table table;
+  private final TableView view;
+  private final TableSchema analyzed;
+  private final Options readOptions;
+  private final @Nullable StreamFactory streams;
+  private @Nullable TableVersion resolved;
   private final List<Field> tableColumns;
   private final List<Predicate> pushed = new ArrayList<>();
   private final List<io.millrace.core.predicate.Predicate> conjuncts = new ArrayList<>();
@@ -40,13 +46,22 @@ public final class MillraceScanBuilder
   private @Nullable MetadataAggregate aggregate;
 
   /**
-   * Fixes the snapshot to read.
+   * Begins a scan.
    *
    * @param analyzed the schema that Spark resolved the query against, perhaps long ago
+   * @param streams null where the scan can only be a batch
    */
   public MillraceScanBuilder(
-      Table table, TableView view, TableSchema analyzed, Options readOptions) {
-    this.version = view.of(withColumnsOf(analyzed, QueryVersions.resolve(table, readOptions)));
+      Table table,
+      TableView view,
+      TableSchema analyzed,
+      Options readOptions,
+      @Nullable StreamFactory streams) {
+    this.table = table;
+    this.view = view;
+    this.analyzed = analyzed;
+    this.readOptions = readOptions;
+    this.streams = streams;
     this.columns = view.columns(analyzed);
     this.tableColumns =
         Stream.of(columns, MetadataFields.of(analyzed), List.of(RowId.of(analyzed)))
@@ -59,13 +74,13 @@ public final class MillraceScanBuilder
   public Predicate[] pushPredicates(Predicate[] conditions) {
     List<Predicate> remaining = new ArrayList<>();
     for (Predicate condition : conditions) {
-      TranslatedFilter filter = TranslatedFilter.of(condition, version);
+      TranslatedFilter filter = TranslatedFilter.of(condition, version());
       if (!filter.predicate().isAlways()) {
         pushed.add(condition);
         conjuncts.add(filter.predicate());
       }
       if (!filter.exact()
-          || !version.schema().partitionFields().containsAll(filter.predicate().columns())) {
+          || !version().schema().partitionFields().containsAll(filter.predicate().columns())) {
         remaining.add(condition);
       }
     }
@@ -91,7 +106,7 @@ public final class MillraceScanBuilder
                     column.equals(whole(column))
                             || column.id() == MetadataFields.ROW_ID
                             || inRowId.contains(whole(column))
-                            || !version.canPruneMembers(whole(column))
+                            || !version().canPruneMembers(whole(column))
                         ? whole(column)
                         : column)
             .toList();
@@ -104,13 +119,13 @@ public final class MillraceScanBuilder
   /** Spark offers a limit, as it does aggregates, only if it has no condition left to apply. */
   @Override
   public boolean pushLimit(int rows) {
-    limit = version.readsRows() ? OptionalInt.of(rows) : OptionalInt.empty();
+    limit = version().readsRows() ? OptionalInt.of(rows) : OptionalInt.empty();
     return limit.isPresent();
   }
 
   @Override
   public boolean supportCompletePushDown(Aggregation aggregation) {
-    aggregate = MetadataAggregate.of(version, filter(), aggregation).orElse(null);
+    aggregate = MetadataAggregate.of(version(), filter(), aggregation).orElse(null);
     return aggregate != null;
   }
 
@@ -122,14 +137,28 @@ public final class MillraceScanBuilder
 
   @Override
   public Scan build() {
-    return aggregate != null
-        ? aggregate
-        : new MillraceScan(version, columns, filter(), pushed, limit);
+    if (streams == null || QueryVersions.isOptimizing()) {
+      return batchScan();
+    }
+    StreamFactory factory = streams;
+    return new StreamScan(
+        columns,
+        checkpoint -> factory.open(table, view, analyzed, columns, readOptions, checkpoint),
+        this::batchScan);
   }
 
-  /** The version that the scan reads. */
+  private Scan batchScan() {
+    return aggregate != null
+        ? aggregate
+        : new MillraceScan(version(), columns, filter(), pushed, limit);
+  }
+
+  /** The version that a batch scan reads. The first call fixes it. */
   public TableVersion version() {
-    return version;
+    if (resolved == null) {
+      resolved = view.of(withColumnsOf(analyzed, QueryVersions.resolve(table, readOptions)));
+    }
+    return resolved;
   }
 
   /** Matches every row that the scan must return. */
@@ -145,6 +174,11 @@ public final class MillraceScanBuilder
   private static TableVersion withColumnsOf(TableSchema analyzed, TableVersion version) {
     TableSchema schema = version.schema();
     if (schema.id() < analyzed.id() && isInHistory(analyzed, version.table())) {
+      if (schema.id() < WriteOptions.firstSchemaId(analyzed.options())) {
+        throw new MillraceException(
+            "Cannot read that version of table %s with today's columns: the table was replaced since. Use VERSION AS OF, or the option 'versionAsOf'."
+                .formatted(version.table().name()));
+      }
       // The schema that is read decides whether deletion vectors apply.
       if (DeletionVectors.areEnabled(analyzed)
           != DeletionVectors.areEnabled(version.table().schemas().read(schema.id()))) {

@@ -1,8 +1,8 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.read.ReadSpec;
-import io.millrace.core.types.Field;
-import java.util.List;
+import java.io.Serializable;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -10,7 +10,11 @@ import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** What all tasks of a scan share. Spark ships it with each stage. */
-record SplitReaderFactory(ReadSpec spec, List<Field> columns) implements PartitionReaderFactory {
+record SplitReaderFactory(Specs specs) implements PartitionReaderFactory {
+  static SplitReaderFactory of(ReadSpec spec) {
+    return new SplitReaderFactory(partition -> spec);
+  }
+
   @Override
   public boolean supportColumnarReads(InputPartition partition) {
     return true;
@@ -18,11 +22,14 @@ record SplitReaderFactory(ReadSpec spec, List<Field> columns) implements Partiti
 
   @Override
   public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-    return new SplitReader(spec, ((SplitPartition) partition).split(), columns);
+    ReadSpec spec = specs.apply(partition);
+    return new SplitReader(spec, ((SplitPartition) partition).split(), spec.columns());
   }
 
   @Override
   public PartitionReader<InternalRow> createReader(InputPartition partition) {
     throw new IllegalStateException("Millrace scans are always columnar");
   }
+
+  interface Specs extends Function<InputPartition, ReadSpec>, Serializable {}
 }

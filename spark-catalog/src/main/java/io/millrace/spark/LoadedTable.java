@@ -1,12 +1,17 @@
 package io.millrace.spark;
 
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -14,16 +19,29 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * A table as {@link MillraceSource} gives it to Spark. It equals only itself: no catalog tells
  * Spark of its changes, so one load must never be answered from the cached rows of another.
  */
-final class ReadOnlyTable implements SupportsRead, SupportsMetadataColumns {
+final class LoadedTable implements SupportsRead, SupportsWrite, SupportsMetadataColumns {
+  /** Without batch writes, Spark hands {@code save} to the source itself. */
+  private static final Set<TableCapability> OFFERED =
+      Set.of(
+          TableCapability.BATCH_READ,
+          TableCapability.MICRO_BATCH_READ,
+          TableCapability.STREAMING_WRITE,
+          TableCapability.TRUNCATE);
+
   private final SupportsRead table;
 
-  ReadOnlyTable(SupportsRead table) {
+  LoadedTable(SupportsRead table) {
     this.table = table;
   }
 
   @Override
   public String name() {
     return table.name();
+  }
+
+  @Override
+  public Column[] columns() {
+    return table.columns();
   }
 
   @Override
@@ -45,11 +63,16 @@ final class ReadOnlyTable implements SupportsRead, SupportsMetadataColumns {
 
   @Override
   public Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.BATCH_READ);
+    return table.capabilities().stream().filter(OFFERED::contains).collect(Collectors.toSet());
   }
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
     return table.newScanBuilder(options);
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return ((SupportsWrite) table).newWriteBuilder(info);
   }
 }

@@ -1,0 +1,40 @@
+package io.millrace.core.commit;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
+import java.io.Serializable;
+import java.util.Optional;
+
+/**
+ * One numbered write of an application. A table takes no version twice, and none after a later one.
+ */
+public record Transaction(String application, long version) implements Serializable {
+  private static final String USER_PREFIX = "millrace-app:";
+
+  /** Empty if the options name none. */
+  public static Optional<Transaction> of(Options options) {
+    Optional<String> application =
+        options.find(WriteOptions.APPLICATION).map(String::strip).filter(id -> !id.isEmpty());
+    Optional<Long> version = options.find(WriteOptions.APPLICATION_VERSION);
+    if (application.isPresent() != version.isPresent()) {
+      throw new MillraceException(
+          "Only one of '%s' and '%s' is set. Set both, or neither."
+              .formatted(WriteOptions.APPLICATION.key(), WriteOptions.APPLICATION_VERSION.key()));
+    }
+    return application.map(id -> new Transaction(id, version.orElseThrow()));
+  }
+
+  static Optional<Transaction> of(Snapshot snapshot) {
+    String user = snapshot.commit().user();
+    return user.startsWith(USER_PREFIX)
+        ? Optional.of(
+            new Transaction(user.substring(USER_PREFIX.length()), snapshot.commit().identifier()))
+        : Optional.empty();
+  }
+
+  String user() {
+    return USER_PREFIX + application;
+  }
+}

@@ -1,0 +1,79 @@
+package io.millrace.core.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.SnapshotStore;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells which versions of an application a table has. The snapshots are the record. So that it
+ * outlives them, and need not be searched far, each application's last commit is also kept as a
+ * receipt: a copy of the snapshot, in a directory named by the application's hash.
+ */
+public record TransactionLog(Storage storage, Location branchRoot) {
+  /** Whether the table, as of {@code base}, has this version or a later one. */
+  boolean covers(Transaction transaction, @Nullable Snapshot base) {
+    SnapshotStore snapshots = new SnapshotStore(storage, branchRoot);
+    Optional<Snapshot> last = receipt(transaction, snapshots);
+    long known = last.map(Snapshot::id).orElse(0L);
+    for (long id = base == null ? 0 : base.id(); id > known; id--) {
+      Optional<Snapshot> snapshot =
+          id == requireNonNull(base).id() ? Optional.of(base) : snapshots.find(id);
+      if (snapshot.isEmpty()) {
+        // Expiry leaves a receipt first, perhaps just now.
+        last = receipt(transaction, snapshots);
+        break;
+      } else if (snapshot.get().commit().user().equals(transaction.user())) {
+        last = snapshot;
+        break;
+      }
+    }
+    return last.filter(snapshot -> snapshot.commit().identifier() >= transaction.version())
+        .isPresent();
+  }
+
+  /** Makes sure that the log will know of a commit once its snapshot has expired. */
+  public void remember(Snapshot snapshot) {
+    Transaction.of(snapshot)
+        .ifPresent(
+            transaction -> {
+              SnapshotStore receipts = receipts(transaction);
+              List<Long> ids = receipts.ids();
+              if (ids.stream().allMatch(id -> id < snapshot.id())) {
+                receipts.keep(snapshot);
+                ids.forEach(receipts::delete);
+              }
+            });
+  }
+
+  /** Forgets the receipts of commits that a rollback has undone. */
+  private Optional<Snapshot> receipt(Transaction transaction, SnapshotStore snapshots) {
+    SnapshotStore receipts = receipts(transaction);
+    while (true) {
+      Optional<Snapshot> newest = receipts.lastListed();
+      if (newest.isEmpty() || stands(newest.get(), snapshots)) {
+        return newest;
+      }
+      receipts.delete(newest.get().id());
+    }
+  }
+
+  private static boolean stands(Snapshot receipt, SnapshotStore snapshots) {
+    return snapshots
+        .find(receipt.id())
+        .map(stored -> stored.fingerprint().equals(receipt.fingerprint()))
+        .orElseGet(
+            () -> snapshots.latest().filter(latest -> latest.id() > receipt.id()).isPresent());
+  }
+
+  private SnapshotStore receipts(Transaction transaction) {
+    return SnapshotStore.ofCopies(
+        storage, branchRoot, "applications/" + DigestUtils.sha256Hex(transaction.application()));
+  }
+}

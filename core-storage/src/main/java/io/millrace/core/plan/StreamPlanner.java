@@ -1,0 +1,176 @@
+package io.millrace.core.plan;
+
+import io.millrace.core.fs.Location;
+import io.millrace.core.fs.Storage;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TablePaths;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.SplitOptions;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.task.TaskRunner;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lists a snapshot's files in the order of a stream, and packs a micro-batch without upsetting it.
+ */
+public final class StreamPlanner {
+  private final Storage storage;
+  private final Location root;
+  private final TableSchema schema;
+  private final DistributedPlanner.Schemas storedSchemas;
+  private final LongFunction<TableSchema> schemasById;
+  private final ManifestStore manifests;
+  private final TablePaths paths;
+  private final Comparator<Bucket> bucketOrder;
+
+  public StreamPlanner(
+      Storage storage,
+      Location root,
+      TableSchema schema,
+      DistributedPlanner.Schemas storedSchemas) {
+    this.storage = storage;
+    this.root = root;
+    this.schema = schema;
+    this.storedSchemas = storedSchemas;
+    Map<Long, TableSchema> loaded = new ConcurrentHashMap<>();
+    schemasById = id -> loaded.computeIfAbsent(id, storedSchemas::apply);
+    manifests = new ManifestStore(storage, root, schema);
+    paths = new TablePaths(root, schema);
+    bucketOrder = Bucket.order(schema);
+  }
+
+  /** The files that a delta or a changelog adds: by partition and bucket, and then as written. */
+  public List<ManifestEntry> added(Snapshot.ListFile list) {
+    List<ManifestEntry> files = new ArrayList<>();
+    manifests.read(
+        manifests.readList(list),
+        (kind, bucket) -> kind == ManifestEntry.Kind.ADD && bucket.number() >= 0,
+        files::add);
+    files.sort(Comparator.comparing(ManifestEntry::bucket, bucketOrder));
+    return files;
+  }
+
+  /** A section for each file that may match. Nothing is merged, so every condition can be used. */
+  public List<Section> eachAlone(List<ManifestEntry> files, Predicate filter) {
+    PartitionFilter partitions = PartitionFilter.of(schema, filter);
+    List<Section> sections = new ArrayList<>();
+    for (ManifestEntry entry : files) {
+      Predicate residual = partitions.residual(entry.bucket().partition());
+      if (!residual.isNever()
+          && new FileFilter(schema, schemasById, residual).mayMatch(entry.file())) {
+        BucketPlan alone = new BucketPlan(entry.bucket(), paths);
+        alone.add(entry, true, null);
+        sections.addAll(alone.appendSections());
+      }
+    }
+    return sections;
+  }
+
+  public List<Section> inPartitions(List<Section> sections, Predicate filter) {
+    PartitionFilter partitions = PartitionFilter.of(schema, filter);
+    return sections.stream()
+        .filter(section -> partitions.matches(section.bucket().partition()))
+        .toList();
+  }
+
+  /** The merged rows of a snapshot's files from a level up. */
+  public ScanPlan state(
+      Snapshot snapshot, int lowestLevel, Predicate filter, int parallelism, TaskRunner runner) {
+    return schema.options().get(SplitOptions.DEDICATED_GENERATION)
+        ? new DistributedPlanner(storage, root, schema, storedSchemas, lowestLevel)
+            .plan(snapshot, filter, parallelism, runner)
+        : new ScanPlanner(storage, root, schema, schemasById, lowestLevel)
+            .plan(snapshot, filter, parallelism);
+  }
+
+  /**
+   * The whole sections of a plan, by partition and bucket. They stay in its splits, packed or not.
+   */
+  public List<Section> inOrder(ScanPlan plan) {
+    Map<Bucket, Bucket> shared = new HashMap<>();
+    List<Place> places = new ArrayList<>();
+    for (Split split : plan.splits()) {
+      List<Section> sections = split.sections();
+      for (int i = 0; i < sections.size(); i++) {
+        if (sections.get(i).from() == null) {
+          places.add(
+              new Place(
+                  shared.computeIfAbsent(sections.get(i).bucket(), bucket -> bucket), split, i));
+        }
+      }
+    }
+    places.sort(Comparator.comparing(Place::bucket, bucketOrder));
+    return new AbstractList<>() {
+      @Override
+      public Section get(int index) {
+        Place place = places.get(index);
+        return Section.whole(place.bucket(), place.split().sections().get(place.index()).files());
+      }
+
+      @Override
+      public int size() {
+        return places.size();
+      }
+    };
+  }
+
+  /** The sections that compare two states of a key table, each from a level up. */
+  public List<Section> difference(
+      @Nullable Snapshot before, Snapshot after, int lowestLevel, Predicate filter) {
+    RecordPlanner records = new RecordPlanner(storage, root, schema, schemasById, filter, 1);
+    BiPredicate<FileFilter, DataFile> needed =
+        (judge, file) -> file.level() >= lowestLevel && judge.keysMayMatch(file);
+    return new Difference(schema, root, true)
+        .byKey(
+            before == null ? List.of() : records.eachAlone(before, needed),
+            records.eachAlone(after, needed));
+  }
+
+  /** With {@code byKey}, all sections that can hold one key go to one split, in the order given. */
+  public ScanPlan pack(List<Section> sections, boolean byKey, int parallelism) {
+    SplitPacker packer =
+        new SplitPacker(schema.options(), BinaryRow.comparator(schema.keyFields()));
+    List<Split> splits =
+        byKey
+            ? packer.packTogether(sections, homes(sections), bucketOrder, parallelism)
+            : packer.pack(sections, parallelism);
+    return ScanPlan.of(sections, splits, schemasById, List.of(), 0);
+  }
+
+  /** A key stays in its bucket, unless an overwrite has given its partition other buckets. */
+  private static Function<Section, Bucket> homes(List<Section> sections) {
+    Map<BinaryRow, Integer> counts = new HashMap<>();
+    Set<BinaryRow> reshaped = new HashSet<>();
+    for (Section section : sections) {
+      Bucket bucket = section.bucket();
+      if (section.isComparison()
+          || counts.computeIfAbsent(bucket.partition(), partition -> bucket.total())
+              != bucket.total()) {
+        reshaped.add(bucket.partition());
+      }
+    }
+    return section ->
+        reshaped.contains(section.bucket().partition())
+            ? new Bucket(section.bucket().partition(), 0, 1)
+            : section.bucket();
+  }
+
+  private record Place(Bucket bucket, Split split, int index) {}
+}

@@ -1,0 +1,154 @@
+package io.millrace.core.stream;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.SnapshotStore;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.StreamOptions;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.table.Table;
+import java.util.List;
+import java.util.Optional;
+
+/** A table's commits as a stream meets them. It stops one whose position no longer fits them. */
+final class Commits {
+  static final String START_ANEW =
+      "Start the query with a new checkpoint location, and 'scan.mode' to say where it begins.";
+
+  private final Table table;
+  private final SnapshotStore snapshots;
+  private final SnapshotStore changelogs;
+  private final String identity;
+
+  Commits(Table table) {
+    this.table = table;
+    snapshots = table.snapshots();
+    changelogs = SnapshotStore.ofChangelogs(table.storage(), table.branchRoot());
+    identity = identity();
+  }
+
+  Position beforeAnyCommit() {
+    return Position.beforeAnyCommit(identity);
+  }
+
+  Position before(Snapshot snapshot, boolean isFull) {
+    return Position.before(identity, snapshot, isFull);
+  }
+
+  /** A commit whose changes can be read, which may outlive its state. */
+  Optional<Snapshot> find(long id) {
+    return snapshots.find(id).or(() -> changelogs.find(id));
+  }
+
+  Optional<Snapshot> findState(long id) {
+    return snapshots.find(id);
+  }
+
+  Optional<Snapshot> earliest() {
+    return changelogs.earliest().or(snapshots::earliest);
+  }
+
+  Optional<Snapshot> latest() {
+    return snapshots.latest();
+  }
+
+  Snapshot changesOf(long id) {
+    return find(id).orElseThrow(() -> missing(id));
+  }
+
+  Snapshot stateAt(long id) {
+    return snapshots.find(id).orElseThrow(() -> missing(id));
+  }
+
+  /** The snapshot that a position lies in, or at the end of. */
+  Snapshot at(Position position) {
+    requireSameTable(position, identity);
+    Snapshot snapshot =
+        position.isFull() ? stateAt(position.snapshot()) : changesOf(position.snapshot());
+    if (!snapshot.fingerprint().equals(position.commit())) {
+      throw diverged(position);
+    }
+    return snapshot;
+  }
+
+  /** The commit after a complete position. While there is none, this takes two file calls. */
+  Optional<Snapshot> after(Position position) {
+    requireSameTable(position, identity);
+    if (position.snapshot() == 0) {
+      return first(position);
+    }
+    // The successor comes first: if the position then still stands, both are of one history.
+    Optional<Snapshot> next = snapshots.find(position.snapshot() + 1);
+    Optional<Snapshot> own = snapshots.find(position.snapshot());
+    if (own.isEmpty()) {
+      Snapshot successor = next.orElseGet(() -> changesOf(position.snapshot() + 1));
+      if (!successor.follows(
+          position.commit(),
+          position.records() == Position.UNKNOWN_RECORDS ? null : position.records())) {
+        throw diverged(position);
+      }
+      return Optional.of(successor);
+    } else if (!own.get().fingerprint().equals(position.commit())) {
+      throw diverged(position);
+    }
+    return next;
+  }
+
+  MillraceException stopped(String cause, String wayForward) {
+    return new MillraceException(
+        "Cannot stream table %s: %s. %s".formatted(table.name(), cause, wayForward));
+  }
+
+  private Optional<Snapshot> first(Position position) {
+    if (!snapshots.mayExist()) {
+      return Optional.empty();
+    }
+    requireSameTable(position, identity());
+    return latest().map(any -> changesOf(1));
+  }
+
+  private MillraceException missing(long id) {
+    requireSameTable(beforeAnyCommit(), identity());
+    long newest = latest().map(Snapshot::id).orElse(0L);
+    if (newest < id) {
+      return stopped(
+          "it needs snapshot %d, but the newest is %d, so the table was rolled back or never got that far"
+              .formatted(id, newest),
+          START_ANEW);
+    }
+    return stopped(
+        "it needs snapshot %d, which has expired; the oldest is %d"
+            .formatted(id, snapshots.earliest().map(Snapshot::id).orElse(newest)),
+        START_ANEW
+            + " Set '%s' so that the table keeps what the stream has yet to read."
+                .formatted(StreamOptions.CONSUMER.key()));
+  }
+
+  private MillraceException diverged(Position position) {
+    requireSameTable(position, identity());
+    return stopped(
+        "it has read snapshot %d, which the table has since been rolled back past"
+            .formatted(position.snapshot()),
+        START_ANEW);
+  }
+
+  private void requireSameTable(Position position, String present) {
+    if (!position.table().equals(present)) {
+      throw stopped(
+          "it has been dropped or replaced since the stream began, or the checkpoint is that of another table",
+          START_ANEW);
+    }
+  }
+
+  /** The format gives a table no id. The time of its first schema stands in for one. */
+  private String identity() {
+    List<TableSchema> schemas = table.schemas().all();
+    return schemas.isEmpty()
+        ? ""
+        : "%s/%d/%d"
+            .formatted(
+                table.branch(),
+                schemas.get(0).timeMillis(),
+                WriteOptions.firstSchemaId(schemas.get(schemas.size() - 1).options()));
+  }
+}

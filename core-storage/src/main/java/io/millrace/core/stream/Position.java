@@ -1,0 +1,109 @@
+package io.millrace.core.stream;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.millrace.core.MillraceException;
+import io.millrace.core.metadata.Snapshot;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * How far a stream has read. Snapshot ids are reused after a rollback, so it also names the commit.
+ *
+ * @param table tells this table from any other that has had its name
+ * @param snapshot 0 before the first commit
+ * @param commit that snapshot's {@link Snapshot#fingerprint}
+ * @param records the total that it gives, by which its successor is known once it has expired
+ * @param isFull whether the snapshot's whole state is read, rather than its changes
+ * @param pieces how many of the pieces of that reading are done, or {@link #ALL}
+ */
+public record Position(
+    String table,
+    long snapshot,
+    String commit,
+    long timeMillis,
+    long records,
+    boolean isFull,
+    int pieces) {
+  static final int ALL = -1;
+  static final long UNKNOWN_RECORDS = -1;
+
+  private static final int VERSION = 1;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  static Position beforeAnyCommit(String table) {
+    return new Position(table, 0, "", 0, 0, false, ALL);
+  }
+
+  static Position before(String table, Snapshot snapshot, boolean isFull) {
+    long records = Objects.requireNonNullElse(snapshot.counts().total(), UNKNOWN_RECORDS);
+    return new Position(
+        table,
+        snapshot.id(),
+        snapshot.fingerprint(),
+        snapshot.commit().timeMillis(),
+        records,
+        isFull,
+        0);
+  }
+
+  public static Position parse(String text) {
+    JsonNode json;
+    try {
+      json = JSON.readTree(text);
+    } catch (JsonProcessingException e) {
+      throw foreign(text);
+    }
+    if (json.path("version").asInt() > VERSION) {
+      throw new MillraceException(
+          "The checkpoint has offsets of version %d, from a later Millrace. Use that release."
+              .formatted(json.path("version").asInt()));
+    }
+    if (!Stream.of(
+            "version", "table", "snapshot", "commit", "timeMillis", "records", "full", "pieces")
+        .allMatch(json::hasNonNull)) {
+      throw foreign(text);
+    }
+    return new Position(
+        json.path("table").asText(),
+        json.path("snapshot").asLong(),
+        json.path("commit").asText(),
+        json.path("timeMillis").asLong(),
+        json.path("records").asLong(),
+        json.path("full").asBoolean(),
+        json.path("pieces").asInt());
+  }
+
+  public String toJson() {
+    return JSON.createObjectNode()
+        .put("version", VERSION)
+        .put("table", table)
+        .put("snapshot", snapshot)
+        .put("commit", commit)
+        .put("timeMillis", timeMillis)
+        .put("records", records)
+        .put("full", isFull)
+        .put("pieces", pieces)
+        .toString();
+  }
+
+  /** The first snapshot that the stream has not read to its end. */
+  public long nextSnapshot() {
+    return isComplete() ? snapshot + 1 : snapshot;
+  }
+
+  boolean isComplete() {
+    return pieces == ALL;
+  }
+
+  Position after(int done) {
+    return new Position(table, snapshot, commit, timeMillis, records, isFull, done);
+  }
+
+  private static MillraceException foreign(String text) {
+    return new MillraceException(
+        "The checkpoint holds '%s', which is no offset of Millrace: it is damaged, or of another source. Use a new checkpoint location."
+            .formatted(text));
+  }
+}

@@ -1,0 +1,183 @@
+package io.millrace.core.stream;
+
+import io.millrace.core.commit.Operation;
+import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.ChangelogOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Option;
+import io.millrace.core.options.StreamOptions;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.plan.ScanPlan;
+import io.millrace.core.plan.StreamPlanner;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.Table;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.types.ArrayType;
+import io.millrace.core.types.DataType;
+import io.millrace.core.types.Field;
+import io.millrace.core.types.MapType;
+import io.millrace.core.types.RowType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides what a stream reads of each snapshot, and stops it at one that it cannot express. */
+final class Readings {
+  private static final Set<String> ROW_LEVEL =
+      Stream.of(Operation.DELETE, Operation.UPDATE, Operation.MERGE)
+          .map(Operation::name)
+          .collect(Collectors.toSet());
+
+  private final Table table;
+  private final TableSchema schema;
+  private final Commits commits;
+  private final StreamPlanner planner;
+  private final Map<Long, TableSchema> schemas = new HashMap<>();
+
+  /** The {@code schema} has the stream's columns and options. */
+  Readings(Table table, TableSchema schema, Commits commits, StreamPlanner planner) {
+    this.table = table;
+    this.schema = schema;
+    this.commits = commits;
+    this.planner = planner;
+  }
+
+  /** The pieces of a snapshot's state. */
+  Reading state(Snapshot snapshot, TaskRunner runner) {
+    return new Reading.OfState(
+        planner, planner.inOrder(planState(snapshot, Predicate.always(), 1, runner)));
+  }
+
+  ScanPlan planState(Snapshot snapshot, Predicate filter, int parallelism, TaskRunner runner) {
+    if (DeletionVectors.areEnabled(schemaOf(snapshot))
+        != DeletionVectors.areEnabled(table.schemas().read(schema.id()))) {
+      throw commits.stopped(
+          "deletion vectors were switched after snapshot %d, whose whole state it begins with"
+              .formatted(snapshot.id()),
+          Commits.START_ANEW);
+    }
+    return planner.state(snapshot, lowestAnnouncedLevel(snapshot), filter, parallelism, runner);
+  }
+
+  /** Throws at once if a commit cannot be read, but reads its manifests only when asked. */
+  Supplier<Reading> changes(Snapshot commit) {
+    boolean hasChangelog = producerOf(commit) != MergeOptions.ChangelogProducer.NONE;
+    Snapshot.Kind kind = commit.commit().kind();
+    if (kind == Snapshot.Kind.OVERWRITE
+        && !(hasChangelog && logsItsChanges(commit))
+        && !commit.onlyMovesRows()) {
+      return overwrite(commit);
+    }
+    Snapshot.ListFile list =
+        hasChangelog
+            ? commit.manifests().changelog()
+            : kind == Snapshot.Kind.APPEND ? commit.manifests().delta() : null;
+    return () -> new Reading.OfFiles(planner, list == null ? List.of() : planner.added(list));
+  }
+
+  private Supplier<Reading> overwrite(Snapshot commit) {
+    Option<Boolean> emit =
+        schema.hasPrimaryKey()
+            ? StreamOptions.EMIT_KEYED_OVERWRITES
+            : StreamOptions.EMIT_APPEND_OVERWRITES;
+    boolean emits = schema.options().get(emit);
+    if (!emits && schema.options().get(StreamOptions.SKIP_OVERWRITES)) {
+      return () -> new Reading.OfFiles(planner, List.of());
+    }
+    // Into a table that had no row, an overwrite only adds.
+    boolean onlyAdds = commit.id() == 1;
+    if (!emits && !onlyAdds) {
+      throw commits.stopped(
+          "snapshot %d (%s) overwrites or deletes rows"
+              .formatted(
+                  commit.id(),
+                  Objects.requireNonNullElse(commit.commit().operation(), "OVERWRITE")),
+          "Set '%s' = 'true' to pass over such commits, or '%s' = 'true' to read what they wrote."
+              .formatted(StreamOptions.SKIP_OVERWRITES.key(), emit.key()));
+    }
+    return () -> {
+      List<ManifestEntry> added = planner.added(commit.manifests().delta());
+      if (!schema.hasPrimaryKey()) {
+        // What is left of a file that lost some rows is no news.
+        return new Reading.OfFiles(
+            planner,
+            added.stream()
+                .filter(entry -> entry.file().source() != DataFile.Source.COMPACT)
+                .toList());
+      }
+      Snapshot before = onlyAdds ? null : commits.stateAt(commit.id() - 1);
+      return new Reading.OfDifference(
+          added.stream().map(ManifestEntry::file).toList(),
+          filter -> planner.difference(before, commit, lowestAnnouncedLevel(commit), filter));
+    };
+  }
+
+  // Millrace writes the changelog of a statement that rewrites files. Paimon does not.
+  private static boolean logsItsChanges(Snapshot commit) {
+    return commit.isByMillrace() && ROW_LEVEL.contains(commit.commit().operation());
+  }
+
+  /** Records below this level have yet to appear in the changelog, so a state leaves them out. */
+  private int lowestAnnouncedLevel(Snapshot snapshot) {
+    return ChangelogOptions.lowestAnnouncedLevel(schemaOf(snapshot).options());
+  }
+
+  private MergeOptions.ChangelogProducer producerOf(Snapshot commit) {
+    return schemaOf(commit).options().get(MergeOptions.CHANGELOG_PRODUCER);
+  }
+
+  private TableSchema schemaOf(Snapshot snapshot) {
+    return schemas.computeIfAbsent(
+        snapshot.schemaId(), id -> requireCompatible(table.schemas().read(id), snapshot));
+  }
+
+  private TableSchema requireCompatible(TableSchema other, Snapshot snapshot) {
+    if (WriteOptions.firstSchemaId(other.options())
+        != WriteOptions.firstSchemaId(schema.options())) {
+      throw commits.stopped(
+          "snapshot %d lies on the other side of a replacement of the table"
+              .formatted(snapshot.id()),
+          Commits.START_ANEW);
+    }
+    Optional<Field> changed =
+        schema.fields().stream()
+            .filter(column -> other.id() > schema.id() && !isAmong(column, other.fields()))
+            .findFirst();
+    if (changed.isPresent()) {
+      throw commits.stopped(
+          "by snapshot %d, its column '%s' has been dropped or has another type"
+              .formatted(snapshot.id(), changed.get().name()),
+          "Define the query again, and start it on the same checkpoint: it goes on from there with the new columns.");
+    }
+    return other;
+  }
+
+  private static boolean isAmong(Field field, List<Field> later) {
+    int index = Field.indexOf(later, field.id());
+    return index >= 0 && holds(field.type(), later.get(index).type());
+  }
+
+  /** Whether values of a later type are all of this one, but for members that were added. */
+  private static boolean holds(DataType type, DataType later) {
+    if (later.nullable() && !type.nullable()) {
+      return false;
+    } else if (type instanceof RowType row && later instanceof RowType other) {
+      return row.fields().stream().allMatch(member -> isAmong(member, other.fields()));
+    } else if (type instanceof ArrayType array && later instanceof ArrayType other) {
+      return holds(array.element(), other.element());
+    } else if (type instanceof MapType map && later instanceof MapType other) {
+      return holds(map.key(), other.key()) && holds(map.value(), other.value());
+    }
+    return type.withNullable(true).equals(later.withNullable(true));
+  }
+}

@@ -1,0 +1,2 @@
+/** Following a table from snapshot to snapshot. */
+package io.millrace.core.stream;

@@ -1,0 +1,67 @@
+package io.millrace.core.write;
+
+import io.millrace.core.merge.Refs;
+import io.millrace.core.types.DataType;
+import io.millrace.core.types.Encodings;
+import io.millrace.core.types.RowKind;
+import io.millrace.core.types.RowType;
+import io.millrace.core.types.TypeKind;
+import io.millrace.core.vector.BytesVector;
+import io.millrace.core.vector.ListVector;
+import io.millrace.core.vector.LongVector;
+import io.millrace.core.vector.StructVector;
+import io.millrace.core.vector.Vector;
+import java.util.stream.IntStream;
+
+/** Stands in for the values that a delete leaves out of NOT NULL columns. No query returns them. */
+final class Blanks {
+  private static final byte[] VARIANT_NULL = {0};
+  private static final byte[] VARIANT_METADATA = {1, 0, 0};
+
+  private Blanks() {}
+
+  /** The column with a blank wherever a retraction has null. */
+  static Vector fill(Vector column, DataType type, LongVector kinds) {
+    Vector blank = Vector.of(type);
+    append(blank, type);
+    int[] refs =
+        IntStream.range(0, column.size())
+            .map(
+                row ->
+                    column.isNull(row) && RowKind.isRetraction(kinds.get(row))
+                        ? Refs.of(1, 0)
+                        : Refs.of(0, row))
+            .toArray();
+    Vector filled = Vector.of(type);
+    Refs.gather(new Vector[] {column, blank}, refs, 0, refs.length, filled);
+    return filled;
+  }
+
+  private static void append(Vector out, DataType type) {
+    if (out instanceof LongVector numbers) {
+      numbers.append(0);
+    } else if (out instanceof BytesVector bytes) {
+      byte[] value =
+          new byte
+              [type.kind().isTimestamp()
+                  ? Encodings.NANO_TIMESTAMP_BYTES
+                  : type.kind() == TypeKind.DECIMAL ? Encodings.WIDE_DECIMAL_BYTES : 0];
+      if (value.length > 0) {
+        value[0] = Byte.MIN_VALUE; // Zero, with its sign flipped.
+      }
+      bytes.append(value, 0, value.length);
+    } else if (out instanceof ListVector list) {
+      list.appendList(0);
+    } else if (type instanceof RowType row) {
+      StructVector struct = (StructVector) out;
+      IntStream.range(0, struct.memberCount())
+          .forEach(i -> append(struct.member(i), row.fields().get(i).type()));
+      struct.advance(1);
+    } else {
+      StructVector variant = (StructVector) out;
+      ((BytesVector) variant.member(0)).append(VARIANT_NULL, 0, VARIANT_NULL.length);
+      ((BytesVector) variant.member(1)).append(VARIANT_METADATA, 0, VARIANT_METADATA.length);
+      variant.advance(1);
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package io.millrace.spark.source;
+
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.Options;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.TableView;
+import io.millrace.core.types.Field;
+import java.util.List;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+
+/** Makes the stream of a scan. The catalog passes it in, since streams are built on this module. */
+@FunctionalInterface
+public interface StreamFactory {
+  MicroBatchStream open(
+      Table table,
+      TableView view,
+      TableSchema analyzed,
+      List<Field> columns,
+      Options options,
+      String checkpoint);
+}

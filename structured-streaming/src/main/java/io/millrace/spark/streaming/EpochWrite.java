@@ -1,0 +1,82 @@
+package io.millrace.spark.streaming;
+
+import io.millrace.core.commit.Transaction;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.table.Overwrite;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.TableWrite;
+import io.millrace.core.task.TaskRunner;
+import io.millrace.core.write.NewFiles;
+import io.millrace.spark.sink.RowWriter;
+import io.millrace.spark.sink.WrittenFiles;
+import io.millrace.spark.source.SparkTaskRunner;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+
+/**
+ * The driver's side of one micro-batch. The query's id, which its checkpoint keeps, and the batch's
+ * number make it a transaction that the table takes once.
+ */
+final class EpochWrite implements StreamingWrite {
+  private final String queryId;
+  private final boolean replacesAll;
+  private final TableWrite write;
+  private final RowShape shape;
+  private boolean commitStarted;
+
+  EpochWrite(Table opened, LogicalWriteInfo info, boolean replacesAll) {
+    this.queryId = info.queryId();
+    this.replacesAll = replacesAll;
+    // The query has had its handle since it started, and columns may have been added.
+    Table table = opened.reopenedAsSame();
+    Options options = new Options(info.options().asCaseSensitiveMap());
+    write = replacesAll ? table.newOverwrite(options) : table.newWrite(options);
+    shape =
+        RowShape.of(
+            table, info.schema(), options.find(WriteOptions.OPERATION_COLUMN).map(String::strip));
+  }
+
+  @Override
+  public StreamingDataWriterFactory createStreamingWriterFactory(PhysicalWriteInfo info) {
+    return new Factory(write, shape);
+  }
+
+  @Override
+  public void commit(long epochId, WriterCommitMessage[] messages) {
+    commitStarted = true;
+    NewFiles files = WrittenFiles.of(messages);
+    TableWrite once = write.once(new Transaction("query-" + queryId, epochId));
+    TaskRunner runner = new SparkTaskRunner(SparkSession.active());
+    if (replacesAll) {
+      Overwrite.ofAll().commit(once, files, runner);
+    } else if (!files.all().isEmpty()) {
+      once.commit(files, runner);
+    }
+  }
+
+  @Override
+  public void abort(long epochId, WriterCommitMessage[] messages) {
+    // Spark also aborts after a failed commit, which alone knows whether its files may go.
+    if (!commitStarted) {
+      write.abort(WrittenFiles.of(messages));
+    }
+  }
+
+  private record Factory(TableWrite write, RowShape shape) implements StreamingDataWriterFactory {
+    @Override
+    public DataWriter<InternalRow> createWriter(int partitionId, long taskId, long epochId) {
+      return new RowWriter(
+          write.newTaskWriter(partitionId),
+          shape.fields(),
+          shape.projection(),
+          shape.operationColumn());
+    }
+  }
+}

@@ -1,0 +1,213 @@
+package io.millrace.spark.streaming;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.StreamOptions;
+import io.millrace.core.plan.ScanPlan;
+import io.millrace.core.predicate.Predicate;
+import io.millrace.core.read.ReadSpec;
+import io.millrace.core.stream.Position;
+import io.millrace.core.stream.TableStream;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.TableView;
+import io.millrace.core.types.Field;
+import io.millrace.spark.source.SelfContainedSplit;
+import io.millrace.spark.source.SparkTaskRunner;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+import org.apache.spark.sql.connector.read.streaming.Offset;
+import org.apache.spark.sql.connector.read.streaming.ReadAllAvailable;
+import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.connector.read.streaming.ReportsSourceMetrics;
+import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's stream, or a view of it with fewer columns and rows. A view equals its stream, which is
+ * how Spark attributes the rows that it read.
+ */
+public final class MillraceStream
+    implements MicroBatchStream, SupportsTriggerAvailableNow, ReportsSourceMetrics {
+  /** Stands for the limits in the options, which Spark's own kinds cannot all express. */
+  private static final ReadLimit BY_OPTIONS = new ReadLimit() {};
+
+  private final Source source;
+  private final List<Field> columns;
+  private final Predicate filter;
+  private final boolean isView;
+
+  private MillraceStream(Source source, List<Field> columns, Predicate filter, boolean isView) {
+    this.source = source;
+    this.columns = columns;
+    this.filter = filter;
+    this.isView = isView;
+  }
+
+  /** As a {@link StreamFactory}. */
+  public static MillraceStream open(
+      Table table,
+      TableView view,
+      TableSchema analyzed,
+      List<Field> columns,
+      Options options,
+      String checkpoint) {
+    if (view == TableView.READ_OPTIMIZED) {
+      throw new UnsupportedFeatureException(
+          "stream %s$ro".formatted(table.name()),
+          "streams of $ro",
+          "Stream the table itself, or its $audit_log.");
+    } else if (view == TableView.ROWS && options.get(StreamOptions.WITH_KINDS)) {
+      throw new MillraceException(
+          "Spark fixes a catalog table's columns before it hands over '%s'. Stream `%s$audit_log` instead, or use format(\"millrace\").load(...)."
+              .formatted(StreamOptions.WITH_KINDS.key(), table.name()));
+    }
+    // By now this is the query's own copy of the session, so the user's gets no rule.
+    SparkSession spark = SparkSession.active();
+    StreamPushdown.install(spark);
+    TableStream stream = new TableStream(table, analyzed, options, new SparkTaskRunner(spark));
+    StartFile start = new StartFile(checkpoint, spark.sessionState().newHadoopConf());
+    return new MillraceStream(
+        new Source(
+            table.name(),
+            stream,
+            analyzed,
+            view == TableView.AUDIT_LOG,
+            start,
+            spark.sparkContext().defaultParallelism(),
+            new HashMap<>()),
+        columns,
+        Predicate.always(),
+        false);
+  }
+
+  boolean isView() {
+    return isView;
+  }
+
+  TableSchema schema() {
+    return source.schema;
+  }
+
+  /** A view of the columns at some positions. The filter saves work only. */
+  MillraceStream narrowedTo(int[] positions, Predicate rows) {
+    return new MillraceStream(
+        source, IntStream.of(positions).mapToObj(columns::get).toList(), rows, true);
+  }
+
+  @Override
+  public Offset initialOffset() {
+    return new StreamOffset(source.start.readOrWrite(source.stream::start));
+  }
+
+  @Override
+  public void prepareForTriggerAvailableNow() {
+    source.stream.endAtNewest();
+  }
+
+  @Override
+  public ReadLimit getDefaultReadLimit() {
+    return BY_OPTIONS;
+  }
+
+  @Override
+  public Offset latestOffset(Offset start, ReadLimit limit) {
+    source.plans.clear();
+    return new StreamOffset(
+        source.stream.advance(
+            StreamOffset.positionOf(start), !(limit instanceof ReadAllAvailable)));
+  }
+
+  @Override
+  public Offset latestOffset() {
+    throw new IllegalStateException("Spark gives a stream that controls its admission a start");
+  }
+
+  @Override
+  public @Nullable Offset reportLatestOffset() {
+    return source.stream.newest().map(StreamOffset::new).orElse(null);
+  }
+
+  @Override
+  public Map<String, String> metrics(Optional<Offset> consumed) {
+    Position newest = source.stream.newest().orElse(null);
+    if (newest == null || consumed.isEmpty()) {
+      return Map.of();
+    }
+    Position done = StreamOffset.positionOf(consumed.get());
+    return Map.of(
+        "snapshotsBehind", Long.toString(Math.max(0, newest.nextSnapshot() - done.nextSnapshot())),
+        "millisBehind",
+            Long.toString(
+                done.snapshot() == 0 ? 0 : Math.max(0, newest.timeMillis() - done.timeMillis())));
+  }
+
+  /** Spark asks several times for each batch. */
+  @Override
+  public InputPartition[] planInputPartitions(Offset start, Offset end) {
+    Request request =
+        new Request(StreamOffset.positionOf(start), StreamOffset.positionOf(end), filter);
+    ScanPlan plan =
+        source.plans.computeIfAbsent(
+            request, each -> source.stream.plan(each.from, each.to, filter, source.parallelism));
+    ReadSpec spec = source.stream.readSpec(plan, columns, filter, source.withRetractions);
+    return plan.splits().stream()
+        .map(split -> new SelfContainedSplit(spec, split))
+        .toArray(InputPartition[]::new);
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    return SelfContainedSplit.READERS;
+  }
+
+  @Override
+  public Offset deserializeOffset(String json) {
+    return new StreamOffset(Position.parse(json));
+  }
+
+  @Override
+  public void commit(Offset end) {
+    source.stream.acknowledge(StreamOffset.positionOf(end));
+  }
+
+  @Override
+  public void stop() {
+    source.plans.clear();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof MillraceStream that && source.stream.equals(that.source.stream);
+  }
+
+  @Override
+  public int hashCode() {
+    return source.stream.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return "MillraceStream[" + source.name + "]";
+  }
+
+  /** What a stream and its views share. */
+  private record Source(
+      String name,
+      TableStream stream,
+      TableSchema schema,
+      boolean withRetractions,
+      StartFile start,
+      int parallelism,
+      Map<Request, ScanPlan> plans) {}
+
+  private record Request(Position from, Position to, Predicate filter) {}
+}

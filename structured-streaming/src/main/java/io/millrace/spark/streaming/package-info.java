@@ -1,0 +1,2 @@
+/** Structured Streaming: the micro-batch source and the exactly-once sink. */
+package io.millrace.spark.streaming;
