@@ -123,6 +123,11 @@ public final class BenchCommand implements Callable<Integer> {
   private boolean writes;
 
   @Option(
+      names = "--streams",
+      description = "Time streams instead: catching up, delay and a long history.")
+  private boolean streams;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -180,6 +185,22 @@ public final class BenchCommand implements Callable<Integer> {
         Workers workers = new Workers(target.resolve("launcher"), workspace, profiled, progress);
         new PlanningBenchmark(events, plan.method(), workspace, workers, progress)
             .run(out::println);
+      }
+      return ExitCode.OK;
+    }
+    if (streams) {
+      refuseWith(
+          "--streams",
+          "--rows",
+          "--engines",
+          "--queries",
+          "--form",
+          "--writer",
+          "--results",
+          "--writes");
+      try (Workspace workspace = new Workspace(data, "commits-" + StreamJob.COMMITS)) {
+        Workers workers = new Workers(target.resolve("launcher"), workspace, profiled, progress);
+        new StreamBenchmark(plan.method(), workspace, workers, progress).run(out::println);
       }
       return ExitCode.OK;
     }
@@ -246,7 +267,8 @@ public final class BenchCommand implements Callable<Integer> {
         "--form",
         "--writer",
         "--results",
-        "--writes");
+        "--writes",
+        "--streams");
     return new Events(files);
   }
 

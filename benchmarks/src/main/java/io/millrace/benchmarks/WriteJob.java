@@ -1,6 +1,5 @@
 package io.millrace.benchmarks;
 
-import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,20 +14,12 @@ import org.apache.spark.sql.SparkSession;
 
 /** One engine's turn at writing one form of the orders table, from its first row on. */
 record WriteJob(Orders orders, TableForm form, Method method, String source)
-    implements Job<WriteJob.Result> {
+    implements Job<Figures> {
   private static final int MERGED_ROWS = 1000;
   private static final double MEGABYTE = 1 << 20;
 
-  /**
-   * What a turn measured.
-   *
-   * @param figures by their titles; less is better
-   * @param answer sums up every column of the table as it ends
-   */
-  record Result(Map<String, Double> figures, Answer answer) implements Serializable {}
-
   @Override
-  public Result run(SparkSession spark, Consumer<String> progress) {
+  public Figures run(SparkSession spark, Consumer<String> progress) {
     Map<String, Double> figures = new LinkedHashMap<>();
     BiConsumer<String, Double> note =
         (title, figure) -> {
@@ -49,12 +40,12 @@ record WriteJob(Orders orders, TableForm form, Method method, String source)
     note.accept("full compaction, s", seconds(() -> LoadJob.compact(spark)));
     note.accept("files after compaction, MB", megabytes(spark));
     List<Row> sums = spark.sql(orders.queries().get(0).sql()).collectAsList();
-    return new Result(figures, new Answer(sums.stream().map(row -> row.mkString(", ")).toList()));
+    return new Figures(figures, new Answer(sums.stream().map(row -> row.mkString(", ")).toList()));
   }
 
   @Override
-  public Class<Result> resultType() {
-    return Result.class;
+  public Class<Figures> resultType() {
+    return Figures.class;
   }
 
   /** The median of statements that each have other keys, read from a Parquet file. */
