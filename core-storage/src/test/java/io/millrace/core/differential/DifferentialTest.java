@@ -1,9 +1,12 @@
 package io.millrace.core.differential;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -18,6 +21,23 @@ import org.junit.jupiter.api.TestFactory;
 class DifferentialTest {
   private static final Path WAREHOUSES = Path.of("target/differential").toAbsolutePath();
 
+  private static final List<String> OF_BOTH_ENGINES =
+      List.of(
+          "Write",
+          "Overwrite",
+          "Minor",
+          "Full",
+          "Expire",
+          "INPUT",
+          "LOOKUP",
+          "FULL_COMPACTION",
+          "vectors",
+          "hash index");
+
+  /** A seed where both engines write dynamic buckets. */
+  private static final long SHARED_HASH_INDEX = 164;
+
+  private final Set<String> covered = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads =
       Executors.newFixedThreadPool(Math.min(4, Runtime.getRuntime().availableProcessors()));
 
@@ -28,7 +48,22 @@ class DifferentialTest {
 
   @TestFactory
   List<DynamicTest> everyAnswerIsTheModels() {
-    return seeds().mapToObj(this::start).toList();
+    if (Stream.of("seeds", "firstSeed", "tables", "onlyMillrace")
+        .anyMatch(name -> System.getProperty("millrace." + name) != null)) {
+      return seeds().mapToObj(this::start).toList();
+    }
+    Stream<DynamicTest> quick =
+        LongStream.concat(LongStream.range(0, 100), LongStream.of(SHARED_HASH_INDEX))
+            .filter(seed -> seed < 40 || Writer.of(seed).includesMillrace())
+            .mapToObj(this::start);
+    return Stream.concat(quick, Stream.of(dynamicTest("every operation", this::checkCoverage)))
+        .toList();
+  }
+
+  private void checkCoverage() {
+    assertThat(covered).contains("Millrace Statement", "Millrace Rescale");
+    OF_BOTH_ENGINES.forEach(
+        each -> assertThat(covered).contains("Millrace " + each, "Paimon " + each));
   }
 
   private static LongStream seeds() {
@@ -37,12 +72,16 @@ class DifferentialTest {
       return Stream.of(listed.split(",")).map(String::strip).mapToLong(Long::parseLong);
     }
     long first = Long.getLong("millrace.firstSeed", 0);
-    return LongStream.range(first, first + Long.getLong("millrace.tables", 40));
+    boolean onlyMillrace = Boolean.getBoolean("millrace.onlyMillrace");
+    return LongStream.iterate(first, seed -> seed + 1)
+        .filter(seed -> !onlyMillrace || Writer.of(seed).includesMillrace())
+        .limit(Long.getLong("millrace.tables", 40));
   }
 
   private DynamicTest start(long seed) {
     Future<?> trial =
-        threads.submit(() -> new Trial(seed, WAREHOUSES.resolve("seed-" + seed)).run());
+        threads.submit(
+            () -> covered.addAll(new Trial(seed, WAREHOUSES.resolve("seed-" + seed)).run()));
     return dynamicTest(
         "seed %d, %s".formatted(seed, Writer.of(seed)),
         () -> {

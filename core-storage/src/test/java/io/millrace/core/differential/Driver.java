@@ -15,8 +15,14 @@ public interface Driver {
   /** One commit. With {@code inPieces}, its records need not be merged all at once. */
   void write(List<Field> fields, List<Event> events, boolean inPieces) throws Exception;
 
-  /** Compacts every bucket fully. */
-  void compact() throws Exception;
+  /** Replaces all rows, or those of the partitions that receive some. */
+  void overwrite(List<Field> fields, List<Event> events, boolean all) throws Exception;
+
+  /** Compacts every bucket: fully, or as far as its files have piled up. */
+  void compact(boolean fully) throws Exception;
+
+  /** Keeps only so many snapshots. */
+  void expire(int kept) throws Exception;
 
   void alter(SchemaChange change) throws Exception;
 

@@ -13,4 +13,8 @@ public record Event(RowKind kind, List<Object> row) {
   public String toString() {
     return kind.symbol() + row;
   }
+
+  static List<List<Object>> rows(List<Event> events) {
+    return events.stream().map(Event::row).toList();
+  }
 }

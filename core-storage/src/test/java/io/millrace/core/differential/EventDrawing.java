@@ -9,12 +9,17 @@ import io.millrace.core.testing.RandomData;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.RowKind;
 import io.millrace.core.types.Value;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Draws the records of commits, for keys from a pool. */
@@ -56,6 +61,94 @@ final class EventDrawing {
       }
     }
     return events;
+  }
+
+  /** Rows to take the place of all others, or of those of their partitions. */
+  List<Event> overwrite(List<Column> columns, RandomData turns, boolean all) {
+    List<Map<Integer, Object>> written = new ArrayList<>();
+    for (int i = all ? turns.random().nextInt(keys.size() + 1) : 1 + turns.random().nextInt(3);
+        i > 0;
+        i--) {
+      written.add(turns.oneOf(keys));
+    }
+    Set<List<Object>> partitions =
+        written.stream().map(key -> partition(columns, key)).collect(Collectors.toSet());
+    added.removeIf(key -> all || partitions.contains(partition(columns, key)));
+    retired.removeIf(key -> all || partitions.contains(partition(columns, key)));
+    return written.stream().map(key -> insert(columns, key)).toList();
+  }
+
+  /** Deletes, updates and moves some keys' rows, and inserts others. No key gets two new rows. */
+  Statement statement(List<Column> columns, RandomData turns) {
+    List<Map<Integer, Object>> chosen = new ArrayList<>(keys);
+    chosen.removeAll(retired);
+    Collections.shuffle(chosen, turns.random());
+    chosen = chosen.subList(0, Math.min(chosen.size(), turns.oneOf(List.of(2, 6, 40))));
+    // Without some of the clauses, more statements can do without erasing.
+    List<Clause> clauses =
+        Stream.generate(() -> turns.oneOf(List.of(Clause.values()))).limit(3).toList();
+    Statement statement =
+        new Statement(columns, new HashSet<>(), new HashMap<>(), new ArrayList<>());
+    Deque<Map<Integer, Object>> vacated = new ArrayDeque<>();
+    for (Iterator<Map<Integer, Object>> rest = chosen.iterator(); rest.hasNext(); ) {
+      Map<Integer, Object> key = rest.next();
+      List<Object> identity = cells(columns, Column::identifies, key);
+      Clause clause = turns.oneOf(clauses);
+      if (clause == Clause.INSERT) {
+        statement.inserts().add(insert(columns, key));
+      } else if (clause == Clause.UPDATE) {
+        statement.updates().put(identity, assignments(columns, key, turns));
+      } else {
+        if (clause == Clause.MOVE && (rest.hasNext() || !vacated.isEmpty())) {
+          boolean reuses = !vacated.isEmpty() && (!rest.hasNext() || turns.oneIn(2));
+          statement
+              .updates()
+              .put(identity, assignments(columns, reuses ? vacated.pop() : rest.next(), turns));
+        } else {
+          statement.deletes().add(identity);
+        }
+        vacated.push(key);
+        added.remove(key);
+        // The statement may leave a delete record, or none: the model cannot tell.
+        if (isSequenced(columns) || rules.retractions() == Retractions.REMOVING) {
+          retired.add(key);
+        }
+      }
+    }
+    return statement;
+  }
+
+  private enum Clause {
+    INSERT,
+    UPDATE,
+    MOVE,
+    DELETE
+  }
+
+  private Map<Integer, Object> assignments(
+      List<Column> columns, Map<Integer, Object> key, RandomData turns) {
+    Map<Integer, Object> values = new HashMap<>();
+    for (int at : Column.positions(columns, column -> column.identifies() || turns.oneIn(2))) {
+      values.put(at, cell(columns.get(at), key, RowKind.INSERT));
+    }
+    return values;
+  }
+
+  private Event insert(List<Column> columns, Map<Integer, Object> key) {
+    added.add(key);
+    return new Event(
+        RowKind.INSERT, columns.stream().map(c -> cell(c, key, RowKind.INSERT)).toList());
+  }
+
+  private static List<Object> partition(List<Column> columns, Map<Integer, Object> key) {
+    return cells(columns, column -> column.role() == Role.PARTITION, key);
+  }
+
+  private static List<Object> cells(
+      List<Column> columns, java.util.function.Predicate<Column> wanted, Map<Integer, Object> key) {
+    return Column.positions(columns, wanted).stream()
+        .map(at -> key.get(columns.get(at).field().id()))
+        .toList();
   }
 
   private Map<Integer, Object> drawKey() {

@@ -1,20 +1,30 @@
 package io.millrace.core.differential;
 
+import io.millrace.core.compact.Strategy;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
 import io.millrace.core.predicate.Predicate;
+import io.millrace.core.table.Compactor;
+import io.millrace.core.table.Expiry;
+import io.millrace.core.table.Overwrite;
+import io.millrace.core.table.Rescaler;
 import io.millrace.core.table.SchemaChange;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableDefinition;
 import io.millrace.core.table.TableVersion;
+import io.millrace.core.table.TableView;
 import io.millrace.core.table.TableWrite;
 import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.types.Field;
 import io.millrace.core.write.NewFiles;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Drives Millrace's engine. A record's kind is in the table's {@code rowkind.field}. */
 final class MillraceDriver implements Driver {
@@ -36,21 +46,32 @@ final class MillraceDriver implements Driver {
 
   @Override
   public void write(List<Field> fields, List<Event> events, boolean inPieces) {
-    List<List<Object>> rows = events.stream().map(Event::row).toList();
     TableWrite write =
         open()
             .newWrite(inPieces ? new Options(Map.of("write-buffer-size", "8 kb")) : Options.EMPTY);
-    int half = inPieces ? rows.size() / 2 : 0;
-    int batchRows = 1 + rows.size() / 5;
-    List<NewFiles> files = new ArrayList<>();
-    files.add(Tables.runTask(write, 0, rows.subList(0, half), batchRows));
-    files.add(Tables.runTask(write, 1, rows.subList(half, rows.size()), batchRows));
-    write.commit(NewFiles.concat(files), TaskRunner.SEQUENTIAL);
+    write.commit(runTasks(write, events, inPieces), TaskRunner.SEQUENTIAL);
   }
 
   @Override
-  public void compact() {
-    open().compact(TaskRunner.SEQUENTIAL);
+  public void overwrite(List<Field> fields, List<Event> events, boolean all) {
+    TableWrite write = open().newOverwrite(Options.EMPTY);
+    Overwrite overwrite = all ? Overwrite.ofAll() : Overwrite.ofWrittenPartitions();
+    overwrite.commit(write, runTasks(write, events, false), TaskRunner.SEQUENTIAL);
+  }
+
+  @Override
+  public void compact(boolean fully) {
+    new Compactor(open(), TaskRunner.SEQUENTIAL)
+        .compact(fully ? Strategy.FULL : Strategy.MINOR, buckets(), Options.EMPTY);
+  }
+
+  @Override
+  public void expire(int kept) {
+    String count = Integer.toString(kept);
+    new Expiry(open())
+        .run(
+            Map.of("snapshot.num-retained.min", count, "snapshot.num-retained.max", count),
+            OptionalLong.empty());
   }
 
   @Override
@@ -66,5 +87,40 @@ final class MillraceDriver implements Driver {
 
   Table open() {
     return Tables.open(directory);
+  }
+
+  void rescale(int count) {
+    new Rescaler(open(), TaskRunner.SEQUENTIAL)
+        .rescale(buckets().stream().map(Bucket::partition).collect(Collectors.toSet()), count);
+  }
+
+  List<List<Object>> changelog(long snapshot) {
+    Options range = new Options(Map.of("incremental-between", (snapshot - 1) + "," + snapshot));
+    TableVersion version = TableView.AUDIT_LOG.of(open().version(range));
+    return Tables.read(
+        version, TableView.AUDIT_LOG.columns(version.schema()), Predicate.always(), 2);
+  }
+
+  /** Whether a snapshot has no file below this level. */
+  boolean hasReached(int level, long snapshot) {
+    Options version = new Options(Map.of("scan.snapshot-id", Long.toString(snapshot)));
+    return open().version(version).files().stream()
+        .allMatch(entry -> entry.file().level() >= level);
+  }
+
+  private Set<Bucket> buckets() {
+    return open().newestVersion().files().stream()
+        .map(ManifestEntry::bucket)
+        .collect(Collectors.toSet());
+  }
+
+  private static NewFiles runTasks(TableWrite write, List<Event> events, boolean inPieces) {
+    List<List<Object>> rows = Event.rows(events);
+    int half = inPieces ? rows.size() / 2 : 0;
+    int batchRows = 1 + rows.size() / 5;
+    return NewFiles.concat(
+        List.of(
+            Tables.runTask(write, 0, rows.subList(0, half), batchRows),
+            Tables.runTask(write, 1, rows.subList(half, rows.size()), batchRows)));
   }
 }

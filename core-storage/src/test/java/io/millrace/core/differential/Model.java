@@ -3,10 +3,16 @@ package io.millrace.core.differential;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.types.Field;
+import io.millrace.core.types.RowKind;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** A table as a plain map from each key to its stored records, oldest first. */
 final class Model {
@@ -38,6 +44,42 @@ final class Model {
             stored.computeIfAbsent(identity, unused -> new ArrayList<>()).add(merge(records)));
   }
 
+  void overwrite(List<Event> events, boolean all) {
+    List<Integer> partition = Column.positions(columns, c -> c.role() == Column.Role.PARTITION);
+    Set<List<Object>> written =
+        events.stream().map(event -> Cells.at(partition, event.row())).collect(Collectors.toSet());
+    stored
+        .values()
+        .removeIf(records -> all || written.contains(Cells.at(partition, records.get(0).row())));
+    write(events);
+  }
+
+  /** Whatever the engine, a changed row is gone, and its new version is inserted. */
+  void change(UnaryOperator<List<Object>> change, List<Event> inserts) {
+    List<Event> added = new ArrayList<>();
+    for (Iterator<List<Event>> keys = stored.values().iterator(); keys.hasNext(); ) {
+      Event old = merge(keys.next());
+      List<Object> changed = old.isRetraction() ? old.row() : change.apply(old.row());
+      if (!old.row().equals(changed)) {
+        keys.remove();
+        if (changed != null) {
+          added.add(new Event(RowKind.INSERT, changed));
+        }
+      }
+    }
+    added.addAll(inserts);
+    write(added);
+  }
+
+  /** Forgets the key of {@code row}, and gives the row that it had. */
+  Optional<List<Object>> remove(List<Object> row) {
+    return Optional.ofNullable(
+            stored.remove(Cells.at(Column.positions(columns, Column::identifies), row)))
+        .map(this::merge)
+        .filter(record -> !record.isRetraction())
+        .map(Event::row);
+  }
+
   void delete(Predicate filter) {
     List<Field> fields = Column.fields(columns);
     stored.values().removeIf(records -> Rows.matches(filter, fields, merge(records).row()));
@@ -55,6 +97,10 @@ final class Model {
       records.replaceAll(record -> new Event(record.kind(), Cells.evolve(from, to, record.row())));
     }
     columns = evolved;
+  }
+
+  List<Column> columns() {
+    return columns;
   }
 
   State state() {

@@ -10,18 +10,24 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.FileSystemCatalog;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.fs.local.LocalFileIO;
 import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.BatchTableCommit;
+import org.apache.paimon.table.sink.BatchTableWrite;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.sink.StreamTableCommit;
 import org.apache.paimon.table.sink.StreamTableWrite;
 import org.apache.paimon.table.sink.StreamWriteBuilder;
+import org.apache.paimon.table.sink.TableWrite;
 import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.ReadBuilder;
 
@@ -30,10 +36,17 @@ public final class PaimonDriver implements Driver {
   private static final int DYNAMIC_BUCKETS = 2;
 
   private final Path warehouse;
+  private final boolean sharesTable;
   private final Catalog catalog;
   private final Identifier name = Identifier.create("db", "t");
 
   public PaimonDriver(Path warehouse) {
+    this(warehouse, false);
+  }
+
+  /** In a table that it shares with Millrace, dynamic buckets come from Paimon's own assigner. */
+  PaimonDriver(Path warehouse, boolean sharesTable) {
+    this.sharesTable = sharesTable;
     this.warehouse = warehouse;
     this.catalog =
         new FileSystemCatalog(
@@ -62,29 +75,30 @@ public final class PaimonDriver implements Driver {
                 "page-size", "4 kb",
                 "write-buffer-size", inPieces && events.size() > 500 ? "128 kb" : "16 mb",
                 "write-buffer-spillable", "false"));
-    List<String> names = fields.stream().map(Field::name).toList();
-    List<Integer> key = table.primaryKeys().stream().map(names::indexOf).toList();
-    boolean isDynamic = !key.isEmpty() && table.options().get("bucket").equals("-1");
-    commit(
-        table,
-        write -> {
-          for (Event event : events) {
-            GenericRow row = PaimonRows.toRow(fields, event.row());
-            if (!table.options().containsKey("rowkind.field")) {
-              row.setRowKind(org.apache.paimon.types.RowKind.valueOf(event.kind().name()));
-            }
-            if (isDynamic) {
-              int hash = key.stream().map(event.row()::get).toList().hashCode();
-              write.write(row, Math.floorMod(hash, DYNAMIC_BUCKETS));
-            } else {
-              write.write(row);
-            }
-          }
-        });
+    commit(table, write -> writeRows(table, write, fields, events, false));
   }
 
   @Override
-  public void compact() throws Exception {
+  public void overwrite(List<Field> fields, List<Event> events, boolean all) throws Exception {
+    FileStoreTable table =
+        open(Map.of("dynamic-partition-overwrite", Boolean.toString(!all), "page-size", "4 kb"));
+    BatchWriteBuilder builder = table.newBatchWriteBuilder().withOverwrite();
+    try (IOManager scratch = IOManager.create(warehouse.toString());
+        BatchTableWrite write = builder.newWrite();
+        BatchTableCommit commit = builder.newCommit()) {
+      write.withIOManager(scratch);
+      writeRows(table, write, fields, events, true);
+      commit.commit(write.prepareCommit());
+    }
+  }
+
+  @Override
+  public void expire(int kept) throws Exception {
+    PaimonTurns.expire(open(Map.of()), kept);
+  }
+
+  @Override
+  public void compact(boolean fully) throws Exception {
     FileStoreTable table = open(Map.of("write-only", "false"));
     if (table.primaryKeys().isEmpty() && table.options().get("bucket").equals("-1")) {
       return; // Paimon's writers leave such tables to a separate job.
@@ -95,7 +109,7 @@ public final class PaimonDriver implements Driver {
         write -> {
           for (DataSplit split : table.newSnapshotReader().read().dataSplits()) {
             if (seen.add(List.of(split.partition(), split.bucket()))) {
-              write.compact(split.partition(), split.bucket(), true);
+              write.compact(split.partition(), split.bucket(), fully);
             }
           }
         });
@@ -129,6 +143,38 @@ public final class PaimonDriver implements Driver {
               .toList());
     }
     return PaimonRows.drain(fields, builder.newRead().createReader(builder.newScan().plan()));
+  }
+
+  List<List<Object>> changelog(long snapshot) throws Exception {
+    return PaimonTurns.changelog(open(Map.of()), snapshot);
+  }
+
+  private void writeRows(
+      FileStoreTable table,
+      TableWrite write,
+      List<Field> fields,
+      List<Event> events,
+      boolean overwrites)
+      throws Exception {
+    List<String> names = fields.stream().map(Field::name).toList();
+    List<Integer> key = table.primaryKeys().stream().map(names::indexOf).toList();
+    boolean isDynamic = !key.isEmpty() && table.options().get("bucket").equals("-1");
+    ToIntFunction<InternalRow> assigner =
+        isDynamic && sharesTable ? PaimonTurns.assigner(table, overwrites) : null;
+    for (Event event : events) {
+      GenericRow row = PaimonRows.toRow(fields, event.row());
+      if (!table.options().containsKey("rowkind.field")) {
+        row.setRowKind(org.apache.paimon.types.RowKind.valueOf(event.kind().name()));
+      }
+      if (assigner != null) {
+        write.write(row, assigner.applyAsInt(row));
+      } else if (isDynamic) {
+        int hash = key.stream().map(event.row()::get).toList().hashCode();
+        write.write(row, Math.floorMod(hash, DYNAMIC_BUCKETS));
+      } else {
+        write.write(row);
+      }
+    }
   }
 
   private FileStoreTable open(Map<String, String> options) throws Exception {

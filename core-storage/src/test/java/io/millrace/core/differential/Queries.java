@@ -1,5 +1,6 @@
 package io.millrace.core.differential;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.options.Options;
@@ -11,7 +12,9 @@ import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.types.Field;
 import io.millrace.core.types.RowType;
+import io.millrace.core.types.TypeKind;
 import io.millrace.core.types.Value;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -64,7 +67,7 @@ final class Queries {
   }
 
   /** Has Paimon find a row by its key or by one value: by our buckets, statistics and indexes. */
-  void checkLookup(PaimonDriver paimon) throws Exception {
+  void checkLookup(PaimonDriver paimon, boolean mayBeOrc) throws Exception {
     if (state.rows().isEmpty()) {
       return;
     }
@@ -78,7 +81,8 @@ final class Queries {
       // Paimon's bounds lose NaN and confuse the zeros.
       if (row.get(at) instanceof Value value
           && isExact(column)
-          && !column.field().type().kind().isFloatingPoint()) {
+          && !column.field().type().kind().isFloatingPoint()
+          && !(mayBeOrc && isLostInOrc(column.field().type().kind(), value))) {
         wanted.put(column.field(), value);
       }
     }
@@ -89,6 +93,13 @@ final class Queries {
         state.columns(),
         matching.apply(paimon.read(timeTravel, wanted)),
         matching.apply(state.rows()));
+  }
+
+  /** Paimon compares ORC's bounds of text in UTF-16, and takes early dates as Julian ones. */
+  private static boolean isLostInOrc(TypeKind kind, Value value) {
+    return kind.isString()
+        ? new String(value.asBytes(), UTF_8).codePoints().anyMatch(point -> point >= 0xE000)
+        : kind == TypeKind.DATE && value.asLong() < LocalDate.of(1582, 10, 15).toEpochDay();
   }
 
   private boolean has(List<Object> row, Map<Field, Value> values) {
@@ -136,7 +147,7 @@ final class Queries {
     return column.aggregate() == null || !column.aggregate().kind().isBitmap();
   }
 
-  private static void assertSame(
+  static void assertSame(
       String query, List<Column> columns, List<List<Object>> actual, List<List<Object>> expected) {
     Tables.assertSameRows(
         query,

@@ -7,10 +7,20 @@ import io.millrace.core.types.Field;
 import java.util.List;
 
 /** One thing that happens to a table. */
-sealed interface Step {
+interface Step {
   void play(Driver driver) throws Exception;
 
   void play(Model model);
+
+  /** The operation, without its arguments. */
+  default String kind() {
+    return getClass().getSimpleName();
+  }
+
+  /** Whether it falls to Millrace whoever's turn it is. */
+  default boolean needsMillrace() {
+    return false;
+  }
 
   record Write(List<Field> fields, List<Event> events, boolean inPieces) implements Step {
     private static final int EVENTS_SHOWN = 6;
@@ -53,16 +63,69 @@ sealed interface Step {
     }
   }
 
-  record Compact() implements Step {
+  /** Of the whole table, or of the partitions that receive rows. */
+  record Overwrite(List<Field> fields, List<Event> events, boolean all) implements Step {
     @Override
     public void play(Driver driver) throws Exception {
-      driver.compact();
+      driver.overwrite(fields, events, all);
+    }
+
+    @Override
+    public void play(Model model) {
+      model.overwrite(events, all);
+    }
+
+    @Override
+    public String toString() {
+      return "overwrite %s with %d".formatted(all ? "all" : "partitions", events.size());
+    }
+  }
+
+  record Compact(boolean fully) implements Step {
+    @Override
+    public void play(Driver driver) throws Exception {
+      driver.compact(fully);
+    }
+
+    @Override
+    public void play(Model model) {
+      if (fully) {
+        model.compact();
+      }
+    }
+
+    @Override
+    public String kind() {
+      return fully ? "Full" : "Minor";
+    }
+  }
+
+  /** Of every partition, to a count that none has. */
+  record Rescale(int buckets) implements Step {
+    @Override
+    public void play(Driver driver) {
+      ((MillraceDriver) driver).rescale(buckets);
+    }
+
+    @Override
+    public boolean needsMillrace() {
+      return true;
     }
 
     @Override
     public void play(Model model) {
       model.compact();
     }
+  }
+
+  record Expire(int kept) implements Step {
+    @Override
+    public void play(Driver driver) throws Exception {
+      driver.expire(kept);
+    }
+
+    @Override
+    public void play(Model model) {}
   }
 
   /** A change to the schema or its options, and the columns after it. */

@@ -21,13 +21,20 @@ import java.util.stream.Stream;
 
 /** Draws a table's columns and options, within its writer's abilities. */
 final class TableDrawing {
+  /** Enough for the snapshots of one step, whose changelog is read after it. */
+  static final int RETAINED_SNAPSHOTS = 4;
+
   private static final List<String> FORMATS = List.of("parquet", "parquet", "orc", "avro");
 
   private final RandomData data;
+
+  /** Draws what only tables that Millrace writes have, so that it changes no other table. */
+  private final RandomData turns;
+
   private final Writer writer;
   private final List<String> formats;
   private final boolean hasDeletionVectors;
-  private final boolean hasLookupChangelog;
+  private final Producer producer;
   private final boolean compacts;
   private final Set<Flaw> flaws;
   private final Rules rules;
@@ -37,20 +44,18 @@ final class TableDrawing {
   private final Map<String, String> options = new TreeMap<>();
   private final Map<String, Column> indexes = new TreeMap<>();
 
-  TableDrawing(RandomData data, Writer writer) {
+  TableDrawing(RandomData data, RandomData turns, Writer writer) {
     this.data = data;
+    this.turns = turns;
     this.writer = writer;
     this.formats =
         Stream.generate(() -> data.oneOf(FORMATS)).limit(data.oneIn(3) ? 2 : 1).distinct().toList();
     Engine engine = drawEngine();
     this.hasDeletionVectors =
-        !writer.includesMillrace()
-            && (engine != Engine.APPEND || writer == Writer.PAIMON)
+        (engine != Engine.APPEND || writer.since(Writer.PAIMON))
             && engine != Engine.FIRST_ROW
-            && data.random().nextInt(5) < 2;
-    this.hasLookupChangelog =
-        engine == Engine.FIRST_ROW
-            || (engine != Engine.APPEND && !writer.includesMillrace() && data.oneIn(12));
+            && (writer.includesMillrace() ? turns.oneIn(3) : data.random().nextInt(5) < 2);
+    this.producer = drawProducer(engine);
     // Tables that are never compacted can hold what the oldest releases write well but misread.
     this.compacts = writer.since(Writer.PAIMON_1_3) || !data.oneIn(3);
     this.flaws = Flaw.of(writer, furthestMoment());
@@ -70,6 +75,9 @@ final class TableDrawing {
     }
     drawFiles();
     drawIndexes();
+    if (writer.includesMillrace()) {
+      drawUpkeep();
+    }
   }
 
   Writer writer() {
@@ -90,13 +98,30 @@ final class TableDrawing {
   }
 
   boolean deletesByPosition() {
-    return hasDeletionVectors && rules.engine() == Engine.APPEND;
+    return hasDeletionVectors && rules.engine() == Engine.APPEND && writer != Writer.MILLRACE;
   }
 
-  /** Whether rows stay at level 0 of a table where Paimon's batch reads skip that level. */
+  Producer producer() {
+    return producer;
+  }
+
+  /** What a write has to keep up, beside the data files. */
+  List<String> features() {
+    return List.of(
+        producer.name(),
+        hasDeletionVectors ? "vectors" : "no vectors",
+        hasDynamicBuckets() ? "hash index" : "no hash index");
+  }
+
+  /** Whether Paimon's batch reads skip level 0. */
+  boolean hidesLevelZeroFromPaimon() {
+    return rules.engine() == Engine.FIRST_ROW
+        || (hasDeletionVectors && rules.engine() != Engine.APPEND);
+  }
+
+  /** Whether rows stay at that level. */
   boolean hidesRowsFromPaimon() {
-    return (hasDeletionVectors || rules.engine() == Engine.FIRST_ROW)
-        && "true".equals(options.get("write-only"));
+    return hidesLevelZeroFromPaimon() && "true".equals(options.get("write-only"));
   }
 
   Rules rules() {
@@ -133,13 +158,29 @@ final class TableDrawing {
         data.oneIn(4)
             ? data.oneOf(List.of(Engine.PARTIAL_UPDATE, Engine.AGGREGATION))
             : data.oneOf(List.of(Engine.values()));
-    return engine == Engine.FIRST_ROW && (writer.includesMillrace() || data.oneIn(2))
+    return engine == Engine.FIRST_ROW && (writer.includesMillrace() ? turns : data).oneIn(2)
         ? Engine.DEDUPLICATE
         : engine;
   }
 
+  private Producer drawProducer(Engine engine) {
+    if (engine == Engine.APPEND) {
+      return Producer.NONE;
+    } else if (engine == Engine.FIRST_ROW) {
+      return Producer.LOOKUP;
+    } else if (!writer.includesMillrace()) {
+      return data.oneIn(12) ? Producer.LOOKUP : Producer.NONE;
+    }
+    Producer drawn = turns.oneOf(List.of(Producer.values()));
+    return drawn == Producer.FULL_COMPACTION && hasDeletionVectors ? Producer.LOOKUP : drawn;
+  }
+
+  private boolean hasDynamicBuckets() {
+    return rules.engine() != Engine.APPEND && options.get("bucket").equals("-1");
+  }
+
   private boolean needsLookup() {
-    return hasDeletionVectors || hasLookupChangelog;
+    return hasDeletionVectors || producer == Producer.LOOKUP;
   }
 
   private Flaw.Moment furthestMoment() {
@@ -253,7 +294,7 @@ final class TableDrawing {
     if (!isAppend) {
       options.put("primary-key", names(Column::identifies));
     }
-    if (isAppend ? data.oneIn(2) : !writer.includesMillrace() && data.oneIn(5)) {
+    if (isAppend ? data.oneIn(2) : writer.includesMillrace() ? turns.oneIn(3) : data.oneIn(5)) {
       options.put("bucket", "-1");
       return;
     }
@@ -314,11 +355,25 @@ final class TableDrawing {
   }
 
   private void drawCompaction() {
-    if (hasLookupChangelog) {
-      options.put("changelog-producer", "lookup");
+    if (producer != Producer.NONE) {
+      options.put("changelog-producer", lowerCase(producer).replace('_', '-'));
     }
     options.put("write-only", Boolean.toString(rules.scheduled() || !compacts || data.oneIn(6)));
     options.put("num-sorted-run.compaction-trigger", data.oneOf(List.of("2", "3", "5")));
+  }
+
+  private void drawUpkeep() {
+    if (hasDynamicBuckets()) {
+      options.put("dynamic-bucket.target-row-num", turns.oneOf(List.of("3", "20", "2000")));
+      options.put("dynamic-bucket.max-buckets", "4");
+    }
+    if (turns.oneIn(3)) {
+
+      options.put("snapshot.num-retained.min", Integer.toString(RETAINED_SNAPSHOTS));
+      options.put("snapshot.num-retained.max", Integer.toString(RETAINED_SNAPSHOTS));
+    }
+    options.put("manifest.merge-min-count", turns.oneOf(List.of("2", "30")));
+    options.put("compaction.min.file-num", turns.oneOf(List.of("2", "5")));
   }
 
   private void drawFiles() {

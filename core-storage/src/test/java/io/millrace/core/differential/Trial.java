@@ -1,23 +1,31 @@
 package io.millrace.core.differential;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.core.expire.Upkept;
 import io.millrace.core.fs.LocalStorage;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotStore;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.Options;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableDefinition;
+import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.types.Field;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 
@@ -36,20 +44,26 @@ final class Trial {
   private final PaimonDriver paimon;
   private final NavigableMap<Long, Model.State> snapshots = new TreeMap<>();
   private final List<String> log = new ArrayList<>();
+  private final Set<String> covered = new HashSet<>();
 
   Trial(long seed, Path warehouse) {
     this.seed = seed;
     this.data = new RandomData(seed);
     this.writer = Writer.of(seed);
-    this.table = new TableDrawing(data, writer);
-    this.history = HistoryDrawing.draw(data, table);
+    RandomData turns = new RandomData(~seed);
+    this.table = new TableDrawing(data, turns, writer);
+    this.history = HistoryDrawing.draw(data, turns, table);
     this.warehouse = warehouse;
-    this.paimon = new PaimonDriver(warehouse);
+    this.paimon = new PaimonDriver(warehouse, writer.includesMillrace());
     this.millrace = new MillraceDriver(paimon.directory());
   }
 
-  /** Changes the thread's class loader. A failure leaves the table on disk, with its report. */
-  void run() {
+  /**
+   * Changes the thread's class loader. A failure leaves the table on disk, with its report.
+   *
+   * @return what each engine did, if Millrace was among the writers
+   */
+  Set<String> run() {
     Storage storage = new LocalStorage(false);
     storage.deleteTree(Location.of(warehouse));
     Thread.currentThread().setContextClassLoader(Releases.NEWEST);
@@ -65,6 +79,7 @@ final class Trial {
       throw failure;
     }
     storage.deleteTree(Location.of(warehouse));
+    return covered;
   }
 
   private Model.State play() throws Exception {
@@ -87,9 +102,16 @@ final class Trial {
     Model model = new Model(table.rules(), table.columns());
     data.oneOf(drivers).create(table.definition());
     SnapshotStore store = millrace.open().snapshots();
+    List<Replay> replays =
+        writer.includesMillrace() && table.producer() != Producer.NONE
+            ? List.of(
+                new Replay("Millrace", millrace::changelog, table),
+                new Replay("Paimon", paimon::changelog, table))
+            : List.of();
     long known = 0;
     for (Step step : history) {
-      Driver driver = data.oneOf(drivers);
+      Driver drawn = data.oneOf(drivers);
+      Driver driver = step.needsMillrace() ? millrace : drawn;
       log.add(driver.getClass().getSimpleName() + ": " + step);
       step.play(driver);
       step.play(model);
@@ -100,12 +122,58 @@ final class Trial {
         snapshots.put(id, model.state());
         log.add("  = snapshot " + id);
       }
+      for (Replay replay : replays) {
+        replay.follow(step, known + 1, latest);
+        if (isLogged(step, latest)) {
+          replay.check(model.state());
+        }
+      }
       known = latest;
+      if (writer.includesMillrace()) {
+        forgetExpired(step, store);
+        noteCoverage(driver, step);
+      }
       if (ASKS_WRITER && !table.hidesRowsFromPaimon()) {
         new Queries(data, Map.of(), model.state()).checkWholeTable("The writer", drivers.get(0));
       }
     }
     return model.state();
+  }
+
+  /** Whether the changelog must have every change up to this step. */
+  private boolean isLogged(Step step, long latest) {
+    if (table.producer() == Producer.INPUT || latest == 0 || step.equals(new Step.Compact(true))) {
+      return true;
+    }
+    int top = CompactionOptions.topLevel(new Options(table.definition().options()));
+    return millrace.hasReached(table.producer() == Producer.LOOKUP ? 1 : top, latest);
+  }
+
+  private void forgetExpired(Step step, SnapshotStore store) throws IOException {
+    List<Long> stored = store.all().stream().map(Snapshot::id).toList();
+    int kept = snapshots.size();
+    if (step instanceof Step.Expire expire) {
+      kept = Math.min(kept, expire.kept());
+    } else if (table.definition().options().containsKey("snapshot.num-retained.min")) {
+      kept = Math.max(stored.size(), Math.min(kept, TableDrawing.RETAINED_SNAPSHOTS));
+    }
+    while (snapshots.size() > kept) {
+      snapshots.pollFirstEntry();
+    }
+    assertThat(stored).as("snapshots").containsExactlyInAnyOrderElementsOf(snapshots.keySet());
+    new Upkept(new PaimonTable(millrace.directory())).assertWhole();
+  }
+
+  private void noteCoverage(Driver driver, Step step) {
+    String engine = driver == millrace ? "Millrace " : "Paimon ";
+    covered.add(engine + step.kind());
+    if (step instanceof Step.Write) {
+      table.features().forEach(feature -> covered.add(engine + feature));
+    }
+  }
+
+  private boolean isReadByPaimon(long snapshot) {
+    return !table.hidesLevelZeroFromPaimon() || millrace.hasReached(1, snapshot);
   }
 
   private void query(Model.State newest) throws Exception {
@@ -114,13 +182,14 @@ final class Trial {
     Table opened = millrace.open();
     checkMillrace(opened, ofNewest, newest);
     snapshots.forEach((id, state) -> checkMillrace(opened, ofSnapshot(id), state));
-    if (writer.includesMillrace() && !snapshots.isEmpty()) {
+    if (writer.includesMillrace() && !snapshots.isEmpty() && isReadByPaimon(snapshots.lastKey())) {
       ofNewest.checkWholeTable("Paimon", paimon);
-      ofNewest.checkLookup(paimon);
+      ofNewest.checkLookup(paimon, table.formats().contains("orc"));
       long past = data.oneOf(List.copyOf(snapshots.keySet()));
       // Paimon applies today's options to a snapshot's columns, and fails if the names differ.
-      if (namedByOptions(snapshots.get(past)).equals(namedByOptions(newest))) {
-        ofSnapshot(past).checkLookup(paimon);
+      if (isReadByPaimon(past)
+          && namedByOptions(snapshots.get(past)).equals(namedByOptions(newest))) {
+        ofSnapshot(past).checkLookup(paimon, table.formats().contains("orc"));
       }
     }
   }
@@ -154,6 +223,12 @@ final class Trial {
       if (step instanceof Step.Write write) {
         lines.add("write " + Queries.describe(write.fields()));
         write.events().forEach(event -> lines.add(event.toString()));
+      } else if (step instanceof Step.Overwrite overwrite) {
+        lines.add("overwrite " + overwrite.events());
+      } else if (step instanceof Statement merge) {
+        lines.add(
+            "delete %s%nupdate %s%ninsert %s"
+                .formatted(merge.deletes(), merge.updates(), merge.inserts()));
       }
     }
     return lines.toString();

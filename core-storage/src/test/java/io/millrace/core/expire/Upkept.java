@@ -37,7 +37,7 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.ReadBuilder;
 
 /** A table that both engines change, with the means to check what is left on disk. */
-record Upkept(PaimonTable paimon) {
+public record Upkept(PaimonTable paimon) {
   static final String KEYED =
       "primary-key=p,k;bucket=1;num-sorted-run.compaction-trigger=3;manifest.merge-min-count=4;";
   static final String KEEP_TWO = "snapshot.num-retained.min=2;snapshot.num-retained.max=2;";
@@ -96,7 +96,7 @@ record Upkept(PaimonTable paimon) {
     assertThat(stored()).containsExactlyInAnyOrderElementsOf(needed());
   }
 
-  void assertWhole() throws IOException {
+  public void assertWhole() throws IOException {
     Set<String> lost = needed();
     lost.removeAll(stored());
     assertThat(lost).isEmpty();
