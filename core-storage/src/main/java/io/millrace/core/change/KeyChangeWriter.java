@@ -40,9 +40,9 @@ final class KeyChangeWriter implements RowChangeWriter {
   private final TaskWriter deleted;
   private final TaskWriter replaced;
   private final TaskWriter added;
+  private final TaskWriter arrived;
   private final List<ManifestEntry> unclaimed = new ArrayList<>();
   private boolean needsErasure;
-  private boolean movesKeys;
 
   KeyChangeWriter(FileTarget target, Supplier<TaskWriter> oldRows, TaskWriter added) {
     TableSchema schema = target.schema();
@@ -58,6 +58,7 @@ final class KeyChangeWriter implements RowChangeWriter {
     notesReplaced = !reach.lastRecordWins() || reach.logsInput();
     deleted = oldRows.get();
     replaced = oldRows.get();
+    arrived = oldRows.get();
   }
 
   @Override
@@ -69,8 +70,12 @@ final class KeyChangeWriter implements RowChangeWriter {
   public void update(StructVector ids, Batch rows) {
     boolean[] moved = keyChanges(ids, rows);
     int[] staying = IntStream.range(0, moved.length).filter(row -> !moved[row]).toArray();
-    delete(ids, IntStream.range(0, moved.length).filter(row -> moved[row]).toArray());
-    movesKeys |= staying.length < moved.length && !rules.sequenceFields().isEmpty();
+    int[] moving = IntStream.range(0, moved.length).filter(row -> moved[row]).toArray();
+    delete(ids, moving);
+    if (moving.length > 0 && !rules.sequenceFields().isEmpty()) {
+      needsErasure = true;
+      arrived.writeWithKinds(records(field -> column(rows, field), moving, RowKind.INSERT));
+    }
     if (notesReplaced && staying.length > 0) {
       needsErasure =
           needsErasure
@@ -98,9 +103,9 @@ final class KeyChangeWriter implements RowChangeWriter {
             finish(deleted),
             finish(replaced),
             finish(added),
+            finish(arrived),
             Map.of(),
-            needsErasure || movesKeys,
-            movesKeys);
+            needsErasure);
     unclaimed.clear();
     return delta;
   }
@@ -109,7 +114,8 @@ final class KeyChangeWriter implements RowChangeWriter {
   public void close() {
     try (deleted;
         replaced;
-        added) {
+        added;
+        arrived) {
       target.discard(unclaimed);
     }
   }
@@ -165,10 +171,15 @@ final class KeyChangeWriter implements RowChangeWriter {
   }
 
   private Batch retractions(StructVector ids, int[] rows, RowKind kind) {
+    return records(field -> old(ids, field), rows, kind);
+  }
+
+  /** Has only the columns that a retraction carries. */
+  private Batch records(Function<Field, Vector> source, int[] rows, RowKind kind) {
     Vector[] columns = Vector.of(fields);
     for (int i = 0; i < columns.length; i++) {
       if (retractionFields.contains(fields.get(i))) {
-        columns[i].appendRows(old(ids, fields.get(i)), rows, 0, rows.length);
+        columns[i].appendRows(source.apply(fields.get(i)), rows, 0, rows.length);
       } else {
         columns[i].appendNulls(rows.length);
       }

@@ -64,7 +64,7 @@ final class PositionChangeWriter implements RowChangeWriter {
           positions.runOptimize();
           byName.put(path.substring(path.lastIndexOf('/') + 1), positions);
         });
-    return new RowDelta(NewFiles.NONE, NewFiles.NONE, added.finish(), byName, false, false);
+    return new RowDelta(NewFiles.NONE, NewFiles.NONE, added.finish(), NewFiles.NONE, byName, false);
   }
 
   @Override

@@ -14,17 +14,17 @@ import org.roaringbitmap.RoaringBitmap;
  * @param deleted a key table's delete records
  * @param replaced the keys of its rows that were updated, which no snapshot names as data
  * @param added inserted rows, and the new versions of updated ones
+ * @param arrived the new keys of moved rows that have a sequence field; never committed
  * @param positions by file name, an append table's rows that were deleted or updated
  * @param needsErasure whether the merge engine cannot express some change
- * @param movesKeys whether a row with a sequence field has been given another key
  */
 public record RowDelta(
     NewFiles deleted,
     NewFiles replaced,
     NewFiles added,
+    NewFiles arrived,
     Map<String, RoaringBitmap> positions,
-    boolean needsErasure,
-    boolean movesKeys)
+    boolean needsErasure)
     implements Serializable {
   /** Joins the parts, which are in task order. */
   public static RowDelta concat(List<RowDelta> parts) {
@@ -38,18 +38,22 @@ public record RowDelta(
         NewFiles.concat(parts.stream().map(RowDelta::deleted).toList()),
         NewFiles.concat(parts.stream().map(RowDelta::replaced).toList()),
         NewFiles.concat(parts.stream().map(RowDelta::added).toList()),
+        NewFiles.concat(parts.stream().map(RowDelta::arrived).toList()),
         positions,
-        parts.stream().anyMatch(RowDelta::needsErasure),
-        parts.stream().anyMatch(RowDelta::movesKeys));
+        parts.stream().anyMatch(RowDelta::needsErasure));
   }
 
-  /** Every file, old rows before new ones. */
   public NewFiles all() {
-    return NewFiles.concat(List.of(deleted, replaced, added));
+    return NewFiles.concat(List.of(deleted, replaced, added, arrived));
+  }
+
+  /** Old rows before new ones. */
+  public List<ManifestEntry> changelog() {
+    return NewFiles.concat(List.of(deleted, replaced, added)).changelog();
   }
 
   /** The files with the keys to erase. A moved row would lose to a later record of its new key. */
   public List<ManifestEntry> erasedKeys() {
-    return (movesKeys ? all() : NewFiles.concat(List.of(deleted, replaced))).data();
+    return NewFiles.concat(List.of(deleted, replaced, arrived)).data();
   }
 }

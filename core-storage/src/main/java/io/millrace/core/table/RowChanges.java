@@ -126,8 +126,9 @@ public final class RowChanges implements Serializable {
     NewFiles records =
         keepsDeletes ? NewFiles.concat(List.of(delta.deleted(), delta.added())) : delta.added();
     PendingFiles files =
-        write.pending(new NewFiles(records.data(), delta.all().changelog()), table.runner());
+        write.pending(new NewFiles(records.data(), delta.changelog()), table.runner());
     files.adopt(delta.replaced().data());
+    files.adopt(delta.arrived().all());
     files.adopt(keepsDeletes ? List.of() : delta.deleted().data());
     LostUpdateCheck check =
         new LostUpdateCheck(table, new ChangedKeys(table.target(), delta.all().data()), read);

@@ -243,6 +243,16 @@ class RowChangesTest {
   }
 
   @Test
+  void aMoveDoesNotEraseTheKeysThatTheStatementInserts() {
+    Table table = create(KEYED + "sequence.field=v");
+    Tables.write(table, List.of(Rows.of(0, 1, 10), Rows.of(0, 2, 5)));
+    new RowStatement(
+            table, row -> number(row, 1) == 2 ? Rows.of(0, 3, 5) : row, List.of(Rows.of(0, 1, 7)))
+        .commit();
+    assertThat(Tables.read(table)).containsExactlyInAnyOrder(Rows.of(0, 1, 10), Rows.of(0, 3, 5));
+  }
+
+  @Test
   void aFileWithAColumnThatTheStatementLacksIsNotCopied() {
     Table table = filled(KEYED + SUM);
     RowStatement slow = increment(table, 1);

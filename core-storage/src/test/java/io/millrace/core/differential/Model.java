@@ -54,7 +54,10 @@ final class Model {
     write(events);
   }
 
-  /** Whatever the engine, a changed row is gone, and its new version is inserted. */
+  /**
+   * Whatever the engine, a changed row is gone, and its new version is inserted. With a sequence
+   * field, that takes the place of any row of its new key.
+   */
   void change(UnaryOperator<List<Object>> change, List<Event> inserts) {
     List<Event> added = new ArrayList<>();
     for (Iterator<List<Event>> keys = stored.values().iterator(); keys.hasNext(); ) {
@@ -66,6 +69,9 @@ final class Model {
           added.add(new Event(RowKind.INSERT, changed));
         }
       }
+    }
+    if (isSequenced()) {
+      added.forEach(event -> remove(event.row()));
     }
     added.addAll(inserts);
     write(added);
@@ -97,6 +103,10 @@ final class Model {
       records.replaceAll(record -> new Event(record.kind(), Cells.evolve(from, to, record.row())));
     }
     columns = evolved;
+  }
+
+  boolean isSequenced() {
+    return columns.stream().anyMatch(column -> column.role() == Column.Role.SEQUENCE);
   }
 
   List<Column> columns() {
