@@ -10,6 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeoutException;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.StreamingQueryException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
@@ -20,7 +23,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "millrace demo",
     description = {
-      "Shows a key table, upserts and time travel on a local Spark.",
+      "Shows a key table, upserts, time travel and a stream on a local Spark.",
       "The warehouse is temporary, and nothing is left behind."
     })
 public final class DemoCommand implements Callable<Integer> {
@@ -37,27 +40,37 @@ public final class DemoCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, TimeoutException, StreamingQueryException {
     PrintWriter out = spec.commandLine().getOut();
     out.println("Starting Spark on a temporary warehouse...");
     try (LocalSpark spark = new LocalSpark()) {
       String warehouse = spark.scratch().resolve("warehouse").toString();
-      StatementRunner runner =
-          new StatementRunner(spark.start(warehouse, Map.of()), out, StatementRunner.ALL_ROWS);
-      for (Statement step : steps()) {
-        out.println();
-        step.comments().lines().forEach(out::println);
-        (step.sql() + ";").lines().forEach(out::println);
-        Optional<String> failure = runner.run(step);
-        if (failure.isPresent()) {
-          spec.commandLine().getErr().println("Error: " + failure.get());
-          return ExitCode.SOFTWARE;
-        }
+      SparkSession session = spark.start(warehouse, Map.of());
+      StatementRunner runner = new StatementRunner(session, out, StatementRunner.ALL_ROWS);
+      if (!steps().stream().allMatch(step -> play(step, runner))) {
+        return ExitCode.SOFTWARE;
+      }
+      out.println();
+      DemoStream.TEXT.lines().forEach(out::println);
+      DemoStream.run(session, spark.scratch().resolve("checkpoint"));
+      if (!play(DemoStream.RESULT, runner)) {
+        return ExitCode.SOFTWARE;
       }
     }
     out.println();
     out.println("That is the end of the demo. Try your own SQL with: bin/millrace sql");
     return ExitCode.OK;
+  }
+
+  /** False if the statement failed. */
+  private boolean play(Statement step, StatementRunner runner) {
+    PrintWriter out = spec.commandLine().getOut();
+    out.println();
+    step.comments().lines().forEach(out::println);
+    (step.sql() + ";").lines().forEach(out::println);
+    Optional<String> failure = runner.run(step);
+    failure.ifPresent(reason -> spec.commandLine().getErr().println("Error: " + reason));
+    return failure.isEmpty();
   }
 
   private static List<Statement> steps() throws IOException {

@@ -33,7 +33,10 @@ class DemoCommandTest {
             "|2          |APPEND ",
             "|2  |new    |NULL   |",
             "|4  |new    |paid   |",
-            "|Ada     |150.00        |");
+            "|Ada     |150.00        |",
+            "spark.readStream()",
+            "|+U  |4  |Barbara |paid ",
+            "|-D  |2  |NULL ");
   }
 
   @Test

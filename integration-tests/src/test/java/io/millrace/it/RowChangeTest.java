@@ -2,11 +2,14 @@ package io.millrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.core.commit.CommitConflictException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
@@ -131,6 +134,30 @@ class RowChangeTest extends SqlTest {
     sql(bySource);
 
     assertRows("SELECT count(*), sum(n), min(id) FROM t", "30009, 250001, 0");
+  }
+
+  @Test
+  void concurrentUpdatesOfOneRowConflictRatherThanLoseOne() {
+    sql(
+        "CREATE TABLE t (id INT, n INT) TBLPROPERTIES (" + KEYED + ")",
+        "INSERT INTO t VALUES (1, 0)");
+
+    IntStream.range(0, 12)
+        .parallel()
+        .forEach(
+            update -> {
+              SparkSession.setActiveSession(spark);
+              while (true) {
+                try {
+                  sql("UPDATE t SET n = n + 1");
+                  return;
+                } catch (CommitConflictException e) {
+                  assertThat(e).hasMessageContaining("the same keys");
+                }
+              }
+            });
+
+    assertRows("SELECT n FROM t", "12");
   }
 
   private long fileCount() throws IOException {

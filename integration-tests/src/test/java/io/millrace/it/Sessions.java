@@ -15,17 +15,7 @@ final class Sessions {
 
   /** With no extension: the two catalog settings are the whole set-up. */
   static final SparkSession MILLRACE =
-      withCatalog(
-          SparkSession.builder()
-              .master("local[2]")
-              .config("spark.ui.enabled", false)
-              // Or tasks ask the driver for every class name that generated code might mean.
-              .config("spark.sql.artifact.isolation.enabled", false)
-              .config("spark.sql.shuffle.partitions", 2)
-              .config("spark.sql.session.timeZone", "UTC")
-              .config("spark.sql.warehouse.dir", ROOT.resolve("spark").toString())
-              .getOrCreate(),
-          MillraceCatalog.class.getName());
+      withCatalog(SparkSettings.builder(ROOT).getOrCreate(), MillraceCatalog.class.getName());
 
   private static SparkSession paimon;
 
