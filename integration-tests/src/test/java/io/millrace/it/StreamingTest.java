@@ -170,6 +170,32 @@ class StreamingTest extends SqlTest {
   }
 
   @Test
+  void twoUsesOfOneStreamKeepTheirOwnColumns() throws Exception {
+    sql("CREATE TABLE t (a INT, b INT, c INT)", "INSERT INTO t VALUES (1, 2, 3)");
+    Dataset<Row> stream = spark.readStream().table("t");
+
+    Dataset<Row> both =
+        stream
+            .select("a")
+            .repartition(2)
+            .union(stream.select("b").repartition(2))
+            .union(spark.readStream().table("t").select("__paimon_bucket"));
+    assertThat(batches(both).get(0)).containsExactlyInAnyOrder("1", "2", "0");
+  }
+
+  @Test
+  void aDroppedPartitionStopsTheStreamOfAChangelog() throws Exception {
+    sql(
+        "CREATE TABLE t (id INT, p INT) PARTITIONED BY (p) TBLPROPERTIES ('primary-key'='id,p', 'changelog-producer'='input')",
+        "INSERT INTO t VALUES (1, 1)",
+        "ALTER TABLE t DROP PARTITION (p = 1)");
+
+    assertFails(
+        () -> batches(spark.readStream().option("scan.snapshot-id", 1).table("t")),
+        "snapshot 2 (DELETE) overwrites");
+  }
+
+  @Test
   void aReplayedBatchIsCommittedOnceAndAnotherQuerysIsNoReplay() throws Exception {
     sql(
         "CREATE TABLE source (n INT, ID INT)",
@@ -259,6 +285,7 @@ class StreamingTest extends SqlTest {
             "SET spark.millrace.txnVersion=8",
             "MERGE INTO t USING (SELECT 1 AS id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 10");
       }
+      sql("TRUNCATE TABLE t");
     } finally {
       sql("RESET spark.millrace.txnAppId", "RESET spark.millrace.txnVersion");
     }

@@ -13,6 +13,7 @@ import io.millrace.core.table.TableDefinition;
 import io.millrace.core.types.Field;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.sink.MillraceWriteBuilder;
+import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.SparkTypes;
 import io.millrace.spark.table.Definitions;
 import java.util.LinkedHashMap;
@@ -27,7 +28,6 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import scala.jdk.javaapi.OptionConverters;
 
 /**
  * One call of {@code DataFrameWriter.save}.
@@ -40,7 +40,7 @@ record Save(
   private static final String PARTITION_BY = "__partition_columns";
   private static final String CLUSTER_BY = "__clustering_columns";
   private static final String OVERWRITE_MODE_SETTING = "spark.sql.sources.partitionOverwriteMode";
-  private static final String SETTING_PREFIX = "spark.millrace.";
+
   private static final ObjectMapper JSON = new ObjectMapper();
 
   static Save of(Dataset<Row> data, SaveMode mode, Options given) {
@@ -116,7 +116,7 @@ record Save(
   /** By the write's option, or else the session's setting, or else the table's property. */
   private boolean isOn(Option<Boolean> option, Table table) {
     Map<String, String> session =
-        OptionConverters.toJava(data.sparkSession().conf().getOption(SETTING_PREFIX + option.key()))
+        StatementOptions.setting(data.sparkSession(), option)
             .map(value -> Map.of(option.key(), value))
             .orElse(Map.of());
     return new Options(options)

@@ -9,6 +9,7 @@ import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.system.SystemTable;
 import io.millrace.spark.table.SparkTable;
 import io.millrace.spark.table.Travel;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
@@ -19,6 +20,7 @@ sealed interface Target permits PathTarget, NamedTarget {
   String PATH_OPTION = "path";
   Set<String> STREAM_STARTS =
       Set.of(
+          TimeTravelOptions.BRANCH.key(),
           TimeTravelOptions.SNAPSHOT_ID.key(),
           TimeTravelOptions.TIMESTAMP.key(),
           TimeTravelOptions.TIMESTAMP_MILLIS.key());
@@ -62,7 +64,12 @@ sealed interface Target permits PathTarget, NamedTarget {
       if (!travel.asMap().keySet().stream().allMatch(STREAM_STARTS::contains)) {
         throw noSuchVersion;
       }
-      travel = Options.EMPTY;
+      travel =
+          new Options(
+              travel
+                  .text(TimeTravelOptions.BRANCH.key())
+                  .map(branch -> Map.of(TimeTravelOptions.BRANCH.key(), branch))
+                  .orElse(Map.of()));
       found = find(travel);
     }
     if (options().get(StreamOptions.WITH_KINDS) && found.orElse(null) instanceof SparkTable table) {

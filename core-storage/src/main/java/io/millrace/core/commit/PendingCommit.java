@@ -73,13 +73,9 @@ final class PendingCommit {
     String index = nextIndex(change, live, base, currentSchema);
     Snapshot.ListFile delta = files.writeDelta(entries);
     Snapshot.Counts counts = counts(change, base);
-    Map<String, String> properties =
-        new HashMap<>(summary == null ? Map.of() : summary.after(entries, counts).toProperties());
-    if (base != null) {
-      properties.put(Snapshot.PARENT, base.fingerprint());
-    }
-    if (change.operation() == Operation.RESCALE) {
-      properties.put(Snapshot.MOVES_ROWS, "true");
+    Map<String, String> properties = marks(change, base);
+    if (summary != null) {
+      properties.putAll(summary.after(entries, counts).toProperties());
     }
     return new Snapshot(
         base == null ? 1 : base.id() + 1,
@@ -172,6 +168,21 @@ final class PendingCommit {
     update.remove(change.entries());
     update.mask(live);
     return files.writeIndex(base, stored, update);
+  }
+
+  /** What streams need to know of a commit. */
+  private static Map<String, String> marks(Change change, @Nullable Snapshot base) {
+    Map<String, String> properties = new HashMap<>();
+    if (base != null) {
+      properties.put(Snapshot.PARENT, base.fingerprint());
+    }
+    if (change.operation() == Operation.RESCALE) {
+      properties.put(Snapshot.MOVES_ROWS, "true");
+    } else if (change.kind() == Snapshot.Kind.OVERWRITE
+        && change.index().clearedPartitions().isEmpty()) {
+      properties.put(Snapshot.ERASES_ROWS, "true");
+    }
+    return properties;
   }
 
   private Snapshot.Counts counts(Change change, @Nullable Snapshot base) {

@@ -6,6 +6,7 @@ import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotStore;
+import io.millrace.core.metadata.TablePaths;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * receipt: a copy of the snapshot, in a directory named by the application's hash.
  */
 public record TransactionLog(Storage storage, Location branchRoot) {
+  private static final String DIRECTORY = "applications";
+
   /** Whether the table, as of {@code base}, has this version or a later one. */
   boolean covers(Transaction transaction, @Nullable Snapshot base) {
     SnapshotStore snapshots = new SnapshotStore(storage, branchRoot);
@@ -52,7 +55,14 @@ public record TransactionLog(Storage storage, Location branchRoot) {
             });
   }
 
-  /** Forgets the receipts of commits that a rollback has undone. */
+  /** Forgets the commits that a rollback is about to undo. */
+  public void forgetAfter(long snapshotId) {
+    for (Storage.Entry application : storage.list(TablePaths.own(branchRoot, DIRECTORY))) {
+      receipts(application.name()).deleteFrom(snapshotId + 1);
+    }
+  }
+
+  /** Passes over the receipts of commits that another engine's rollback has undone. */
   private Optional<Snapshot> receipt(Transaction transaction, SnapshotStore snapshots) {
     SnapshotStore receipts = receipts(transaction);
     while (true) {
@@ -73,7 +83,10 @@ public record TransactionLog(Storage storage, Location branchRoot) {
   }
 
   private SnapshotStore receipts(Transaction transaction) {
-    return SnapshotStore.ofCopies(
-        storage, branchRoot, "applications/" + DigestUtils.sha256Hex(transaction.application()));
+    return receipts(DigestUtils.sha256Hex(transaction.application()));
+  }
+
+  private SnapshotStore receipts(String hash) {
+    return SnapshotStore.ofCopies(storage, branchRoot, DIRECTORY + "/" + hash);
   }
 }

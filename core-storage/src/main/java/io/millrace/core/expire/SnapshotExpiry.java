@@ -71,7 +71,15 @@ public final class SnapshotExpiry {
             && history.schema().options().get(ExpiryOptions.CONSUMERS_HOLD_CHANGELOGS_ONLY);
     return next.isPresent()
         && retention.releases(oldest.id(), latestId, next.get().commit().timeMillis())
-        && (ignoresConsumers || oldest.id() < history.firstUnconsumed());
+        && (ignoresConsumers || lastReader(oldest, next.get()) < history.firstUnconsumed());
+  }
+
+  /** A stream reads an overwrite of a key table by comparing it with the snapshot before. */
+  private long lastReader(Snapshot snapshot, Snapshot next) {
+    return (history.schema().hasPrimaryKey() && next.commit().kind() == Snapshot.Kind.OVERWRITE
+            ? next
+            : snapshot)
+        .id();
   }
 
   private void expire(Snapshot oldest) {

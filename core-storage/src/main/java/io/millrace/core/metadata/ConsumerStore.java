@@ -29,12 +29,13 @@ public final class ConsumerStore {
         .list()
         .forEach(
             (id, file) ->
-                read(file).ifPresent(progress -> positions.put(id, progress.nextSnapshot)));
+                read(files.directory().child(file.name()))
+                    .ifPresent(progress -> positions.put(id, progress.nextSnapshot)));
     return positions;
   }
 
   public Optional<Progress> find(String id) {
-    return Optional.ofNullable(files.list().get(id)).flatMap(this::read);
+    return read(files.child(id));
   }
 
   public void save(String id, long nextSnapshot) {
@@ -67,11 +68,13 @@ public final class ConsumerStore {
             });
   }
 
-  private Optional<Progress> read(Storage.Entry file) {
+  private Optional<Progress> read(Location file) {
     for (int attempt = 1; ; attempt++) {
       try {
         return files
-            .read(file)
+            .storage()
+            .readIfExists(file)
+            .map(content -> Json.parse(file, content))
             .map(
                 json ->
                     new Progress(

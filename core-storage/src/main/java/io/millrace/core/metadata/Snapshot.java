@@ -30,6 +30,11 @@ public record Snapshot(
   /** The property of an overwrite that changes no row. */
   public static final String MOVES_ROWS = "millrace.only-moves-rows";
 
+  /**
+   * The property of an overwrite by a row-level statement, which has a changelog if the table does.
+   */
+  public static final String ERASES_ROWS = "millrace.erases-rows";
+
   public Snapshot {
     properties = Map.copyOf(properties);
   }
@@ -53,6 +58,10 @@ public record Snapshot(
         || counts.total == null
         || counts.delta == null
         || counts.total - counts.delta == parentTotal;
+  }
+
+  public boolean erasesRows() {
+    return isByMillrace() && properties.containsKey(ERASES_ROWS);
   }
 
   public boolean onlyMovesRows() {

@@ -20,11 +20,9 @@ import java.util.function.LongFunction;
 /**
  * Plans a scan as {@link ScanPlanner} does, but has tasks read the manifests and make the splits.
  * The caller reads only the manifest lists, and gets the splits back packed.
- *
- * @param lowestLevel files below it are left out
  */
 public record DistributedPlanner(
-    Storage storage, Location root, TableSchema readSchema, Schemas schemasById, int lowestLevel)
+    Storage storage, Location root, TableSchema readSchema, Schemas schemasById, Scope scope)
     implements Serializable {
   /** Fewer entries are not worth a task; more would take much of an executor's memory. */
   private static final long MIN_SHARE_ENTRIES = 20_000;
@@ -33,7 +31,7 @@ public record DistributedPlanner(
 
   public DistributedPlanner(
       Storage storage, Location root, TableSchema readSchema, Schemas schemasById) {
-    this(storage, root, readSchema, schemasById, 0);
+    this(storage, root, readSchema, schemasById, Scope.QUERY);
   }
 
   /** Plans the scan for {@code parallelism} cores. */
@@ -55,8 +53,7 @@ public record DistributedPlanner(
     // An executor's memory is for data, and it will hardly meet the same manifest again.
     Options uncached = readSchema.options().with(Map.of(ManifestOptions.CACHE.key(), "false"));
     DistributedPlanner remote =
-        new DistributedPlanner(
-            storage, root, readSchema.withOptions(uncached), schemasById, lowestLevel);
+        new DistributedPlanner(storage, root, readSchema.withOptions(uncached), schemasById, scope);
     List<ShareTask> tasks =
         shares.stream()
             .map(
@@ -97,7 +94,7 @@ public record DistributedPlanner(
     public ScanPlan call() {
       ScanPlan plan =
           new ScanPlanner(
-                  table.storage, table.root, table.readSchema, table.schemasById, table.lowestLevel)
+                  table.storage, table.root, table.readSchema, table.schemasById, table.scope)
               .plan(snapshot, share, filter, parallelism);
       return new ScanPlan(
           Split.packed(plan.splits()),

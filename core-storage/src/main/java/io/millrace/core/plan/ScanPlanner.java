@@ -31,7 +31,7 @@ public final class ScanPlanner {
   private final ManifestStore manifests;
   private final TablePaths paths;
   private final TableSchema readSchema;
-  private final int lowestLevel;
+  private final Scope scope;
   private final LongFunction<TableSchema> schemasById;
 
   public ScanPlanner(
@@ -39,17 +39,16 @@ public final class ScanPlanner {
       Location root,
       TableSchema readSchema,
       LongFunction<TableSchema> schemasById) {
-    this(storage, root, readSchema, schemasById, 0);
+    this(storage, root, readSchema, schemasById, Scope.QUERY);
   }
 
-  /** Leaves out the files below a level. */
   ScanPlanner(
       Storage storage,
       Location root,
       TableSchema readSchema,
       LongFunction<TableSchema> schemasById,
-      int lowestLevel) {
-    this.lowestLevel = lowestLevel;
+      Scope scope) {
+    this.scope = scope;
     this.manifests = new ManifestStore(storage, root, readSchema);
     this.paths = new TablePaths(root, readSchema);
     this.readSchema = readSchema;
@@ -74,7 +73,8 @@ public final class ScanPlanner {
               : bucket.appendSections());
     }
     List<Split> splits =
-        new SplitPacker(readSchema.options(), keyOrder).pack(sections, Math.max(1, parallelism));
+        new SplitPacker(readSchema.options(), keyOrder, scope.cuts())
+            .pack(sections, Math.max(1, parallelism));
 
     return ScanPlan.of(
         sections,
@@ -105,7 +105,7 @@ public final class ScanPlanner {
           Bucket bucket = entry.bucket();
           DataFile file = entry.file();
           // Rows in a negative bucket are postponed: no part of the table until they are compacted.
-          if (bucket.number() < 0 || file.rowCount() == 0 || file.level() < lowestLevel) {
+          if (bucket.number() < 0 || file.rowCount() == 0 || file.level() < scope.lowestLevel()) {
             return;
           }
           FileFilter fileFilter =

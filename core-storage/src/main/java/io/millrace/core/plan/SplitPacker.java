@@ -25,9 +25,15 @@ final class SplitPacker {
 
   private final long maxSplitBytes;
   private final long openCost;
+  private final boolean cutsSections;
   private final SectionCutter cutter;
 
   SplitPacker(Options options, Comparator<BinaryRow> keyOrder) {
+    this(options, keyOrder, true);
+  }
+
+  SplitPacker(Options options, Comparator<BinaryRow> keyOrder, boolean cutsSections) {
+    this.cutsSections = cutsSections;
     maxSplitBytes = options.get(SplitOptions.TARGET_SIZE);
     openCost = Math.min(maxSplitBytes, options.get(SplitOptions.OPEN_FILE_COST));
     cutter = new SectionCutter(keyOrder);
@@ -46,7 +52,7 @@ final class SplitPacker {
     for (Section section : sections) {
       double weight = weight(section);
       // With one split for each core, no later task makes up for an uneven one.
-      boolean mayCut = weight > share * OVERSIZE || count <= parallelism;
+      boolean mayCut = cutsSections && (weight > share * OVERSIZE || count <= parallelism);
       List<Double> cuts = new ArrayList<>();
       boolean endsSplit = false;
       for (; boundary < count && boundary * share < start + weight; boundary++) {

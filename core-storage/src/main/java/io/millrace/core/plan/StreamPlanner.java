@@ -93,27 +93,31 @@ public final class StreamPlanner {
   /** The merged rows of a snapshot's files from a level up. */
   public ScanPlan state(
       Snapshot snapshot, int lowestLevel, Predicate filter, int parallelism, TaskRunner runner) {
+    return state(snapshot, new Scope(lowestLevel, true), filter, parallelism, runner);
+  }
+
+  private ScanPlan state(
+      Snapshot snapshot, Scope scope, Predicate filter, int parallelism, TaskRunner runner) {
     return schema.options().get(SplitOptions.DEDICATED_GENERATION)
-        ? new DistributedPlanner(storage, root, schema, storedSchemas, lowestLevel)
+        ? new DistributedPlanner(storage, root, schema, storedSchemas, scope)
             .plan(snapshot, filter, parallelism, runner)
-        : new ScanPlanner(storage, root, schema, schemasById, lowestLevel)
+        : new ScanPlanner(storage, root, schema, schemasById, scope)
             .plan(snapshot, filter, parallelism);
   }
 
   /**
-   * The whole sections of a plan, by partition and bucket. They stay in its splits, packed or not.
+   * The sections of that state, by partition and bucket. They stay in their splits, packed or not.
    */
-  public List<Section> inOrder(ScanPlan plan) {
+  public List<Section> sections(Snapshot snapshot, int lowestLevel, TaskRunner runner) {
+    ScanPlan plan = state(snapshot, new Scope(lowestLevel, false), Predicate.always(), 1, runner);
     Map<Bucket, Bucket> shared = new HashMap<>();
     List<Place> places = new ArrayList<>();
     for (Split split : plan.splits()) {
       List<Section> sections = split.sections();
       for (int i = 0; i < sections.size(); i++) {
-        if (sections.get(i).from() == null) {
-          places.add(
-              new Place(
-                  shared.computeIfAbsent(sections.get(i).bucket(), bucket -> bucket), split, i));
-        }
+        places.add(
+            new Place(
+                shared.computeIfAbsent(sections.get(i).bucket(), bucket -> bucket), split, i));
       }
     }
     places.sort(Comparator.comparing(Place::bucket, bucketOrder));
@@ -121,7 +125,7 @@ public final class StreamPlanner {
       @Override
       public Section get(int index) {
         Place place = places.get(index);
-        return Section.whole(place.bucket(), place.split().sections().get(place.index()).files());
+        return place.split().sections().get(place.index());
       }
 
       @Override
@@ -139,8 +143,8 @@ public final class StreamPlanner {
         (judge, file) -> file.level() >= lowestLevel && judge.keysMayMatch(file);
     return new Difference(schema, root, true)
         .byKey(
-            before == null ? List.of() : records.eachAlone(before, needed),
-            records.eachAlone(after, needed));
+            before == null ? List.of() : asOneBucket(records.eachAlone(before, needed)),
+            asOneBucket(records.eachAlone(after, needed)));
   }
 
   /** With {@code byKey}, all sections that can hold one key go to one split, in the order given. */
@@ -152,6 +156,18 @@ public final class StreamPlanner {
             ? packer.packTogether(sections, homes(sections), bucketOrder, parallelism)
             : packer.pack(sections, parallelism);
     return ScanPlan.of(sections, splits, schemasById, List.of(), 0);
+  }
+
+  /** An overwrite may give a key another dynamic bucket, so those are compared all together. */
+  private static List<Section> asOneBucket(List<Section> sections) {
+    return sections.stream()
+        .map(
+            section ->
+                section.bucket().total() > 0
+                    ? section
+                    : Section.whole(
+                        new Bucket(section.bucket().partition(), 0, -1), section.files()))
+        .toList();
   }
 
   /** A key stays in its bucket, unless an overwrite has given its partition other buckets. */

@@ -13,7 +13,7 @@ import java.util.Optional;
 /** A table's commits as a stream meets them. It stops one whose position no longer fits them. */
 final class Commits {
   static final String START_ANEW =
-      "Start the query with a new checkpoint location, and 'scan.mode' to say where it begins.";
+      "Start the query with a new checkpoint location, and 'scan.mode' to say where it begins. With a 'consumer-id', set 'consumer.ignore-progress' = 'true' too.";
 
   private final Table table;
   private final SnapshotStore snapshots;
@@ -33,6 +33,10 @@ final class Commits {
 
   Position before(Snapshot snapshot, boolean isFull) {
     return Position.before(identity, snapshot, isFull);
+  }
+
+  Position endOf(Snapshot snapshot) {
+    return before(snapshot, false).after(Position.ALL);
   }
 
   /** A commit whose changes can be read, which may outlive its state. */

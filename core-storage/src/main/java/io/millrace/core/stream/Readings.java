@@ -1,6 +1,5 @@
 package io.millrace.core.stream;
 
-import io.millrace.core.commit.Operation;
 import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
@@ -26,18 +25,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Decides what a stream reads of each snapshot, and stops it at one that it cannot express. */
 final class Readings {
-  private static final Set<String> ROW_LEVEL =
-      Stream.of(Operation.DELETE, Operation.UPDATE, Operation.MERGE)
-          .map(Operation::name)
-          .collect(Collectors.toSet());
-
   private final Table table;
   private final TableSchema schema;
   private final Commits commits;
@@ -54,11 +45,17 @@ final class Readings {
 
   /** The pieces of a snapshot's state. */
   Reading state(Snapshot snapshot, TaskRunner runner) {
+    requireSameVectorMode(snapshot);
     return new Reading.OfState(
-        planner, planner.inOrder(planState(snapshot, Predicate.always(), 1, runner)));
+        planner, planner.sections(snapshot, lowestAnnouncedLevel(snapshot), runner));
   }
 
   ScanPlan planState(Snapshot snapshot, Predicate filter, int parallelism, TaskRunner runner) {
+    requireSameVectorMode(snapshot);
+    return planner.state(snapshot, lowestAnnouncedLevel(snapshot), filter, parallelism, runner);
+  }
+
+  private void requireSameVectorMode(Snapshot snapshot) {
     if (DeletionVectors.areEnabled(schemaOf(snapshot))
         != DeletionVectors.areEnabled(table.schemas().read(schema.id()))) {
       throw commits.stopped(
@@ -66,7 +63,6 @@ final class Readings {
               .formatted(snapshot.id()),
           Commits.START_ANEW);
     }
-    return planner.state(snapshot, lowestAnnouncedLevel(snapshot), filter, parallelism, runner);
   }
 
   /** Throws at once if a commit cannot be read, but reads its manifests only when asked. */
@@ -74,7 +70,7 @@ final class Readings {
     boolean hasChangelog = producerOf(commit) != MergeOptions.ChangelogProducer.NONE;
     Snapshot.Kind kind = commit.commit().kind();
     if (kind == Snapshot.Kind.OVERWRITE
-        && !(hasChangelog && logsItsChanges(commit))
+        && !(hasChangelog && commit.erasesRows())
         && !commit.onlyMovesRows()) {
       return overwrite(commit);
     }
@@ -122,11 +118,6 @@ final class Readings {
     };
   }
 
-  // Millrace writes the changelog of a statement that rewrites files. Paimon does not.
-  private static boolean logsItsChanges(Snapshot commit) {
-    return commit.isByMillrace() && ROW_LEVEL.contains(commit.commit().operation());
-  }
-
   /** Records below this level have yet to appear in the changelog, so a state leaves them out. */
   private int lowestAnnouncedLevel(Snapshot snapshot) {
     return ChangelogOptions.lowestAnnouncedLevel(schemaOf(snapshot).options());
@@ -157,7 +148,7 @@ final class Readings {
       throw commits.stopped(
           "by snapshot %d, its column '%s' has been dropped or has another type"
               .formatted(snapshot.id(), changed.get().name()),
-          "Define the query again, and start it on the same checkpoint: it goes on from there with the new columns.");
+          "Define the query again, without the options that name its start, and run it on the same checkpoint: it goes on with the new columns.");
     }
     return other;
   }

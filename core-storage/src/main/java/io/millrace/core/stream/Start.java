@@ -78,9 +78,7 @@ record Start(Commits commits, Options options) {
   }
 
   private Position endOf(Optional<Snapshot> snapshot) {
-    return snapshot
-        .map(present -> commits.before(present, false).after(Position.ALL))
-        .orElseGet(commits::beforeAnyCommit);
+    return snapshot.map(commits::endOf).orElseGet(commits::beforeAnyCommit);
   }
 
   private Position changesFrom(long id) {

@@ -1,7 +1,6 @@
 package io.millrace.core.stream;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.ConsumerStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
@@ -28,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Follows a table for one query: finds where each micro-batch ends, and plans what lies between two
- * positions. A batch holds either some of the first snapshot's state, or changes.
+ * positions. Unless it must take all that is available, a batch holds either state or changes.
  */
 public final class TableStream {
   private static final Logger LOG = LoggerFactory.getLogger(TableStream.class);
@@ -40,7 +39,7 @@ public final class TableStream {
   private final Commits commits;
   private final StreamPlanner planner;
   private final Readings readings;
-  private final Optional<String> consumer;
+  private final Optional<ConsumerMark> consumer;
   // By the position at their beginning, the snapshots that the stream has met and not yet left.
   private final Map<Position, Reading> known = new HashMap<>();
   private long lastSnapshot = Long.MAX_VALUE;
@@ -56,7 +55,11 @@ public final class TableStream {
     this.schema = analyzed.withOptions(now.schema().options());
     this.runner = runner;
     startOptions = options.asMap().size() > ofReading.size() ? options : schema.options();
-    consumer = schema.options().find(StreamOptions.CONSUMER).map(String::strip);
+    consumer =
+        schema
+            .options()
+            .find(StreamOptions.CONSUMER)
+            .map(id -> new ConsumerMark(now.table().consumers(), id.strip()));
     commits = new Commits(table);
     Table sent = table;
     planner = new StreamPlanner(table.storage(), table.location(), schema, sent::fileSchema);
@@ -82,7 +85,7 @@ public final class TableStream {
     Position position =
         consumer
             .filter(id -> !schema.options().get(StreamOptions.IGNORE_CONSUMER))
-            .flatMap(table.consumers()::find)
+            .flatMap(ConsumerMark::find)
             .map(start::resuming)
             .orElseGet(start::byMode);
     acknowledge(position);
@@ -98,11 +101,14 @@ public final class TableStream {
    * The end of the batch that begins at {@code from}, which is itself if there is nothing to read.
    */
   public Position advance(Position from, boolean withinLimits) {
+    consumer.ifPresent(mark -> mark.keepAlive(from));
     known.keySet().removeIf(begin -> begin.snapshot() < from.nextSnapshot());
     Budget budget = new Budget(withinLimits ? schema.options() : Options.EMPTY);
     Position end = from.isComplete() ? from : take(from, budget, reading(from));
     boolean isCaughtUp = false;
-    while (end.isComplete() && (from.isComplete() || !from.isFull()) && !isCaughtUp) {
+    while (end.isComplete()
+        && (from.isComplete() || !from.isFull() || !withinLimits)
+        && !isCaughtUp) {
       Optional<Position> further;
       try {
         further = takeNextCommit(end, budget);
@@ -122,10 +128,7 @@ public final class TableStream {
     newest =
         isCaughtUp && lastSnapshot == Long.MAX_VALUE
             ? end
-            : commits
-                .latest()
-                .map(latest -> commits.before(latest, false).after(Position.ALL))
-                .orElse(end);
+            : commits.latest().map(commits::endOf).orElse(end);
     return isCaughtUp && withinLimits && isHeldBack(budget) ? from : end;
   }
 
@@ -146,7 +149,11 @@ public final class TableStream {
     List<Section> sections = new ArrayList<>();
     for (long id = from.nextSnapshot(); id <= to.snapshot(); id++) {
       Reading reading =
-          reading(id == to.snapshot() ? to : commits.before(commits.changesOf(id), false)).get();
+          reading(
+                  id == from.snapshot()
+                      ? from
+                      : id == to.snapshot() ? to : commits.before(commits.changesOf(id), false))
+              .get();
       int first = id == from.snapshot() ? from.pieces() : 0;
       int end = id == to.snapshot() && !to.isComplete() ? to.pieces() : reading.pieceCount();
       sections.addAll(
@@ -165,14 +172,7 @@ public final class TableStream {
 
   /** Lets the table expire what lies before a position. */
   public void acknowledge(Position position) {
-    consumer.ifPresent(
-        id ->
-            table
-                .consumers()
-                .save(
-                    id,
-                    new ConsumerStore.Progress(
-                        position.nextSnapshot(), position.isFull() && !position.isComplete())));
+    consumer.ifPresent(mark -> mark.moveTo(position));
   }
 
   private Optional<Position> takeNextCommit(Position end, Budget budget) {

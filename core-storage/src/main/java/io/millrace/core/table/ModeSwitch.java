@@ -79,7 +79,7 @@ record ModeSwitch(Table table, TaskRunner runner) {
       if (base.hasPrimaryKey() || DeletionVectors.areEnabled(base)) {
         table.compact(runner);
       }
-      if (!isReady(newest(), current)) {
+      if (!isReady(newest(), current, next)) {
         continue;
       }
       Map<String, String> mark = Map.of(MergeOptions.SWITCHING.key(), UUID.randomUUID().toString());
@@ -113,7 +113,9 @@ record ModeSwitch(Table table, TaskRunner runner) {
     try {
       Snapshot newest = newest();
       isPublished =
-          isReady(newest, fence) && placeBarrier(newest, fence) && Alteration.publish(table, next);
+          isReady(newest, fence, next)
+              && placeBarrier(newest, fence)
+              && Alteration.publish(table, next);
       return isPublished ? Optional.of(next) : Optional.empty();
     } finally {
       if (!isPublished) {
@@ -139,8 +141,11 @@ record ModeSwitch(Table table, TaskRunner runner) {
     }
   }
 
-  /** Level 0 means the same in all modes. */
-  private boolean isReady(Snapshot snapshot, TableSchema schema) {
+  /**
+   * Level 0 gives the same rows in all modes, but is in a stream's past in some, and not in others.
+   */
+  private boolean isReady(Snapshot snapshot, TableSchema schema, TableSchema next) {
+    boolean movesChangelog = !producerInCompaction(schema).equals(producerInCompaction(next));
     ManifestStore manifests = table.manifests();
     DeletionVectors vectors =
         DeletionVectors.of(
@@ -155,6 +160,7 @@ record ModeSwitch(Table table, TaskRunner runner) {
         entry -> {
           int level = entry.file().level();
           if (vectors.find(entry.file()).isPresent()
+              || (movesChangelog && level == 0)
               || (schema.hasPrimaryKey()
                   && level > 0
                   && levels.computeIfAbsent(entry.bucket(), bucket -> level) != level)) {

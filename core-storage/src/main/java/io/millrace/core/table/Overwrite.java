@@ -81,7 +81,12 @@ public final class Overwrite {
 
   /** Leaves the partitions empty; no snapshot is made if they are. */
   public Optional<Snapshot> commit(Table table) {
-    return commit(table.newOverwrite(Options.EMPTY), NewFiles.NONE, TaskRunner.SEQUENTIAL);
+    return commit(table, Options.EMPTY);
+  }
+
+  /** The same with the options of a write, which may name a transaction. */
+  public Optional<Snapshot> commit(Table table, Options options) {
+    return commit(table.newOverwrite(options), NewFiles.NONE, TaskRunner.SEQUENTIAL);
   }
 
   /**

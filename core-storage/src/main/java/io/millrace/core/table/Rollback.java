@@ -1,6 +1,7 @@
 package io.millrace.core.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.commit.TransactionLog;
 import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.Snapshot;
@@ -100,6 +101,16 @@ public record Rollback(Table table) {
       }
     }
     Expiry.history(table).changelogs().deleteFrom(target.id());
+    new TransactionLog(table.storage(), table.branchRoot()).forgetAfter(target.id());
+    table
+        .consumers()
+        .nextSnapshots()
+        .forEach(
+            (id, next) -> {
+              if (next > target.id() + 1) {
+                table.consumers().delete(id);
+              }
+            });
   }
 
   /** The newest snapshot before and after. */

@@ -13,7 +13,10 @@ import io.millrace.core.vector.StructVector;
 import io.millrace.core.vector.Vector;
 import java.util.stream.IntStream;
 
-/** Stands in for the values that a delete leaves out of NOT NULL columns. No query returns them. */
+/**
+ * Stands in for the values that a delete leaves out of NOT NULL columns. Only $audit_log shows
+ * them.
+ */
 final class Blanks {
   private static final byte[] VARIANT_NULL = {0};
   private static final byte[] VARIANT_METADATA = {1, 0, 0};

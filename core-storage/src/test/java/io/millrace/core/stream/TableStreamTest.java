@@ -105,6 +105,64 @@ class TableStreamTest {
   }
 
   @Test
+  void aLimitedFirstReadHasEveryFileOfALargeSection() {
+    Table table =
+        create(
+            "primary-key=p,k;bucket=1;write-only=true;target-file-size=1 kb;source.split.target-size=4 kb");
+    Tables.write(table, IntStream.range(0, 30_000).mapToObj(k -> Rows.of(0, k, k)).toList());
+    table.compact(TaskRunner.SEQUENTIAL);
+    Tables.write(table, List.of(Rows.of(0, 0, 0), Rows.of(0, 29_999, 0)));
+
+    assertThat(drain(table, "read.stream.maxFilesPerTrigger=1")).hasSize(30_000);
+  }
+
+  @Test
+  void aBatchThatTakesAllGoesOnFromTheRestOfTheStateIntoTheChanges() {
+    Table table = create("");
+    write(table, 1, 2, 3);
+    batch(table, "read.stream.maxFilesPerTrigger=1");
+    write(table, 4);
+
+    TableStream stream = open(table, "");
+    assertThat(
+            stream
+                .plan(position, stream.advance(position, false), Predicate.always(), 1)
+                .rowCount())
+        .isEqualTo(3);
+  }
+
+  @Test
+  void anEmittedOverwriteDeletesNoKeyThatMovesToAnotherDynamicBucket() {
+    Table table = create(KEEP_TWO + "primary-key=p,k;dynamic-bucket.target-row-num=1");
+    String options = "consumer-id=c;streaming-read-overwrite=true";
+    write(table, 1, 2);
+    drain(table, options);
+    TableWrite overwrite = table.newOverwrite(Options.EMPTY);
+    Overwrite.ofAll()
+        .commit(
+            overwrite,
+            Tables.runTask(overwrite, 0, List.of(Rows.of(0, 2, 7)), 1),
+            TaskRunner.SEQUENTIAL);
+    write(table, 3, 4);
+
+    assertThat(drain(table, options))
+        .contains(Rows.of("-D", 0, 1, 0), Rows.of("+I", 0, 2, 7))
+        .hasSize(4);
+  }
+
+  @Test
+  void aRollbackForgetsAConsumerThatIsPastIt() {
+    Table table = create("");
+    write(table, 1, 2);
+    drain(table, "consumer-id=c");
+    new Rollback(table).toSnapshot(1);
+    write(table, 3);
+    position = null;
+
+    assertThat(keys(drain(table, "consumer-id=c"))).containsExactly(1, 3);
+  }
+
+  @Test
   void anAppendTableComesInOrderAndOnceWhateverIsCompacted() {
     Table table = create("");
     Tables.write(table, List.of(Rows.of(10, 1, 0), Rows.of(9, 2, 0)));

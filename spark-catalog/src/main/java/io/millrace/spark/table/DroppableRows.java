@@ -4,6 +4,7 @@ import io.millrace.core.commit.Operation;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.table.Overwrite;
 import io.millrace.core.table.Table;
+import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.PartitionCondition;
 import io.millrace.spark.source.QueryVersions;
 import org.apache.spark.sql.SparkSession;
@@ -29,13 +30,13 @@ interface DroppableRows extends SupportsDeleteV2, SupportsRowLevelOperations {
     } else {
       Overwrite.ofMatching(PartitionCondition.of(conditions, stored().schema()).orElseThrow())
           .by(Operation.DELETE)
-          .commit(stored());
+          .commit(stored(), StatementOptions.ofSession());
     }
   }
 
   @Override
   default boolean truncateTable() {
-    Overwrite.ofAll().by(Operation.TRUNCATE).commit(stored());
+    Overwrite.ofAll().by(Operation.TRUNCATE).commit(stored(), StatementOptions.ofSession());
     return true;
   }
 

@@ -7,16 +7,27 @@ import io.millrace.core.options.WriteOptions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import scala.jdk.javaapi.OptionConverters;
 
 /** The options of one batch write. */
-final class StatementOptions {
+public final class StatementOptions {
   private static final String SETTING_PREFIX = "spark.millrace.";
   private static final List<Option<?>> OF_TRANSACTION =
       List.of(WriteOptions.APPLICATION, WriteOptions.APPLICATION_VERSION);
 
   private StatementOptions() {}
+
+  /** Those of a statement that takes none of its own. */
+  public static Options ofSession() {
+    return of(Options.EMPTY);
+  }
+
+  /** An option's value in Spark's settings. */
+  public static Optional<String> setting(SparkSession spark, Option<?> option) {
+    return OptionConverters.toJava(spark.conf().getOption(SETTING_PREFIX + option.key()));
+  }
 
   /** Those given and, since SQL has no place for them, the transaction in Spark's settings. */
   static Options of(Options given) {
@@ -29,8 +40,7 @@ final class StatementOptions {
     Map<String, String> settings = new HashMap<>();
     if (OF_TRANSACTION.stream().allMatch(option -> given.find(option).isEmpty())) {
       for (Option<?> option : OF_TRANSACTION) {
-        OptionConverters.toJava(
-                SparkSession.active().conf().getOption(SETTING_PREFIX + option.key()))
+        setting(SparkSession.active(), option)
             .ifPresent(value -> settings.put(option.key(), value));
       }
     }

@@ -2,6 +2,7 @@ package io.millrace.spark.streaming;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.StreamOptions;
@@ -19,7 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
@@ -97,10 +98,15 @@ public final class MillraceStream
     return source.schema;
   }
 
-  /** A view of the columns at some positions. The filter saves work only. */
-  MillraceStream narrowedTo(int[] positions, Predicate rows) {
+  /** A view of some columns, which may be metadata columns. The filter saves work only. */
+  MillraceStream narrowedTo(List<String> names, Predicate rows) {
+    List<Field> readable =
+        Stream.concat(columns.stream(), MetadataFields.of(source.schema).stream()).toList();
     return new MillraceStream(
-        source, IntStream.of(positions).mapToObj(columns::get).toList(), rows, true);
+        source,
+        names.stream().map(name -> Field.named(readable, name).orElseThrow()).toList(),
+        rows,
+        true);
   }
 
   @Override

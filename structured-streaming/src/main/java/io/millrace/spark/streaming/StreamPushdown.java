@@ -1,9 +1,15 @@
 package io.millrace.spark.streaming;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.spark.source.ExtraRules;
 import io.millrace.spark.source.StreamScan;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -42,7 +48,18 @@ final class StreamPushdown extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     try {
-      return push(plan, null, List.of());
+      // Spark takes two scans of one stream for the same if their columns have the same types.
+      Map<MillraceStream, Set<String>> columns = new HashMap<>();
+      push(
+          plan,
+          null,
+          List.of(),
+          use -> {
+            columns.computeIfAbsent(use.stream, stream -> new HashSet<>()).addAll(use.columns());
+            return use.relation;
+          });
+      return push(
+          plan, null, List.of(), use -> narrow(use, requireNonNull(columns.get(use.stream))));
     } catch (RuntimeException | LinkageError e) {
       LOG.warn("The stream reads all columns and rows, since they could not be pushed down", e);
       return plan;
@@ -50,15 +67,18 @@ final class StreamPushdown extends Rule<LogicalPlan> {
   }
 
   /**
-   * Narrows the streams at and below a node.
+   * Replaces the streams at and below a node.
    *
    * @param needed what the nodes above use of it; null for everything
    * @param conditions those that are applied right above it
    */
   private static LogicalPlan push(
-      LogicalPlan plan, @Nullable AttributeSet needed, List<Expression> conditions) {
+      LogicalPlan plan,
+      @Nullable AttributeSet needed,
+      List<Expression> conditions,
+      Function<Use, LogicalPlan> replacement) {
     if (plan instanceof Project project) {
-      return plan.mapChildren(child -> push(child, project.references(), List.of()));
+      return plan.mapChildren(child -> push(child, project.references(), List.of(), replacement));
     } else if (plan instanceof Filter filter) {
       // A condition with chance or state in it must meet the same rows as without this rule.
       List<Expression> all =
@@ -68,57 +88,75 @@ final class StreamPushdown extends Rule<LogicalPlan> {
               : List.of();
       return plan.mapChildren(
           child ->
-              push(child, needed == null ? null : needed.$plus$plus(filter.references()), all));
+              push(
+                  child,
+                  needed == null ? null : needed.$plus$plus(filter.references()),
+                  all,
+                  replacement));
     } else if (plan instanceof StreamingDataSourceV2ScanRelation relation
         && relation.stream() instanceof MillraceStream stream
         && !stream.isView()) {
-      return narrow(relation, stream, needed, conditions);
+      return replacement.apply(new Use(relation, stream, needed, conditions));
     }
-    return plan.mapChildren(child -> push(child, null, List.of()));
+    return plan.mapChildren(child -> push(child, null, List.of(), replacement));
   }
 
-  private static LogicalPlan narrow(
-      StreamingDataSourceV2ScanRelation relation,
-      MillraceStream stream,
-      @Nullable AttributeSet needed,
-      List<Expression> conditions) {
-    List<AttributeReference> all = CollectionConverters.asJava(relation.output());
-    int[] positions =
-        IntStream.range(0, all.size())
-            .filter(i -> needed == null || needed.contains(all.get(i)))
-            .toArray();
+  private static LogicalPlan narrow(Use use, Set<String> columns) {
     List<org.apache.spark.sql.connector.expressions.Expression> translated =
-        conditions.stream()
+        use.conditions.stream()
             .flatMap(
                 condition ->
                     OptionConverters.toJava(new V2ExpressionBuilder(condition, true).build())
                         .stream())
             .toList();
-    List<AttributeReference> kept = IntStream.of(positions).mapToObj(all::get).toList();
+    List<AttributeReference> kept =
+        use.output().filter(column -> columns.contains(column.name())).toList();
+    StructField[] fields =
+        kept.stream()
+            .map(
+                column ->
+                    new StructField(
+                        column.name(), column.dataType(), column.nullable(), column.metadata()))
+            .toArray(StructField[]::new);
     return new StreamingDataSourceV2ScanRelation(
-        relation.relation(),
+        use.relation.relation(),
         new NarrowedScan(
-            relation.scan(),
-            kept.stream().map(AttributeReference::name).toList(),
+            use.relation.scan(),
+            new StructType(fields),
             translated.stream().map(each -> each.describe()).toList()),
         CollectionConverters.asScala(kept).toList(),
-        stream.narrowedTo(positions, StreamScan.filterOf(translated, stream.schema())),
-        relation.startOffset(),
-        relation.endOffset());
+        use.stream.narrowedTo(
+            kept.stream().map(AttributeReference::name).toList(),
+            StreamScan.filterOf(translated, use.stream.schema())),
+        use.relation.startOffset(),
+        use.relation.endOffset());
+  }
+
+  /** One place where a plan reads a stream. */
+  private record Use(
+      StreamingDataSourceV2ScanRelation relation,
+      MillraceStream stream,
+      @Nullable AttributeSet needed,
+      List<Expression> conditions) {
+    Stream<AttributeReference> output() {
+      return CollectionConverters.asJava(relation.output()).stream();
+    }
+
+    List<String> columns() {
+      return output()
+          .filter(column -> needed == null || needed.contains(column))
+          .map(AttributeReference::name)
+          .toList();
+    }
   }
 
   /** Shows in the plan what was pushed. */
-  private record NarrowedScan(Scan whole, List<String> columns, List<String> conditions)
+  private record NarrowedScan(Scan whole, StructType readSchema, List<String> conditions)
       implements Scan {
     @Override
-    public StructType readSchema() {
-      return new StructType(
-          columns.stream().map(whole.readSchema()::apply).toArray(StructField[]::new));
-    }
-
-    @Override
     public String description() {
-      return "MillraceStream Columns: %s, PushedFilters: %s".formatted(columns, conditions);
+      return "MillraceStream Columns: %s, PushedFilters: %s"
+          .formatted(List.of(readSchema.fieldNames()), conditions);
     }
 
     @Override
