@@ -121,14 +121,7 @@ class CatalogTest extends SqlTest {
     sql("CREATE OR REPLACE TABLE t AS SELECT 1 AS id");
     assertFails("DROP TABLE `t$files`", "system table");
     assertFails(
-        () ->
-            spark
-                .readStream()
-                .table("`t$ro`")
-                .writeStream()
-                .format("noop")
-                .start()
-                .processAllAvailable(),
+        () -> spark.readStream().table("`t$ro`").writeStream().format("noop").start(),
         "does not support");
     assertRows("SELECT * FROM t", "1");
   }

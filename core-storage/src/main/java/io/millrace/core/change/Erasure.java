@@ -58,8 +58,7 @@ public final class Erasure {
       throw new CommitConflictException(
           table.name(),
           "snapshot %d, which the statement read, has expired or been rolled back"
-              .formatted(read.id()),
-          "Run the statement again.");
+              .formatted(read.id()));
     }
     List<ManifestEntry> files = new ArrayList<>();
     LiveFiles.forEach(
@@ -143,9 +142,7 @@ public final class Erasure {
     TableSchema stored = table.schemas().apply(file.schemaId());
     if (stored.id() > own.id() && !stored.fields().equals(own.fields())) {
       throw new CommitConflictException(
-          table.name(),
-          "its columns were changed after the statement began",
-          "Run the statement again.");
+          table.name(), "its columns were changed after the statement began");
     }
     boolean predatesLookup =
         MergeOptions.needsLookup(own.options()) && !MergeOptions.needsLookup(stored.options());

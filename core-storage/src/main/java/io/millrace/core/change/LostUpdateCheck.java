@@ -1,12 +1,12 @@
 package io.millrace.core.change;
 
 import io.millrace.core.commit.CommitConflictException;
+import io.millrace.core.commit.LaterCommits;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -18,51 +18,30 @@ import org.jspecify.annotations.Nullable;
 public final class LostUpdateCheck {
   private final TableAccess table;
   private final ChangedKeys keys;
-  private @Nullable Snapshot checked;
+  private final LaterCommits later;
 
   /** {@code read} is null if the table had no snapshot. */
   public LostUpdateCheck(TableAccess table, ChangedKeys keys, @Nullable Snapshot read) {
     this.table = table;
     this.keys = keys;
-    this.checked = read;
+    later = new LaterCommits(table.name(), table.snapshots(), read);
   }
 
   /** Looks at the commits up to {@code base} that earlier calls have not. */
   public void upTo(@Nullable Snapshot base) {
-    if (keys.partitions().isEmpty() || Objects.equals(base, checked)) {
-      return;
+    if (!keys.partitions().isEmpty()) {
+      later.checkUpTo(base, this::requireOtherKeys);
     }
-    long checkedId = checked == null ? 0 : checked.id();
-    if (base == null
-        || base.id() <= checkedId
-        || table
-            .snapshots()
-            .find(checkedId)
-            .filter(stored -> !stored.equals(checked))
-            .isPresent()) {
-      throw conflict("it was rolled back while the statement ran");
-    }
-    List<ManifestEntry> written = new ArrayList<>();
-    Snapshot previous = checked;
-    for (long id = checkedId + 1; id <= base.id(); id++) {
-      Snapshot next =
-          table
-              .snapshots()
-              .find(id)
-              .orElseThrow(
-                  () ->
-                      conflict(
-                          "the commits made while the statement ran have expired, so they cannot be checked"));
-      if (next.commit().kind() != Snapshot.Kind.COMPACT) {
-        written.addAll(newRows(previous, next));
-      }
-      previous = next;
-    }
+  }
+
+  private void requireOtherKeys(List<LaterCommits.Step> steps) {
+    List<ManifestEntry> written =
+        steps.stream().flatMap(step -> newRows(step.before(), step.commit()).stream()).toList();
     if (keys.areIn(written, table.schemas(), table.runner())) {
       throw conflict(
-          "a commit after snapshot %d has written some of the same keys".formatted(checkedId));
+          "a commit from snapshot %d on has written some of the same keys"
+              .formatted(steps.get(0).commit().id()));
     }
-    checked = base;
   }
 
   /** The files that a commit added, provided that it took no rows away near the keys. */
@@ -90,6 +69,6 @@ public final class LostUpdateCheck {
   }
 
   private CommitConflictException conflict(String event) {
-    return new CommitConflictException(table.name(), event, "Run the statement again.");
+    return new CommitConflictException(table.name(), event);
   }
 }

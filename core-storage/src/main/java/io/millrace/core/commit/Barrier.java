@@ -4,7 +4,6 @@ import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
 import io.millrace.core.metadata.TableSchema;
 import java.util.List;
 import java.util.Optional;
@@ -28,13 +27,10 @@ public final class Barrier {
     PendingCommit pending = new PendingCommit(target, null);
     Snapshot barrier =
         pending.prepare(Change.compaction(List.of(), DeletionVectors.NONE), base, schema);
-    SnapshotStore snapshots = target.snapshots();
-    // An expiry frees old ids too, and a request that the storage has sent twice finds its own
-    // file.
+    // An expiry frees old ids too.
     boolean isPlaced =
-        snapshots.latest().equals(Optional.of(base))
-            && (snapshots.publish(barrier)
-                || snapshots.find(barrier.id()).equals(Optional.of(barrier)));
+        target.snapshots().latest().equals(Optional.of(base))
+            && new Publisher(target).publish(barrier);
     pending.deleteUnusedFiles(isPlaced);
     return isPlaced;
   }

@@ -6,6 +6,10 @@ import io.millrace.core.MillraceException;
 public final class CommitConflictException extends MillraceException {
   private static final long serialVersionUID = 1L;
 
+  public CommitConflictException(String table, String cause) {
+    this(table, cause, "Run the statement again.");
+  }
+
   public CommitConflictException(String table, String cause, String wayOut) {
     super(
         "Cannot commit to table %s: %s. Nothing was committed. %s".formatted(table, cause, wayOut));

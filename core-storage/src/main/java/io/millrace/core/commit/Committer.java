@@ -1,6 +1,5 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.fs.Location;
 import io.millrace.core.fs.Storage;
 import io.millrace.core.fs.StorageException;
@@ -149,41 +148,12 @@ public final class Committer {
   }
 
   private boolean publish(Snapshot snapshot, Optional<PendingSchema> unpublished) {
+    Publisher publisher = new Publisher(target);
     return unpublished.isEmpty()
-        ? publish(snapshot)
+        ? publisher.publish(snapshot)
         : unpublished
             .get()
-            .publish(target.schemas(), target.schema(), snapshot, () -> publish(snapshot));
-  }
-
-  /** False only if the snapshot is surely not the table's. */
-  private boolean publish(Snapshot snapshot) {
-    try {
-      return target.snapshots().publish(snapshot) || isStored(snapshot).orElse(false);
-    } catch (RuntimeException failure) {
-      return settle(snapshot, failure);
-    }
-  }
-
-  // An absent file proves nothing: the failed request may still arrive. Sending it again is safe.
-  private boolean settle(Snapshot snapshot, RuntimeException failure) {
-    Optional<Boolean> outcome = Optional.empty();
-    try {
-      outcome =
-          isStored(snapshot)
-              .or(
-                  () ->
-                      target.snapshots().publish(snapshot)
-                          ? Optional.of(true)
-                          : isStored(snapshot));
-    } catch (RuntimeException again) {
-      failure.addSuppressed(new MillraceException("The attempt to find out failed too", again));
-    }
-    return outcome.orElseThrow(() -> new CommitUnknownException(target.name(), snapshot, failure));
-  }
-
-  /** Whether this snapshot or another has its id; empty if none has. */
-  private Optional<Boolean> isStored(Snapshot snapshot) {
-    return target.snapshots().find(snapshot.id()).map(snapshot::equals);
+            .publish(
+                target.schemas(), target.schema(), snapshot, () -> publisher.publish(snapshot));
   }
 }

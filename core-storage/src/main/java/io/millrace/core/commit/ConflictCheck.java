@@ -78,8 +78,7 @@ record ConflictCheck(String table, TableSchema schema) {
     return new CommitConflictException(
         table,
         "%s file %s in bucket %d of %s"
-            .formatted(event, entry.file().name(), bucket.number(), describe(bucket.partition())),
-        "Run the statement again.");
+            .formatted(event, entry.file().name(), bucket.number(), describe(bucket.partition())));
   }
 
   private String describe(BinaryRow partition) {

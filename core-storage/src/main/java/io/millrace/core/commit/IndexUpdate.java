@@ -113,7 +113,7 @@ final class IndexUpdate {
   }
 
   private CommitConflictException conflict(String event) {
-    return new CommitConflictException(target.name(), event, "Run the statement again.");
+    return new CommitConflictException(target.name(), event);
   }
 
   private record Slot(String type, BinaryRow partition, int bucket) {

@@ -159,9 +159,7 @@ final class PendingCommit {
     }
     if (DeletionVectors.areEnabled(target.schema()) != DeletionVectors.areEnabled(currentSchema)) {
       throw new CommitConflictException(
-          target.name(),
-          "'%s' has changed".formatted(DeletionVectorOptions.ENABLED.key()),
-          "Run the statement again.");
+          target.name(), "'%s' has changed".formatted(DeletionVectorOptions.ENABLED.key()));
     }
     List<IndexEntry> stored = target.manifests().indexes(base);
     IndexUpdate update = new IndexUpdate(target, change.index(), stored);

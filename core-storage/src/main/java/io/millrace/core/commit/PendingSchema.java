@@ -27,12 +27,9 @@ public record PendingSchema(
           ? new CommitConflictException(
               table, "another writer has just created it", "Append to it, or choose another name.")
           : new CommitConflictException(
-              table,
-              "it was altered, dropped or replaced during a write that changes its columns",
-              "Run the statement again.");
+              table, "it was altered, dropped or replaced during a write that changes its columns");
     } else if (mark != null && !target.storage().exists(mark)) {
-      throw new CommitConflictException(
-          table, "its directory was removed during the write", "Run the statement again.");
+      throw new CommitConflictException(table, "its directory was removed during the write");
     }
   }
 

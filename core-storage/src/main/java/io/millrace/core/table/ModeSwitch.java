@@ -176,10 +176,7 @@ record ModeSwitch(Table table, TaskRunner runner) {
         .latest()
         .orElseThrow(
             () ->
-                new CommitConflictException(
-                    table.name(),
-                    "it was dropped or replaced meanwhile",
-                    "Run the statement again."));
+                new CommitConflictException(table.name(), "it was dropped or replaced meanwhile"));
   }
 
   private static Optional<MergeOptions.ChangelogProducer> producerInCompaction(TableSchema schema) {

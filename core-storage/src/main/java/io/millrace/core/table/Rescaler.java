@@ -11,7 +11,7 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
@@ -45,8 +45,7 @@ public record Rescaler(Table table, TaskRunner runner) {
       if (!awaitingCompaction(version.schema(), files).isEmpty()) {
         throw new CommitConflictException(
             table.name(),
-            "another commit has added rows to the partitions that are being rescaled",
-            "Run the statement again.");
+            "another commit has added rows to the partitions that are being rescaled");
       }
     }
     return files.isEmpty() ? Optional.empty() : move(version, files, count);
@@ -101,14 +100,9 @@ public record Rescaler(Table table, TaskRunner runner) {
   /** The buckets with changes that a compaction has yet to show or log. An overwrite logs none. */
   private static Set<Bucket> awaitingCompaction(TableSchema schema, List<ManifestEntry> files) {
     Options options = schema.options();
-    int firstSettledLevel;
-    if (!schema.hasPrimaryKey()) {
-      firstSettledLevel = 0;
-    } else if (producer(schema) == MergeOptions.ChangelogProducer.FULL_COMPACTION) {
-      firstSettledLevel = CompactionOptions.topLevel(options);
-    } else {
-      firstSettledLevel = MergeOptions.needsLookup(options) ? 1 : 0;
-    }
+    boolean looksUp = schema.hasPrimaryKey() && MergeOptions.needsLookup(options);
+    int firstSettledLevel =
+        Math.max(looksUp ? 1 : 0, ChangelogOptions.lowestAnnouncedLevel(options));
     return files.stream()
         .filter(entry -> entry.file().level() < firstSettledLevel)
         .map(ManifestEntry::bucket)

@@ -133,8 +133,7 @@ final class StoredMeaning {
                     newlyRequired(written.fields(), current.fields())
                         .map(path -> "'" + path + "' became NOT NULL"));
     if (change.isPresent()) {
-      throw new CommitConflictException(
-          table, change.get() + " during the write", "Run the statement again.");
+      throw new CommitConflictException(table, change.get() + " during the write");
     }
   }
 

@@ -288,12 +288,10 @@ public final class Table implements Serializable {
 
   /** Begins the write of an {@link Overwrite}, whose partitions get the present bucket count. */
   public TableWrite newOverwrite(Options writeOptions) {
-    return newOverwrite(writeOptions, schema.options().get(LayoutOptions.BUCKET));
-  }
-
-  /** The same with another count, for a table with fixed buckets. */
-  public TableWrite newOverwrite(Options writeOptions, int buckets) {
-    return new TableWrite(this, schemaForWrite(writeOptions), new BucketCounts(buckets, Map.of()));
+    return new TableWrite(
+        this,
+        schemaForWrite(writeOptions),
+        new BucketCounts(schema.options().get(LayoutOptions.BUCKET), Map.of()));
   }
 
   /** Compacts every bucket fully; empty if there was nothing to do. */

@@ -1,6 +1,7 @@
 package io.millrace.core.table;
 
 import io.millrace.core.commit.CommitConflictException;
+import io.millrace.core.commit.LaterCommits;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestStore;
@@ -15,31 +16,24 @@ import org.jspecify.annotations.Nullable;
 final class UnchangedRows {
   private final Table table;
   private final PartitionChoice partitions;
-  private @Nullable Snapshot checked;
+  private final LaterCommits later;
 
   /** {@code read} is null if the table had no snapshot when it was read. */
   UnchangedRows(Table table, PartitionChoice partitions, @Nullable Snapshot read) {
     this.table = table;
     this.partitions = partitions;
-    this.checked = read;
+    later = new LaterCommits(table.name(), table.snapshots(), read);
   }
 
-  /** Looks at the commits up to {@code base} that earlier calls have not seen. */
   void require(@Nullable Snapshot base) {
-    if (Objects.equals(checked, base)) {
-      return;
-    } else if (base == null || (checked != null && !stored(checked.id()).equals(checked))) {
-      throw conflict("it was rolled back after the statement had read it");
-    }
-    for (long id = checked == null ? 1 : checked.id() + 1; id <= base.id(); id++) {
-      Snapshot next = stored(id);
-      Snapshot.Kind kind = next.commit().kind();
-      if (kind != Snapshot.Kind.COMPACT && kind != Snapshot.Kind.ANALYZE) {
-        requireNoFiles(next);
-        requireSameVectors(next);
-      }
-      checked = next;
-    }
+    later.checkUpTo(
+        base,
+        steps ->
+            steps.forEach(
+                step -> {
+                  requireNoFiles(step.commit());
+                  requireSameVectors(step.before(), step.commit());
+                }));
   }
 
   private void requireNoFiles(Snapshot commit) {
@@ -52,12 +46,12 @@ final class UnchangedRows {
         });
   }
 
-  private void requireSameVectors(Snapshot commit) {
+  private void requireSameVectors(@Nullable Snapshot previous, Snapshot commit) {
     if (Objects.equals(
-        commit.manifests().index(), checked == null ? null : checked.manifests().index())) {
+        commit.manifests().index(), previous == null ? null : previous.manifests().index())) {
       return;
     }
-    Set<IndexEntry> before = Set.copyOf(table.manifests().indexes(checked));
+    Set<IndexEntry> before = Set.copyOf(table.manifests().indexes(previous));
     for (IndexEntry entry : table.manifests().indexes(commit)) {
       if (entry.type().equals(IndexEntry.VECTORS)
           && isChosen(entry.partition())
@@ -71,27 +65,12 @@ final class UnchangedRows {
     return partitions.contains(table.schema().partitionFields(), partition);
   }
 
-  private Snapshot stored(long id) {
-    return table
-        .snapshots()
-        .find(id)
-        .orElseThrow(
-            () ->
-                conflict(
-                    ("snapshot %d has expired or was rolled back, so what changed after the"
-                            + " statement had read the table is unknown")
-                        .formatted(id)));
-  }
-
   private CommitConflictException changed(Snapshot commit, BinaryRow partition) {
     List<Field> fields = table.schema().partitionFields();
-    return conflict(
+    return new CommitConflictException(
+        table.name(),
         "snapshot %d changed %s after the statement had read the table"
             .formatted(
                 commit.id(), fields.isEmpty() ? "rows" : "partition " + partition.toText(fields)));
-  }
-
-  private CommitConflictException conflict(String cause) {
-    return new CommitConflictException(table.name(), cause, "Run the statement again.");
   }
 }

@@ -5,6 +5,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableView;
 import io.millrace.spark.table.LocalRows;
+import io.millrace.spark.table.ScannedTable;
 import io.millrace.spark.table.Travel;
 import java.util.Locale;
 import java.util.Map;
@@ -62,7 +63,7 @@ public final class SystemTable implements SupportsRead {
     Listing<?> listing = LISTINGS.get(kind.toLowerCase(Locale.ROOT));
     TableView view = VIEWS.get(kind.toLowerCase(Locale.ROOT));
     if (view != null) {
-      return new RecordsTable(name, view, table, travel);
+      return new ScannedTable(name, view, table, travel);
     } else if (listing == null) {
       Set<String> known = new TreeSet<>(LISTINGS.keySet());
       known.addAll(VIEWS.keySet());

@@ -1,74 +1,32 @@
 package io.millrace.spark.table;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableView;
-import io.millrace.spark.internal.SparkInternals;
-import io.millrace.spark.source.MillraceScanBuilder;
 import io.millrace.spark.source.SparkTypes;
-import io.millrace.spark.streaming.MillraceStream;
 import io.millrace.spark.streaming.StreamingWriteBuilder;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import org.apache.spark.sql.connector.catalog.Column;
-import org.apache.spark.sql.connector.catalog.MetadataColumn;
-import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
-import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A table of rows. Views and DataFrames keep it for later queries, so it holds no snapshot: each
- * scan finds its own.
- */
-public final class SparkTable
-    implements SupportsRead,
-        SupportsWrite,
-        SupportsMetadataColumns,
-        ListedPartitions,
-        DroppableRows,
-        ChangeableRows {
-  private final String name;
-  private final Table table;
-  private final Options travel;
-  private final TableSchema schema;
-
-  /** With {@code travel} from {@link Travel}, the table has the columns of that version. */
+/** A table's own rows, which can be changed too. */
+public final class SparkTable extends ScannedTable
+    implements SupportsWrite, ListedPartitions, DroppableRows, ChangeableRows {
   public SparkTable(String name, Table table, Options travel) {
-    this.name = name;
-    this.table = table;
-    this.travel = travel;
-    this.schema = Travel.schemaOf(table, travel);
-  }
-
-  @Override
-  public String name() {
-    return name;
-  }
-
-  @Override
-  public Column[] columns() {
-    return SparkInternals.columns(schema());
-  }
-
-  @Override
-  public StructType schema() {
-    return SparkTypes.toSpark(schema.fields());
+    super(name, TableView.ROWS, table, travel);
   }
 
   @Override
@@ -81,11 +39,6 @@ public final class SparkTable
   @Override
   public StructType partitionSchema() {
     return SparkTypes.toSpark(schema.partitionFields());
-  }
-
-  @Override
-  public MetadataColumn[] metadataColumns() {
-    return SparkMetadataColumn.of(schema);
   }
 
   @Override
@@ -129,12 +82,6 @@ public final class SparkTable
   }
 
   @Override
-  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new MillraceScanBuilder(
-        table, TableView.ROWS, schema, Travel.readOptions(options, travel), MillraceStream::open);
-  }
-
-  @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     return StreamingWriteBuilder.of(table, info);
   }
@@ -143,7 +90,7 @@ public final class SparkTable
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof SparkTable that
-        && name.equals(that.name)
+        && name().equals(that.name())
         && table.location().equals(that.table.location())
         && travel.equals(that.travel)
         && schema.equals(that.schema);
@@ -151,11 +98,11 @@ public final class SparkTable
 
   @Override
   public int hashCode() {
-    return Objects.hash(name, travel);
+    return Objects.hash(name(), travel);
   }
 
   @Override
   public String toString() {
-    return name;
+    return name();
   }
 }

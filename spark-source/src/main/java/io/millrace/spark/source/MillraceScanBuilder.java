@@ -1,12 +1,9 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.change.RowId;
-import io.millrace.core.deletion.DeletionVectors;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
-import io.millrace.core.options.WriteOptions;
 import io.millrace.core.table.Table;
 import io.millrace.core.table.TableVersion;
 import io.millrace.core.table.TableView;
@@ -156,7 +153,8 @@ public final class MillraceScanBuilder
   /** The version that a batch scan reads. The first call fixes it. */
   public TableVersion version() {
     if (resolved == null) {
-      resolved = view.of(withColumnsOf(analyzed, QueryVersions.resolve(table, readOptions)));
+      resolved =
+          view.of(AnalyzedColumns.reconcile(analyzed, QueryVersions.resolve(table, readOptions)));
     }
     return resolved;
   }
@@ -164,51 +162,5 @@ public final class MillraceScanBuilder
   /** Matches every row that the scan must return. */
   public io.millrace.core.predicate.Predicate filter() {
     return io.millrace.core.predicate.Predicate.and(conjuncts);
-  }
-
-  /**
-   * Reconciles the version with the columns that Spark expects. They differ if the table was
-   * altered after the query was resolved, or if a read option, which Spark hands over only after
-   * that, travels to an older schema.
-   */
-  private static TableVersion withColumnsOf(TableSchema analyzed, TableVersion version) {
-    TableSchema schema = version.schema();
-    if (schema.id() < analyzed.id() && isInHistory(analyzed, version.table())) {
-      if (schema.id() < WriteOptions.firstSchemaId(analyzed.options())) {
-        throw new MillraceException(
-            "Cannot read that version of table %s with today's columns: the table was replaced since. Use VERSION AS OF, or the option 'versionAsOf'."
-                .formatted(version.table().name()));
-      }
-      // The schema that is read decides whether deletion vectors apply.
-      if (DeletionVectors.areEnabled(analyzed)
-          != DeletionVectors.areEnabled(version.table().schemas().read(schema.id()))) {
-        throw new MillraceException(
-            ("Cannot read that version of table %s with today's columns: deletion vectors were"
-                    + " switched since. Use VERSION AS OF, or the option 'versionAsOf'.")
-                .formatted(version.table().name()));
-      }
-      return version.withSchema(analyzed.withOptions(schema.options()));
-    }
-    for (Field expected : analyzed.fields()) {
-      if (schema.fields().stream().noneMatch(field -> isSameColumn(field, expected))) {
-        throw new MillraceException(
-            ("Cannot read table %s: its column '%s' has changed since the query was defined."
-                    + " Create the DataFrame or view again.")
-                .formatted(version.table().name(), expected.name()));
-      }
-    }
-    return version;
-  }
-
-  // False for a table that was dropped and created again, whose field ids mean something else.
-  private static boolean isInHistory(TableSchema schema, Table table) {
-    return table.schemas().latest().filter(latest -> latest.id() >= schema.id()).isPresent()
-        && table.schemas().read(schema.id()).timeMillis() == schema.timeMillis();
-  }
-
-  private static boolean isSameColumn(Field left, Field right) {
-    return left.id() == right.id()
-        && left.name().equals(right.name())
-        && left.type().equals(right.type());
   }
 }

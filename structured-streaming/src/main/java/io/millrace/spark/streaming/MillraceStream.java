@@ -1,7 +1,6 @@
 package io.millrace.spark.streaming;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
@@ -61,12 +60,7 @@ public final class MillraceStream
       List<Field> columns,
       Options options,
       String checkpoint) {
-    if (view == TableView.READ_OPTIMIZED) {
-      throw new UnsupportedFeatureException(
-          "stream %s$ro".formatted(table.name()),
-          "streams of $ro",
-          "Stream the table itself, or its $audit_log.");
-    } else if (view == TableView.ROWS && options.get(StreamOptions.WITH_KINDS)) {
+    if (view == TableView.ROWS && options.get(StreamOptions.WITH_KINDS)) {
       throw new MillraceException(
           "Spark fixes a catalog table's columns before it hands over '%s'. Stream `%s$audit_log` instead, or use format(\"millrace\").load(...)."
               .formatted(StreamOptions.WITH_KINDS.key(), table.name()));

@@ -1,4 +1,4 @@
-package io.millrace.spark.system;
+package io.millrace.spark.table;
 
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
@@ -8,8 +8,6 @@ import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.MillraceScanBuilder;
 import io.millrace.spark.source.SparkTypes;
 import io.millrace.spark.streaming.MillraceStream;
-import io.millrace.spark.table.SparkMetadataColumn;
-import io.millrace.spark.table.Travel;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
@@ -21,16 +19,18 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
- * {@code $audit_log} and {@code $ro}: a table's records, which tasks read as they read its rows.
+ * A view of a table that tasks read. Views and DataFrames keep it for later queries, so it holds no
+ * snapshot: each scan finds its own.
  */
-final class RecordsTable implements SupportsRead, SupportsMetadataColumns {
+public class ScannedTable implements SupportsRead, SupportsMetadataColumns {
+  final Table table;
+  final Options travel;
+  final TableSchema schema;
   private final String name;
   private final TableView view;
-  private final Table table;
-  private final Options travel;
-  private final TableSchema schema;
 
-  RecordsTable(String name, TableView view, Table table, Options travel) {
+  /** With {@code travel} from {@link Travel}, the table has the columns of that version. */
+  public ScannedTable(String name, TableView view, Table table, Options travel) {
     this.name = name;
     this.view = view;
     this.table = table;
@@ -60,7 +60,9 @@ final class RecordsTable implements SupportsRead, SupportsMetadataColumns {
 
   @Override
   public Set<TableCapability> capabilities() {
-    return Set.of(TableCapability.BATCH_READ, TableCapability.MICRO_BATCH_READ);
+    return view == TableView.READ_OPTIMIZED
+        ? Set.of(TableCapability.BATCH_READ)
+        : Set.of(TableCapability.BATCH_READ, TableCapability.MICRO_BATCH_READ);
   }
 
   @Override

@@ -1,0 +1,62 @@
+package io.millrace.spark.source;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.table.Table;
+import io.millrace.core.table.TableVersion;
+import io.millrace.core.types.Field;
+
+/**
+ * The columns that Spark resolved a query against, which need not be those of the version it reads.
+ */
+final class AnalyzedColumns {
+  private AnalyzedColumns() {}
+
+  /**
+   * Reconciles the version with the columns that Spark expects. They differ if the table was
+   * altered after the query was resolved, or if a read option, which Spark hands over only after
+   * that, travels to an older schema.
+   */
+  static TableVersion reconcile(TableSchema analyzed, TableVersion version) {
+    TableSchema schema = version.schema();
+    if (schema.id() < analyzed.id() && isInHistory(analyzed, version.table())) {
+      if (schema.id() < WriteOptions.firstSchemaId(analyzed.options())) {
+        throw new MillraceException(
+            "Cannot read that version of table %s with today's columns: the table was replaced since. Use VERSION AS OF, or the option 'versionAsOf'."
+                .formatted(version.table().name()));
+      }
+      // The schema that is read decides whether deletion vectors apply.
+      if (DeletionVectors.areEnabled(analyzed)
+          != DeletionVectors.areEnabled(version.table().schemas().read(schema.id()))) {
+        throw new MillraceException(
+            ("Cannot read that version of table %s with today's columns: deletion vectors were"
+                    + " switched since. Use VERSION AS OF, or the option 'versionAsOf'.")
+                .formatted(version.table().name()));
+      }
+      return version.withSchema(analyzed.withOptions(schema.options()));
+    }
+    for (Field expected : analyzed.fields()) {
+      if (schema.fields().stream().noneMatch(field -> isSameColumn(field, expected))) {
+        throw new MillraceException(
+            ("Cannot read table %s: its column '%s' has changed since the query was defined."
+                    + " Create the DataFrame or view again.")
+                .formatted(version.table().name(), expected.name()));
+      }
+    }
+    return version;
+  }
+
+  // False for a table that was dropped and created again, whose field ids mean something else.
+  private static boolean isInHistory(TableSchema schema, Table table) {
+    return table.schemas().latest().filter(latest -> latest.id() >= schema.id()).isPresent()
+        && table.schemas().read(schema.id()).timeMillis() == schema.timeMillis();
+  }
+
+  private static boolean isSameColumn(Field left, Field right) {
+    return left.id() == right.id()
+        && left.name().equals(right.name())
+        && left.type().equals(right.type());
+  }
+}
