@@ -14,7 +14,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.predicate.Predicate;
 import io.millrace.core.table.Compactor;
 import io.millrace.core.table.Table;
-import io.millrace.spark.sink.sink.SparkRowSorter;
+import io.millrace.spark.sink.SparkRowSorter;
 import io.millrace.spark.source.SparkTaskRunner;
 import io.millrace.spark.table.LocalRows;
 import java.time.Duration;

@@ -43,7 +43,7 @@ public final class MillraceScanBuilder
   private @Nullable MetadataAggregate aggregate;
 
   /**
-   * Begins a scan.
+   * Begins a scan. That of a batch query fixes its snapshot at once.
    *
    * @param analyzed the schema that Spark resolved the query against, perhaps long ago
    * @param streams null where the scan can only be a batch
@@ -64,6 +64,9 @@ public final class MillraceScanBuilder
         Stream.of(columns, MetadataFields.of(analyzed), List.of(RowId.of(analyzed)))
             .flatMap(List::stream)
             .toList();
+    if (QueryVersions.isOptimizing()) {
+      version();
+    }
   }
 
   /** Leaves every condition to Spark too, but for those that choosing partitions settles. */
@@ -134,7 +137,7 @@ public final class MillraceScanBuilder
 
   @Override
   public Scan build() {
-    if (streams == null || QueryVersions.isOptimizing()) {
+    if (streams == null || resolved != null) {
       return batchScan();
     }
     StreamFactory factory = streams;

@@ -1,4 +1,4 @@
-package io.millrace.spark.sink.sink;
+package io.millrace.spark.sink;
 
 import io.millrace.core.compact.RowSorter;
 import io.millrace.core.task.Packed;
