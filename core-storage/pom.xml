@@ -158,6 +158,13 @@
 
   <build>
     <plugins>
+      <!-- These tests share nothing, and most keep one core busy. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
       <!-- Old releases write tables for the differential test, each in a class loader of its own. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  * and expired. Each life costs the start of Spark, so the quick run has few; see docs/testing.md.
  */
 class KilledPipelineTest extends SqlTest {
-  private static final int KILLS = Integer.getInteger("millrace.kills", 2);
+  private static final int KILLS = Integer.getInteger("millrace.kills", 1);
   private static final int COMMITS_PER_LIFE = 3;
   private static final int ROWS_PER_COMMIT = 50;
   private static final int MAX_LIFE_MILLIS = 1500;

@@ -126,12 +126,12 @@ class StreamingTest extends SqlTest {
     String rows =
         "SELECT %s, CAST(id %% 4 AS INT) AS p FROM range(0, 160000, 1, 1)".formatted(columns);
     sql("CREATE TABLE t PARTITIONED BY (p) AS " + rows);
-    spark.readStream().table("t").createOrReplaceTempView("events");
+    spark.readStream().table("t").createOrReplaceTempView("streamed");
 
     for (int run = 0; run < 2; run++) {
       StreamingQuery query =
           run(
-              spark.sql("SELECT c3, c7 FROM events WHERE p = 2").writeStream().format("noop"),
+              spark.sql("SELECT c3, c7 FROM streamed WHERE p = 2").writeStream().format("noop"),
               "main");
 
       long stored =

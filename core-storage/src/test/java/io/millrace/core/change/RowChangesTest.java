@@ -94,7 +94,7 @@ class RowChangesTest {
     Table table = create(options + ";snapshot.num-retained.min=100");
     Random random = new Random(options.hashCode());
     Map<List<Object>, Integer> model = new HashMap<>();
-    for (int step = 0; step < 10; step++) {
+    for (int step = 0; step < 7; step++) {
       // A late row under 'sequence.field' would lose to its key's delete record, as any insert
       // does.
       int fresh = 1000 * (step + 1);

@@ -30,7 +30,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Makes each file operation of a change go wrong in turn, on a fresh copy of the table. */
 class FaultAtEveryStepTest {
@@ -70,18 +71,23 @@ class FaultAtEveryStepTest {
     }
   }
 
+  static Stream<Arguments> cases() {
+    Stream<Arguments> quick =
+        Stream.of(
+            Arguments.of("keyed", Step.UPSERT),
+            Arguments.of("keyed", Step.MERGE),
+            Arguments.of("append", Step.MERGE),
+            Arguments.of("keyed", Step.COMPACTION),
+            Arguments.of("lookup", Step.COMPACTION),
+            Arguments.of("append", Step.COMPACTION),
+            Arguments.of("lookup", Step.EXPIRY));
+    Stream<Arguments> slow =
+        Stream.of(Arguments.of("lookup", Step.UPSERT), Arguments.of("lookup", Step.MERGE));
+    return Boolean.getBoolean("millrace.long") ? Stream.concat(quick, slow) : quick;
+  }
+
   @ParameterizedTest
-  @CsvSource({
-    "keyed, UPSERT",
-    "lookup, UPSERT",
-    "keyed, MERGE",
-    "lookup, MERGE",
-    "append, MERGE",
-    "keyed, COMPACTION",
-    "lookup, COMPACTION",
-    "append, COMPACTION",
-    "lookup, EXPIRY"
-  })
+  @MethodSource("cases")
   void theTableIsTheOldOrTheNewOneAndTakesTheNextWrite(String kind, Step step) throws IOException {
     Path original = directory.resolve("original");
     Table table = Tables.create(original, FIELDS, List.of(), Tables.options(KINDS.get(kind)));

@@ -32,8 +32,8 @@ class ManyProcessesTest {
   private static final List<Field> FIELDS =
       List.of(new Field(0, "k", AtomicType.INT), new Field(1, "n", AtomicType.INT));
   private static final int WRITERS = 4;
-  private static final int COMMITS = 100;
-  private static final int KILLS_PER_WRITER = 2;
+  private static final int COMMITS = Boolean.getBoolean("millrace.long") ? 100 : 30;
+  private static final int KILLS_PER_WRITER = Boolean.getBoolean("millrace.long") ? 2 : 1;
   private static final int SNAPSHOTS = 40;
   private static final String UPKEEP =
       "snapshot.num-retained.min=%d;snapshot.num-retained.max=%d;".formatted(SNAPSHOTS, SNAPSHOTS);

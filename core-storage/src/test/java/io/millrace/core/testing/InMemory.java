@@ -17,7 +17,9 @@ public final class InMemory implements TempDirFactory {
   @Override
   public Path createTempDirectory(AnnotatedElementContext element, ExtensionContext context)
       throws IOException {
+    // A container may allow only a few megabytes there.
     return Files.isWritable(SHARED_MEMORY)
+            && Files.getFileStore(SHARED_MEMORY).getUsableSpace() > (1L << 30)
         ? Files.createTempDirectory(SHARED_MEMORY, "millrace-")
         : Files.createTempDirectory("millrace-");
   }
