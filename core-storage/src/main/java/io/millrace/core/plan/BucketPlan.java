@@ -59,9 +59,13 @@ final class BucketPlan {
     }
   }
 
-  /** One for each file, in the order of writing. Without buckets, sequence numbers mean nothing. */
+  /**
+   * One for each file, in the order of writing. Only in an append table with buckets do sequence
+   * numbers give that: a changelog file also holds old rows, with their old numbers.
+   */
   List<Section> appendSections() {
-    if (bucket.total() > 0) {
+    if (bucket.total() > 0
+        && files.stream().allMatch(file -> file.keys().min().fieldCount() == 0)) {
       files.sort(Comparator.comparingLong(file -> file.keys().minSequence()));
     }
     return files.stream().map(file -> Section.whole(bucket, List.of(file))).toList();

@@ -37,6 +37,9 @@ class DifferentialTest {
   /** A seed where both engines write dynamic buckets. */
   private static final long SHARED_HASH_INDEX = 164;
 
+  /** A seed where one commit has several changelog files for a key. */
+  private static final long REPEATED_LOOKUP = 1394;
+
   private final Set<String> covered = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads =
       Executors.newFixedThreadPool(Math.min(4, Runtime.getRuntime().availableProcessors()));
@@ -53,7 +56,8 @@ class DifferentialTest {
       return seeds().mapToObj(this::start).toList();
     }
     Stream<DynamicTest> quick =
-        LongStream.concat(LongStream.range(0, 100), LongStream.of(SHARED_HASH_INDEX))
+        LongStream.concat(
+                LongStream.range(0, 100), LongStream.of(SHARED_HASH_INDEX, REPEATED_LOOKUP))
             .filter(seed -> seed < 40 || Writer.of(seed).includesMillrace())
             .mapToObj(this::start);
     return Stream.concat(quick, Stream.of(dynamicTest("every operation", this::checkCoverage)))
