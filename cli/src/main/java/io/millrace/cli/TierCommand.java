@@ -1,18 +1,18 @@
 package io.millrace.cli;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StoreSettings;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StoreSettings;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.TierOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableName;
-import io.millrace.core.table.TierRules;
-import io.millrace.core.table.Warehouse;
+import io.millrace.core.tier.TierRules;
 import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.table.Names;
 import java.time.Duration;
@@ -146,7 +146,10 @@ public final class TierCommand implements Callable<Integer> {
                             .map(table -> new TableName(database, table)))
             : names.stream().map(this::parse).distinct();
     return chosen
-        .map(name -> new TierRounds.Source(name.toString(), () -> catalog.findTable(name)))
+        .map(
+            name ->
+                new TierRounds.Source(
+                    name.toString(), () -> catalog.findTable(name).map(Table::of)))
         .toList();
   }
 

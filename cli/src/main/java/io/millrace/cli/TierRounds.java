@@ -1,10 +1,10 @@
 package io.millrace.cli;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.tier.Pass;
 import io.millrace.core.tier.Tiering;
 import java.io.PrintWriter;
@@ -80,7 +80,11 @@ final class TierRounds {
   private void tier(Source source) {
     try {
       Tiering tiering =
-          source.table().get().map(table -> new Tiering(table, catalogOptions)).orElse(null);
+          source
+              .table()
+              .get()
+              .map(table -> new Tiering(table.store(), catalogOptions))
+              .orElse(null);
       if (tiering != null && (areNamed || tiering.isEnabled())) {
         report(source.name(), tiering.pass(TaskRunner.SEQUENTIAL));
       } else if (areNamed) {

@@ -2,15 +2,15 @@ package io.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.table.TableName;
-import io.millrace.core.table.Warehouse;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
+import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -108,6 +108,7 @@ class TierCommandTest {
             new TableName("default", name),
             new TableDefinition(
                 List.of(new Field(0, "id", AtomicType.INT)), List.of(), options, null))
+        .map(Table::of)
         .orElseThrow();
   }
 

@@ -4,7 +4,7 @@ import static org.apache.spark.sql.functions.count_distinct;
 import static org.apache.spark.sql.functions.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.spark.source.QueryStops;
 import io.millrace.spark.source.SparkTaskRunner;
 import java.io.IOException;

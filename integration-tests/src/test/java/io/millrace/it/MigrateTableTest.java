@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.it.stores.TestStore;
 import io.millrace.spark.MillraceCatalog;
 import java.io.IOException;

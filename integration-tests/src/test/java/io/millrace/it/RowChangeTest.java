@@ -2,7 +2,7 @@ package io.millrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.commit.CommitConflictException;
+import io.millrace.core.store.CommitConflictException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,11 +2,11 @@ package io.millrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.fs.LocalStorage;
-import io.millrace.core.fs.Location;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.tier.Tiering;
 import io.millrace.spark.MillraceSessionCatalog;
 import java.nio.file.Files;
@@ -65,7 +65,7 @@ class SessionCatalogDropTest {
                 isExternal ? "LOCATION '" + place + "'" : "",
                 directory.resolve("remote/" + name)));
     new Tiering(
-            Table.open(new LocalStorage(false), Location.of(place), name).orElseThrow(),
+            Table.open(new LocalStorage(false), Location.of(place), name).orElseThrow().store(),
             Options.EMPTY)
         .pass(TaskRunner.SEQUENTIAL);
     assertThat(hasRemoteCopy(name)).isTrue();

@@ -2,10 +2,10 @@ package io.millrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
 import io.millrace.it.stores.TestStore;
 import io.millrace.spark.MillraceCatalog;
 import io.millrace.spark.table.SparkTable;

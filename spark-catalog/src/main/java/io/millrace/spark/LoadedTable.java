@@ -1,7 +1,7 @@
 package io.millrace.spark;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
 import io.millrace.spark.internal.StoredTable;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -4,8 +4,8 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.commit.Operation;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.RemoteDrop;
-import io.millrace.core.table.TableDefinition;
+import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.tier.RemoteDrop;
 import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.catalog.Metastore;
 import io.millrace.spark.procedure.Procedures;
@@ -195,7 +195,7 @@ public final class MillraceSessionCatalog extends DelegatingCatalogExtension
     return isDropped;
   }
 
-  private static io.millrace.core.table.Table createOrOpen(
+  private static io.millrace.core.api.Table createOrOpen(
       TableSite site, TableDefinition definition) {
     if (definition.fields().isEmpty() && site.open().isEmpty()) {
       throw new MillraceException(
@@ -205,7 +205,7 @@ public final class MillraceSessionCatalog extends DelegatingCatalogExtension
     return site.create(definition)
         .orElseGet(
             () -> {
-              io.millrace.core.table.Table existing = site.open().orElseThrow();
+              io.millrace.core.api.Table existing = site.open().orElseThrow();
               ExistingTable.requireDescribedBy(definition, existing);
               return existing;
             });

@@ -1,8 +1,8 @@
 package io.millrace.spark;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.Table;
 import io.millrace.spark.streaming.StreamingWriteBuilder;
 import java.util.List;
 import java.util.Set;

@@ -1,9 +1,9 @@
 package io.millrace.spark;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.Names;
@@ -56,6 +56,7 @@ record NamedTarget(NamedWarehouse catalog, Identifier ident, Options options) im
     return catalog
         .warehouse()
         .createTable(catalog.names().dataTableName(ident), definition)
+        .map(Table::of)
         .or(() -> catalog.findTable(ident))
         .orElseThrow(this::missing);
   }

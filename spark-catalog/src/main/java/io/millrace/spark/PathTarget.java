@@ -1,11 +1,11 @@
 package io.millrace.spark;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.Creation;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Creation;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.spark.catalog.SessionStores;
 import io.millrace.spark.table.SparkTable;
 import io.millrace.spark.table.TableSite;
@@ -52,7 +52,7 @@ record PathTarget(Location location, Options options) implements Target {
         open().isPresent() ? Optional.empty() : site().begin(save.definition());
     if (creation.isPresent()) {
       try {
-        save.fill(name(), creation.get().table());
+        save.fill(name(), Table.of(creation.get()));
       } finally {
         creation.get().end();
       }

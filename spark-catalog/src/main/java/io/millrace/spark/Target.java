@@ -5,7 +5,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.TimeTravelOptions;
-import io.millrace.core.table.TableDefinition;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.spark.catalog.BackgroundTiering;
 import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.system.SystemTables;
@@ -52,7 +52,7 @@ sealed interface Target permits PathTarget, NamedTarget {
   Optional<SupportsRead> find(Options travel);
 
   /** Creates the table, or gives the one that is there. */
-  io.millrace.core.table.Table create(TableDefinition definition);
+  io.millrace.core.api.Table create(TableDefinition definition);
 
   void save(Save save);
 

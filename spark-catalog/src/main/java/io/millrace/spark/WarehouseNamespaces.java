@@ -1,7 +1,7 @@
 package io.millrace.spark;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.table.Warehouse;
+import io.millrace.core.catalog.Warehouse;
 import io.millrace.spark.catalog.NamedWarehouse;
 import java.util.Map;
 import java.util.Set;

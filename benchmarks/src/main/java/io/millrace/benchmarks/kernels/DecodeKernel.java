@@ -1,14 +1,14 @@
 package io.millrace.benchmarks.kernels;
 
-import io.millrace.core.file.ColumnCursor;
-import io.millrace.core.file.DataFileReader;
-import io.millrace.core.file.DataFileWriter;
 import io.millrace.core.format.FileFormat;
+import io.millrace.core.format.file.ColumnCursor;
+import io.millrace.core.format.file.DataFileReader;
+import io.millrace.core.format.file.DataFileWriter;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.Vector;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,13 +1,13 @@
 package io.millrace.benchmarks.kernels;
 
-import io.millrace.core.merge.Chunk;
-import io.millrace.core.merge.KeyMerge;
-import io.millrace.core.merge.MergeRules;
-import io.millrace.core.merge.Run;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.scan.merge.Chunk;
+import io.millrace.core.scan.merge.KeyMerge;
+import io.millrace.core.scan.merge.MergeRules;
+import io.millrace.core.scan.merge.Run;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -3,11 +3,11 @@ package io.millrace.benchmarks.kernels;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.core.options.ParquetOptions;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Encodings;
-import io.millrace.core.vector.BytesVector;
-import io.millrace.core.vector.LongVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Encodings;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.LongVector;
+import io.millrace.core.value.vector.Vector;
 import java.util.Map;
 import java.util.SplittableRandom;
 

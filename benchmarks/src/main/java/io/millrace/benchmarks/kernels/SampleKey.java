@@ -2,11 +2,11 @@ package io.millrace.benchmarks.kernels;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.BytesVector;
-import io.millrace.core.vector.LongVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.LongVector;
+import io.millrace.core.value.vector.Vector;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.UUID;

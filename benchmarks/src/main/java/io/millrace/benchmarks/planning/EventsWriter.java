@@ -2,8 +2,9 @@ package io.millrace.benchmarks.planning;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
@@ -12,12 +13,11 @@ import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.RowStats;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.ColumnStats;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.ColumnStats;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ final class EventsWriter {
     this.events = events;
     this.table =
         Table.create(Storage.at(location), location, Events.TABLE, definition).orElseThrow();
-    this.store = new ManifestStore(table.storage(), location, table.schema());
+    this.store = new ManifestStore(table.store().storage(), location, table.schema());
     this.keyFields = table.schema().keyFields();
   }
 
@@ -91,7 +91,8 @@ final class EventsWriter {
     long rowsPerBucket =
         Events.TOP_LEVEL_FILES * TOP_LEVEL_ROWS + Events.LEVEL_ZERO_FILES * LEVEL_ZERO_ROWS;
     table
-        .snapshots()
+        .store()
+        .commitLog()
         .publish(
             new Snapshot(
                 1,

@@ -1,17 +1,17 @@
 package io.millrace.benchmarks.planning;
 
 import io.millrace.benchmarks.harness.Worker;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.plan.ScanPlan;
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Table;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Predicate;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Supplier;

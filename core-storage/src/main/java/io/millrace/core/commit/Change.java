@@ -1,12 +1,15 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.deletion.DeletionVectors;
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param entries the data files that are added and removed
  * @param changelog the changelog files that are added
+ * @param restored set if the change gives the table the state of another snapshot
  */
 public record Change(
     Snapshot.Kind kind,
@@ -22,7 +26,8 @@ public record Change(
     List<ManifestEntry> entries,
     List<ManifestEntry> changelog,
     IndexChange index,
-    Renumberer renumberer) {
+    Renumberer renumberer,
+    @Nullable Restored restored) {
   private static final Renumberer NEVER =
       (overtaken, sequenceNumber) -> {
         throw new IllegalStateException("Rewritten rows keep their sequence numbers");
@@ -36,7 +41,13 @@ public record Change(
   /** New rows. The files of one bucket of an append table are read in the order given. */
   public static Change append(List<ManifestEntry> added, Renumberer renumberer) {
     return new Change(
-        Snapshot.Kind.APPEND, Operation.WRITE, added, List.of(), IndexChange.NONE, renumberer);
+        Snapshot.Kind.APPEND,
+        Operation.WRITE,
+        added,
+        List.of(),
+        IndexChange.NONE,
+        renumberer,
+        null);
   }
 
   /** The same rows in other files. */
@@ -47,7 +58,8 @@ public record Change(
         entries,
         List.of(),
         IndexChange.rewriting(seen, List.of()),
-        NEVER);
+        NEVER,
+        null);
   }
 
   /** The removal of log files for their age. */
@@ -55,35 +67,46 @@ public record Change(
     return compaction(List.of(), seen).after(removals).by(Operation.RETENTION);
   }
 
+  /**
+   * The state of another snapshot, with its indexes. The entries turn the base's files into its.
+   */
+  public static Change restoring(
+      Restored restored, Operation operation, List<ManifestEntry> entries) {
+    return new Change(
+        Snapshot.Kind.OVERWRITE, operation, entries, List.of(), IndexChange.NONE, NEVER, restored);
+  }
+
   /** This change, after others that take rows away. That makes it an overwrite. */
   public Change after(List<ManifestEntry> earlier) {
     List<ManifestEntry> all = Stream.concat(earlier.stream(), entries.stream()).toList();
-    return new Change(Snapshot.Kind.OVERWRITE, operation, all, changelog, index, renumberer);
+    return new Change(
+        Snapshot.Kind.OVERWRITE, operation, all, changelog, index, renumberer, restored);
   }
 
   public Change by(Operation statement) {
-    return new Change(kind, statement, entries, changelog, index, renumberer);
+    return new Change(kind, statement, entries, changelog, index, renumberer, restored);
   }
 
   public Change withEntries(List<ManifestEntry> files) {
-    return new Change(kind, operation, files, changelog, index, renumberer);
+    return new Change(kind, operation, files, changelog, index, renumberer, restored);
   }
 
   public Change withChangelog(List<ManifestEntry> files) {
-    return new Change(kind, operation, entries, files, index, renumberer);
+    return new Change(kind, operation, entries, files, index, renumberer, restored);
   }
 
   public Change withIndex(IndexChange newIndex) {
-    return new Change(kind, operation, entries, changelog, newIndex, renumberer);
+    return new Change(kind, operation, entries, changelog, newIndex, renumberer, restored);
   }
 
   boolean isEmpty() {
-    return entries.isEmpty() && changelog.isEmpty() && index.isEmpty();
+    return restored == null && entries.isEmpty() && changelog.isEmpty() && index.isEmpty();
   }
 
   /** Whether an entry brings rows that the table has not had, which come after all that it has. */
   boolean isFresh(ManifestEntry entry) {
-    return kind != Snapshot.Kind.COMPACT
+    return restored == null
+        && kind != Snapshot.Kind.COMPACT
         && entry.kind() == ManifestEntry.Kind.ADD
         && entry.file().level() == 0
         && entry.file().source() != DataFile.Source.COMPACT;
@@ -95,7 +118,13 @@ public record Change(
     if (base != null) {
       properties.put(Snapshot.PARENT, base.fingerprint());
     }
-    if (operation == Operation.RESCALE) {
+    if (restored != null) {
+      properties.put(Snapshot.RESTORES, restored.target.fingerprint());
+      properties.put(Snapshot.RESTORED_BY, requireNonNull(operation).name());
+      if (entries.isEmpty() && !restored.changesIndexesOf(base)) {
+        properties.put(Snapshot.MOVES_ROWS, "true");
+      }
+    } else if (operation == Operation.RESCALE) {
       properties.put(Snapshot.MOVES_ROWS, "true");
     } else if (operation == Operation.RETENTION) {
       properties.put(Snapshot.REMOVES_OLD_ROWS, "true");
@@ -103,5 +132,30 @@ public record Change(
       properties.put(Snapshot.ERASES_ROWS, "true");
     }
     return properties;
+  }
+
+  /**
+   * The snapshot whose state a rollback or a fast-forward gives the table.
+   *
+   * @param joint a snapshot with just the rows of the base, if the target only lacks its last rows,
+   *     or grew from it
+   */
+  public record Restored(Snapshot target, @Nullable Snapshot joint) {
+    public boolean changesIndexesOf(@Nullable Snapshot base) {
+      return !Objects.equals(
+          target.manifests().index(), base == null ? null : base.manifests().index());
+    }
+  }
+
+  /** Lets the later of two concurrent upserts win, by rewriting its files with higher numbers. */
+  public interface Renumberer {
+    /**
+     * Writes the same rows to new files, numbered from {@code sequenceNumber} up. The committer
+     * deletes whichever files it ends up not using, except those that it was given if it fails.
+     *
+     * @param overtaken all the new files of each bucket that already holds numbers as high as
+     *     theirs
+     */
+    List<ManifestEntry> renumber(List<ManifestEntry> overtaken, long sequenceNumber);
   }
 }

@@ -1,25 +1,25 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
+import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.store.TableStore;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Writes the manifests of one commit's attempts, and deletes what the outcome leaves unused. */
 final class CommitFiles {
-  private static final Logger LOG = LoggerFactory.getLogger(CommitFiles.class);
 
-  private final CommitTarget target;
+  private final TableStore target;
   private final ManifestStore store;
   private final TablePaths paths;
   private final Set<Location> baseFiles = new HashSet<>();
@@ -29,29 +29,43 @@ final class CommitFiles {
   private final Set<Location> mergedFiles = new HashSet<>();
   private List<ManifestFile> unmerged = List.of();
   private List<ManifestFile> merged = List.of();
+  private boolean lacksRemovals;
   private List<ManifestEntry> deltaEntries = List.of();
   private Snapshot.@Nullable ListFile deltaList;
 
-  CommitFiles(CommitTarget target) {
+  CommitFiles(TableStore target) {
     this.target = target;
     store = target.manifests();
-    paths = new TablePaths(target.root(), target.schema());
+    paths = target.paths();
   }
 
-  /** Lists the manifests of the previous snapshot, in place of the list of an earlier attempt. */
-  Snapshot.ListFile writeBase(@Nullable Snapshot previous) {
+  /**
+   * Lists the manifests of the previous snapshot, in place of the list of an earlier attempt.
+   *
+   * @param revives whether the delta brings old files back, which a removal anywhere would hide
+   */
+  Snapshot.ListFile writeBase(@Nullable Snapshot previous, boolean revives) {
     delete(baseFiles);
     List<ManifestFile> manifests = previous == null ? List.of() : store.dataManifests(previous);
     // Were a long merge done again for each attempt, quick writers would win every race.
     boolean isExtension =
         !mergedFiles.isEmpty()
             && manifests.size() >= unmerged.size()
-            && manifests.subList(0, unmerged.size()).equals(unmerged);
+            && manifests.subList(0, unmerged.size()).equals(unmerged)
+            && (!revives
+                || (lacksRemovals
+                    && manifests.stream()
+                        .skip(unmerged.size())
+                        .allMatch(each -> each.deletedCount() == 0)));
     if (!isExtension) {
       merged = List.of();
       unmerged = List.of();
       delete(mergedFiles);
-      merged = new ManifestMerger(store, target.schema(), new MergeOutput()).merge(manifests);
+      lacksRemovals = revives;
+      merged =
+          revives && previous != null
+              ? write(LiveFiles.all(store, target.schema(), previous), mergedFiles)
+              : new ManifestMerger(store, target.schema(), new MergeOutput()).merge(manifests);
       unmerged = manifests;
     }
     return writeList(
@@ -94,6 +108,13 @@ final class CommitFiles {
     return name;
   }
 
+  /** What the last attempt names of all that was written here. */
+  Set<Location> written() {
+    return Stream.of(changelogFiles, indexFiles, baseFiles, mergedFiles, deltaFiles)
+        .flatMap(Set::stream)
+        .collect(Collectors.toSet());
+  }
+
   void deleteManifests() {
     delete(changelogFiles);
     delete(indexFiles);
@@ -122,15 +143,8 @@ final class CommitFiles {
     return list;
   }
 
-  // A stray file harms no reader, whereas an exception here would misreport the commit's outcome.
   private void delete(Set<Location> files) {
-    for (Location file : files) {
-      try {
-        target.storage().delete(file);
-      } catch (RuntimeException e) {
-        LOG.warn("Could not delete the unused file {}", file, e);
-      }
-    }
+    files.forEach(target::discard);
     files.clear();
   }
 
@@ -144,7 +158,7 @@ final class CommitFiles {
     public void discard(ManifestFile written) {
       Location file = paths.manifest(written.name());
       mergedFiles.remove(file);
-      delete(new HashSet<>(Set.of(file)));
+      target.discard(file);
     }
   }
 }

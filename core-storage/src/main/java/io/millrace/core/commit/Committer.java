@@ -1,74 +1,46 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CommitOptions;
+import io.millrace.core.options.Option;
+import io.millrace.core.options.Options;
+import io.millrace.core.runtime.Retry;
+import io.millrace.core.schema.PendingSchema;
+import io.millrace.core.schema.WriteGuards;
+import io.millrace.core.store.CommitConflictException;
+import io.millrace.core.store.CommitUnknownException;
+import io.millrace.core.store.TableIdentity;
+import io.millrace.core.store.TableStore;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Commits changes to one table. A commit is the creation of the next snapshot file; whoever loses
- * the race for it checks its change against the winner's and tries again. Thread-safe.
+ * Commits changes to one table. Whoever loses the race for the next snapshot checks its change
+ * against the winner's and tries again.
+ *
+ * @param table with the schema that the files were written with
+ * @param pending makes the first commit, even an empty one, publish that schema too
+ * @param transaction nothing is committed if the table has it already
  */
-public final class Committer {
+public record Committer(
+    TableStore table, @Nullable PendingSchema pending, @Nullable Transaction transaction)
+    implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
 
-  private final CommitTarget target;
-  private final @Nullable Transaction transaction;
-  private final Runnable afterCommit;
-
-  /**
-   * Prepares to commit files that were written with {@code schema}.
-   *
-   * @param requireWritable refuses a schema that the table has been given meanwhile
-   */
-  public Committer(
-      Storage storage,
-      Location root,
-      Location branchRoot,
-      String tableName,
-      TableSchema schema,
-      Consumer<TableSchema> requireWritable) {
-    this(
-        new CommitTarget(storage, root, branchRoot, tableName, schema, requireWritable),
-        null,
-        () -> {});
+  public Committer(TableStore table) {
+    this(table, null, null);
   }
 
-  private Committer(CommitTarget target, @Nullable Transaction transaction, Runnable afterCommit) {
-    this.afterCommit = afterCommit;
-    this.transaction = transaction;
-    this.target = target;
-  }
-
-  /** A committer whose first commit, even an empty one, also publishes the schema. */
-  public Committer publishing(PendingSchema pending) {
-    return new Committer(
-        new CommitTarget(
-            target.storage(),
-            target.root(),
-            target.branchRoot(),
-            target.name(),
-            target.schema(),
-            pending,
-            target.requireWritable()),
-        transaction,
-        afterCommit);
-  }
-
-  /** A committer that commits nothing if the table has the transaction already. */
-  public Committer once(Transaction next) {
-    return new Committer(target, next, afterCommit);
-  }
-
-  /** A committer that runs {@code listener}, which must not fail, after each commit. */
-  public Committer announcing(Runnable listener) {
-    return new Committer(target, transaction, listener);
+  public Committer once(@Nullable Transaction next) {
+    return new Committer(table, pending, next);
   }
 
   /**
@@ -76,19 +48,21 @@ public final class Committer {
    * CommitUnknownException} the table is as it was, and the caller may delete its data files.
    */
   public Optional<Snapshot> commit(Proposal proposal) {
-    PendingCommit pending = new PendingCommit(target, transaction);
+    PendingCommit attempts = new PendingCommit(table, transaction);
     Optional<Snapshot> committed;
     try {
-      committed = race(proposal, pending);
+      committed = race(proposal, attempts);
     } catch (CommitUnknownException e) {
       throw e;
     } catch (RuntimeException e) {
-      pending.deleteUnusedFiles(false);
+      attempts.deleteUnusedFiles(false);
       throw e;
     }
-    pending.deleteUnusedFiles(committed.isPresent());
-    committed.ifPresent(this::leaveReceipt);
-    committed.ifPresent(snapshot -> afterCommit.run());
+    attempts.deleteUnusedFiles(committed.isPresent());
+    if (committed.isPresent()) {
+      leaveReceipt(committed.get());
+      table.hooks().all().forEach(hook -> hook.afterChange(table));
+    }
     return committed;
   }
 
@@ -97,96 +71,150 @@ public final class Committer {
     return commit(base -> change);
   }
 
-  /** Takes the place of the commit for a transaction that has no rows. */
-  public void passEmpty(Transaction empty) {
-    new LostBatches(target, empty)
-        .passEmpty(
-            () -> transactions().lastCommit(empty, target.snapshots().latest().orElse(null)));
+  /**
+   * Commits a snapshot that changes nothing, unless {@code base} has a successor. A writer that is
+   * about to publish then finds its id taken, and looks at the table again.
+   */
+  public boolean placeBarrier(@Nullable Snapshot base) {
+    PendingCommit attempt = new PendingCommit(table, null);
+    Snapshot barrier =
+        attempt.prepare(Change.compaction(List.of(), DeletionVectors.NONE), base, table.schema());
+    // An expiry frees old ids too.
+    boolean isPlaced = Objects.equals(table.latest(), base) && table.commitLog().publish(barrier);
+    attempt.deleteUnusedFiles(isPlaced);
+    return isPlaced;
   }
 
   /** A number above every sequence number in the live files of the newest snapshot. */
-  public long nextSequenceNumber() {
-    return LiveSummary.of(target, target.snapshots().latest().orElse(null)).maxSequence() + 1;
+  long nextSequenceNumber() {
+    return LiveSummary.of(table, table.latest()).maxSequence() + 1;
+  }
+
+  /** Takes the place of the commit for a transaction that has no rows. */
+  void passEmpty() {
+    Transaction empty = transaction;
+    if (empty != null) {
+      new LostBatches(table, empty)
+          .passEmpty(() -> new TransactionLog(table).lastCommit(empty, table.latest()));
+    }
+  }
+
+  private Optional<Snapshot> race(Proposal proposal, PendingCommit commit) {
+    Retry retry = retry(table.options());
+    Retry.Attempts attempts = retry.begin();
+    do {
+      Snapshot base = table.latest();
+      OtherEngines.warnIfWriting(table, base);
+      PendingSchema unpublished = stillPending();
+      TableSchema schema = currentSchema(unpublished);
+      Snapshot next;
+      try {
+        // A schema that the base has and the listing lacks is lost, and no older one may stand in.
+        if (base != null && base.schemaId() > schema.id()) {
+          table.schemas().read(base.schemaId());
+        }
+        if (transaction != null && !admits(transaction, base)) {
+          return Optional.empty();
+        }
+        Change change = proposal.on(base);
+        if (change.isEmpty() && unpublished == null) {
+          return Optional.empty();
+        }
+        next = commit.prepare(change, base, schema);
+      } catch (StorageException e) {
+        // Others may have moved on so far that the base has expired, and its files with it.
+        if (Objects.equals(table.latest(), base)) {
+          throw e;
+        }
+        continue;
+      }
+      // Preparing can take long, and an expiry, a drop or Paimon's rollback frees the next id too.
+      if (currentSchema(stillPending()).id() == next.schemaId()
+          && Objects.equals(table.latest(), base)) {
+        commit.requireFiles();
+        if (unpublished == null
+            ? table.commitLog().publish(next)
+            : unpublished.publish(table, next)) {
+          return Optional.of(next);
+        }
+      }
+    } while (attempts.again());
+    Option<?> limit =
+        attempts.count() == retry.limit() ? CommitOptions.MAX_RETRIES : CommitOptions.TIMEOUT;
+    throw new CommitConflictException(
+        table.name(),
+        "other writers committed first in each of %d attempts".formatted(attempts.count()),
+        "Try again, or raise '%s'.".formatted(limit.key()));
+  }
+
+  private static Retry retry(Options options) {
+    Retry retry =
+        Retry.upTo(options.get(CommitOptions.MAX_RETRIES) + 1L)
+            .pausing(
+                options.get(CommitOptions.MIN_RETRY_WAIT),
+                options.get(CommitOptions.MAX_RETRY_WAIT));
+    return options.find(CommitOptions.TIMEOUT).map(retry::within).orElse(retry);
+  }
+
+  /** Null once the writer's schema is stored. */
+  private @Nullable PendingSchema stillPending() {
+    return pending == null || TableIdentity.hasHad(table.schemas(), table.schema())
+        ? null
+        : pending;
+  }
+
+  /** The newest schema, provided that this is still the table that the writer opened. */
+  private TableSchema currentSchema(@Nullable PendingSchema unpublished) {
+    TableSchema current = table.schema();
+    if (unpublished != null) {
+      unpublished.requireNext(table);
+    } else {
+      current =
+          table
+              .commitLog()
+              .latestSchema()
+              .filter(latest -> TableIdentity.continues(table.schemas(), table.schema(), latest))
+              .orElseThrow(
+                  () ->
+                      new CommitConflictException(
+                          table.name(),
+                          "it was dropped, renamed or replaced during the write",
+                          "Write again to the table as it is now."));
+    }
+    WriteGuards.requireCommittable(table, current, pending);
+    return current;
+  }
+
+  private boolean admits(Transaction next, @Nullable Snapshot base) {
+    Optional<Snapshot> last = new TransactionLog(table).lastCommit(next, base);
+    if (next.isCoveredBy(last)) {
+      LOG.warn(
+          "Skipped a write to table {}, which has had version {} of application '{}' or a later one",
+          table.name(),
+          next.version(),
+          next.application());
+      return false;
+    }
+    new LostBatches(table, next).requireNone(last);
+    return true;
   }
 
   // Without it the snapshot still tells, and Millrace's expiry leaves the receipt.
   private void leaveReceipt(Snapshot snapshot) {
     try {
-      transactions().remember(snapshot);
+      new TransactionLog(table).remember(snapshot);
     } catch (RuntimeException e) {
       LOG.warn(
-          "Committed snapshot {} of table {}, but left no receipt",
-          snapshot.id(),
-          target.name(),
-          e);
+          "Committed snapshot {} of table {}, but left no receipt", snapshot.id(), table.name(), e);
     }
   }
 
-  private TransactionLog transactions() {
-    return new TransactionLog(target.storage(), target.branchRoot());
-  }
-
-  private Optional<Snapshot> race(Proposal proposal, PendingCommit pending) {
-    Backoff backoff = new Backoff(target.name(), target.schema().options());
-    while (true) {
-      Optional<Snapshot> base = target.snapshots().latest();
-      base.ifPresent(newest -> OtherEngines.warnIfWriting(target, newest));
-      TableSchema schema = target.currentSchema();
-      Optional<PendingSchema> unpublished = target.stillPending();
-      Snapshot next;
-      try {
-        // A schema that the base has and the listing lacks is lost, and no older one may stand in.
-        base.map(Snapshot::schemaId)
-            .filter(id -> id > schema.id())
-            .ifPresent(target.schemas()::read);
-        if (transaction != null && !admits(transaction, base.orElse(null))) {
-          return Optional.empty();
-        }
-        Change change = proposal.on(base.orElse(null));
-        if (change.isEmpty() && unpublished.isEmpty()) {
-          return Optional.empty();
-        }
-        next = pending.prepare(change, base.orElse(null), schema);
-      } catch (StorageException e) {
-        // Others may have moved on so far that the base has expired, and its files with it.
-        if (target.snapshots().latest().equals(base)) {
-          throw e;
-        }
-        backoff.awaitRetry();
-        continue;
-      }
-      // Preparing can take long, and a rollback, an expiry or a drop frees the next id too.
-      boolean isUnchanged =
-          target.currentSchema().id() == next.schemaId()
-              && target.snapshots().latest().equals(base);
-      if (isUnchanged && publish(next, unpublished)) {
-        return Optional.of(next);
-      }
-      backoff.awaitRetry();
-    }
-  }
-
-  private boolean admits(Transaction next, @Nullable Snapshot base) {
-    Optional<Snapshot> last = transactions().lastCommit(next, base);
-    if (next.isCoveredBy(last)) {
-      LOG.warn(
-          "Skipped a write to table {}, which has had version {} of application '{}' or a later one",
-          target.name(),
-          next.version(),
-          next.application());
-      return false;
-    }
-    new LostBatches(target, next).requireNone(last);
-    return true;
-  }
-
-  private boolean publish(Snapshot snapshot, Optional<PendingSchema> unpublished) {
-    Publisher publisher = new Publisher(target);
-    return unpublished.isEmpty()
-        ? publisher.publish(snapshot)
-        : unpublished
-            .get()
-            .publish(
-                target.schemas(), target.schema(), snapshot, () -> publisher.publish(snapshot));
+  /** A change that depends on the snapshot that it is made to. */
+  public interface Proposal {
+    /**
+     * Called for each attempt to commit, with the newest snapshot, or null before the first. Throws
+     * {@link CommitConflictException} if the change no longer makes sense.
+     */
+    Change on(@Nullable Snapshot base);
   }
 }

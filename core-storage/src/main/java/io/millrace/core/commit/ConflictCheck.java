@@ -5,6 +5,7 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.store.CommitConflictException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -6,7 +6,7 @@ import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ManifestOptions;
-import io.millrace.core.plan.LiveFiles;
+import io.millrace.core.scan.plan.LiveFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.deletion.DeletionVectors;
-import io.millrace.core.deletion.Mask;
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.format.deletion.Mask;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.IndexEntry;
 import java.util.List;

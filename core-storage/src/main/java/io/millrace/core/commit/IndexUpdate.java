@@ -1,15 +1,17 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.deletion.DeletionVectors;
-import io.millrace.core.deletion.Mask;
-import io.millrace.core.deletion.VectorEditor;
-import io.millrace.core.fs.Location;
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.format.deletion.Mask;
+import io.millrace.core.format.deletion.VectorEditor;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.TablePaths;
+import io.millrace.core.store.CommitConflictException;
+import io.millrace.core.store.TableStore;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,7 +25,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Applies a change to the index files of one snapshot, unless it conflicts with them. */
 final class IndexUpdate {
-  private final CommitTarget target;
+  private final TableStore target;
   private final IndexChange change;
   private final TablePaths paths;
   private final List<IndexEntry> stored;
@@ -31,11 +33,11 @@ final class IndexUpdate {
   // For each bucket and data file, the whole of its new vector.
   private final Map<Bucket, Map<String, RoaringBitmap>> edits = new LinkedHashMap<>();
 
-  IndexUpdate(CommitTarget target, IndexChange change, List<IndexEntry> stored) {
+  IndexUpdate(TableStore target, IndexChange change, List<IndexEntry> stored) {
     this.target = target;
     this.change = change;
     this.stored = stored;
-    paths = new TablePaths(target.root(), target.schema());
+    paths = target.paths();
     vectors = DeletionVectors.of(paths, stored);
   }
 

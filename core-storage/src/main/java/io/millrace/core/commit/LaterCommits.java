@@ -1,7 +1,8 @@
 package io.millrace.core.commit;
 
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
+import io.millrace.core.store.CommitConflictException;
+import io.millrace.core.store.SnapshotStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -40,7 +41,8 @@ public final class LaterCommits {
     Snapshot previous = checked;
     for (long id = checkedId + 1; id <= base.id(); id++) {
       Snapshot next = stored(id);
-      if (previous != null && !next.follows(previous.fingerprint(), previous.counts().total())) {
+      if ((previous != null && !next.follows(previous))
+          || (next.restores() && next.mayChangeRows())) {
         throw rolledBack();
       }
       if (next.commit().kind() == Snapshot.Kind.APPEND
@@ -68,7 +70,8 @@ public final class LaterCommits {
   }
 
   private CommitConflictException rolledBack() {
-    return new CommitConflictException(table, "it was rolled back after the statement had read it");
+    return new CommitConflictException(
+        table, "it was rolled back or fast-forwarded after the statement had read it");
   }
 
   /** A commit, and the snapshot that it was made to. */

@@ -2,6 +2,9 @@ package io.millrace.core.commit;
 
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.predicate.Predicate;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,7 +27,7 @@ record LiveSummary(long maxSequence, long totalBuckets) {
   private static final Pattern NUMBER = Pattern.compile("-?[0-9]{1,18}");
 
   /** The recorded summary or, after another engine's commit, one pass over the manifests. */
-  static LiveSummary of(CommitTarget target, @Nullable Snapshot snapshot) {
+  static LiveSummary of(TableStore target, @Nullable Snapshot snapshot) {
     if (snapshot == null) {
       return EMPTY;
     }
@@ -36,7 +39,12 @@ record LiveSummary(long maxSequence, long totalBuckets) {
       return new LiveSummary(Long.parseLong(sequence), Long.parseLong(buckets));
     }
     LiveSummary[] summary = {EMPTY};
-    target.forEachLive(snapshot, entry -> summary[0] = summary[0].with(entry));
+    LiveFiles.forEach(
+        target.manifests(),
+        target.schema(),
+        snapshot,
+        Predicate.always(),
+        entry -> summary[0] = summary[0].with(entry));
     return summary[0];
   }
 

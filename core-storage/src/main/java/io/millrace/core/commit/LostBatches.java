@@ -1,12 +1,10 @@
 package io.millrace.core.commit;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.metadata.EmptyBatches;
-import io.millrace.core.metadata.RemoteLink;
-import io.millrace.core.metadata.RestoreMark;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.WriteOptions;
+import io.millrace.core.store.TableStore;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -16,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * Stops a sink whose checkpoint is ahead of a restored table. A sink numbers its batches from 0
  * without gaps, so each one before this must be committed, or known to have been empty.
  */
-record LostBatches(CommitTarget target, Transaction batch) {
+record LostBatches(TableStore target, Transaction batch) {
   private static final Logger LOG = LoggerFactory.getLogger(LostBatches.class);
 
   /**
@@ -37,7 +35,7 @@ record LostBatches(CommitTarget target, Transaction batch) {
 
   /** The same for a batch without rows, which a tiered table then notes. */
   void passEmpty(Supplier<Optional<Snapshot>> lastCommit) {
-    if (!RemoteLink.isTiered(target.storage(), target.root(), target.schema().options())) {
+    if (target.hooks().of(CommitHook.class).noneMatch(hook -> hook.mayLoseCommits(target))) {
       return;
     }
     long first =
@@ -54,8 +52,7 @@ record LostBatches(CommitTarget target, Transaction batch) {
       }
     }
     try {
-      new EmptyBatches(first, batch.version())
-          .save(target.storage(), target.branchRoot(), batch.application());
+      EmptyBatches.NOTE.in(target).put(batch.key(), new EmptyBatches(first, batch.version()));
     } catch (StorageException e) {
       LOG.warn(
           "Could not note in table {} that batch {} was empty", target.name(), batch.version(), e);
@@ -63,7 +60,7 @@ record LostBatches(CommitTarget target, Transaction batch) {
   }
 
   private boolean areLost(Optional<Snapshot> last, RestoreMark restore) {
-    return last.filter(commit -> commit.id() > restore.snapshotId()).isEmpty()
+    return last.filter(commit -> commit.id() > restore.snapshot()).isEmpty()
         && firstUnknown(last) < batch.version();
   }
 
@@ -77,11 +74,11 @@ record LostBatches(CommitTarget target, Transaction batch) {
   }
 
   private Optional<RestoreMark> restore() {
-    return RestoreMark.find(target.storage(), target.branchRoot());
+    return RestoreMark.NOTE.in(target).find();
   }
 
   private Optional<EmptyBatches> empty() {
-    return EmptyBatches.find(target.storage(), target.branchRoot(), batch.application());
+    return EmptyBatches.NOTE.in(target).find(batch.key());
   }
 
   private MillraceException refusal(Optional<Snapshot> last, RestoreMark restore) {
@@ -92,7 +89,7 @@ record LostBatches(CommitTarget target, Transaction batch) {
             .formatted(
                 batch.version(),
                 target.name(),
-                restore.snapshotId(),
+                restore.snapshot(),
                 firstUnknown(last),
                 batch.version() - 1,
                 firstUnknown(last),

@@ -12,13 +12,15 @@ public enum Operation {
   REPLACE_TABLE_AS_SELECT,
   CREATE_OR_REPLACE_TABLE_AS_SELECT,
   RESCALE,
+  ROLLBACK,
+  FAST_FORWARD,
   /** The removal of log files that have outlived their TTL. */
   RETENTION;
 
-  /** The format has no name for the last two. */
+  /** The format has no name for the last four. */
   String storedName() {
     return switch (this) {
-      case RESCALE -> OVERWRITE.name();
+      case RESCALE, ROLLBACK, FAST_FORWARD -> OVERWRITE.name();
       case RETENTION -> DELETE.name();
       default -> name();
     };

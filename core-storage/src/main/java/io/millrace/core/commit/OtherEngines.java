@@ -1,11 +1,13 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.CatalogOptions;
+import io.millrace.core.store.TableStore;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,10 +24,11 @@ final class OtherEngines {
   private OtherEngines() {}
 
   /** Warns once for each table. */
-  static void warnIfWriting(CommitTarget target, Snapshot newest) {
-    if (!newest.isByMillrace()
+  static void warnIfWriting(TableStore target, @Nullable Snapshot newest) {
+    if (newest != null
+        && !newest.isByMillrace()
         && System.currentTimeMillis() - newest.commit().timeMillis() < RECENTLY.toMillis()
-        && !SAFE_SCHEMES.contains(target.root().scheme())
+        && !SAFE_SCHEMES.contains(target.location().scheme())
         && WARNED.add(target.branchRoot())) {
       LOG.warn(
           "Another engine wrote snapshot {} of table {} within the last {} minutes. Outside HDFS,"

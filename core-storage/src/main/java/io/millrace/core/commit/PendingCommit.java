@@ -2,8 +2,9 @@ package io.millrace.core.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.deletion.DeletionVectors;
-import io.millrace.core.deletion.Mask;
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.format.deletion.Mask;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.IndexEntry;
@@ -12,10 +13,13 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.CommitOptions;
 import io.millrace.core.options.DeletionVectorOptions;
-import io.millrace.core.options.LogOptions;
-import io.millrace.core.plan.LiveFiles;
+import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.store.CommitConflictException;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.predicate.Predicate;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,8 +38,10 @@ final class PendingCommit {
   private static final int MIN_LEAD_BITS = 22;
   private static final int MAX_LEAD_BITS = 32;
 
-  private final CommitTarget target;
+  private final TableStore target;
   private final CommitFiles files;
+  private final FilePresence presence;
+  private final CommitHook.@Nullable Numbering numbering;
   private final String user;
   private final long identifier;
   private final List<ManifestEntry> replaced = new ArrayList<>();
@@ -44,18 +50,27 @@ final class PendingCommit {
   private List<ManifestEntry> proposed = List.of();
   private List<ManifestEntry> fresh = List.of();
   private int renumberings;
+  private Set<Location> newData = Set.of();
 
-  PendingCommit(CommitTarget target, @Nullable Transaction transaction) {
+  PendingCommit(TableStore target, @Nullable Transaction transaction) {
     user = transaction == null ? batchUser(target) : transaction.user();
     identifier = transaction == null ? BATCH_IDENTIFIER : transaction.version();
     this.target = target;
     files = new CommitFiles(target);
+    presence = new FilePresence(target);
+    numbering = target.hooks().ask(CommitHook.class, hook -> hook.numbering(target)).orElse(null);
   }
 
   /** Checks the change against {@code base}, and writes everything but the snapshot file. */
   Snapshot prepare(Change change, @Nullable Snapshot base, TableSchema currentSchema) {
+    Change.Restored restored = change.restored();
     Map<Boolean, List<ManifestEntry>> byFreshness =
-        change.entries().stream().collect(Collectors.partitioningBy(change::isFresh));
+        change.entries().stream()
+            .collect(
+                Collectors.partitioningBy(
+                    restored == null
+                        ? change::isFresh
+                        : entry -> entry.kind() == ManifestEntry.Kind.ADD));
     List<ManifestEntry> others = requireNonNull(byFreshness.get(false));
     if (!proposed.equals(byFreshness.get(true))) {
       proposed = requireNonNull(byFreshness.get(true));
@@ -63,24 +78,24 @@ final class PendingCommit {
     }
     long time = Math.max(System.currentTimeMillis(), base == null ? 0 : base.commit().timeMillis());
     Map<String, String> properties = change.marks(base);
-    boolean isLog = LogOptions.isLogTable(target.schema().options());
     LiveSummary summary =
-        isLog || target.schema().hasPrimaryKey() ? LiveSummary.of(target, base) : null;
-    if (isLog) {
-      LogOffsets offsets = LogOffsets.after(base, requireNonNull(summary));
-      fresh = offsets.place(proposed, target.schema(), time);
-      properties.putAll(offsets.boundsAfter(change).toProperties());
-    }
-    Collection<ManifestEntry> live = List.of();
-    if (change.kind() != Snapshot.Kind.APPEND
-        || !fresh.stream().allMatch(entry -> needsNoCheck(entry, summary))) {
-      live = liveAfter(change, others, base);
-      if (!isLog) {
-        sequence(change, live, summary);
+        numbering != null || target.schema().hasPrimaryKey() ? LiveSummary.of(target, base) : null;
+    if (numbering != null) {
+      CommitHook.Numbered numbered =
+          numbering.apply(change, proposed, base, requireNonNull(summary).maxSequence(), time);
+      fresh = numbered.files();
+      properties.putAll(numbered.properties());
+      if (!fresh.isEmpty()) {
+        // Rows under new numbers are news to a stream.
+        properties.remove(Snapshot.MOVES_ROWS);
       }
     }
+    String index =
+        restored == null
+            ? checkAndIndex(change, others, base, summary, currentSchema)
+            : restored.target().manifests().index();
     List<ManifestEntry> entries = Stream.concat(others.stream(), fresh.stream()).toList();
-    String index = nextIndex(change, live, base, currentSchema);
+    newData = restored == null ? newFiles(entries, change) : Set.of();
     Snapshot.ListFile delta = files.writeDelta(entries);
     Snapshot.Counts counts = counts(change, base);
     if (summary != null) {
@@ -91,7 +106,10 @@ final class PendingCommit {
         UUID.randomUUID().toString(),
         currentSchema.id(),
         new Snapshot.Manifests(
-            files.writeBase(base), delta, files.writeChangelog(change.changelog()), index),
+            files.writeBase(base, restored != null && !fresh.isEmpty()),
+            delta,
+            files.writeChangelog(change.changelog()),
+            index),
         new Snapshot.Commit(
             user,
             identifier,
@@ -100,8 +118,13 @@ final class PendingCommit {
             change.operation() == null ? null : change.operation().storedName(),
             Snapshot.MILLRACE),
         counts,
-        inherited(base, currentSchema),
+        inherited(base, restored == null && base != null && base.schemaId() == currentSchema.id()),
         properties);
+  }
+
+  /** Fails unless the files that the prepared snapshot brings are there, and will stay. */
+  void requireFiles() {
+    presence.require(newData, files.written());
   }
 
   /** To be called once the outcome is sure. */
@@ -114,9 +137,41 @@ final class PendingCommit {
     }
   }
 
-  private static String batchUser(CommitTarget target) {
+  private static String batchUser(TableStore target) {
     return target.schema().options().find(CommitOptions.USER_PREFIX).map(p -> p + "_").orElse("")
         + UUID.randomUUID();
+  }
+
+  /** Gives the next index manifest, unless the change conflicts with {@code base}. */
+  private @Nullable String checkAndIndex(
+      Change change,
+      List<ManifestEntry> others,
+      @Nullable Snapshot base,
+      @Nullable LiveSummary summary,
+      TableSchema currentSchema) {
+    Collection<ManifestEntry> live = List.of();
+    if (change.kind() != Snapshot.Kind.APPEND
+        || !fresh.stream().allMatch(entry -> needsNoCheck(entry, summary))) {
+      live = liveAfter(change, others, base);
+      if (numbering == null) {
+        sequence(change, live, summary);
+      }
+    }
+    return nextIndex(change, live, base, currentSchema);
+  }
+
+  /** A file that is removed and added again has only moved, or has new sidecars. */
+  private Set<Location> newFiles(List<ManifestEntry> entries, Change change) {
+    Set<Location> added = new HashSet<>();
+    Set<Location> removed = new HashSet<>();
+    Stream.concat(entries.stream(), change.changelog().stream())
+        .forEach(
+            entry ->
+                (entry.kind() == ManifestEntry.Kind.ADD ? added : removed)
+                    .addAll(target.paths().withSidecars(entry.bucket(), entry.file())));
+    added.removeAll(removed);
+    change.index().hashIndexes().forEach(index -> added.add(target.paths().indexFile(index)));
+    return added;
   }
 
   private boolean needsNoCheck(ManifestEntry added, @Nullable LiveSummary summary) {
@@ -206,18 +261,18 @@ final class PendingCommit {
       return snapshot.counts().total();
     }
     AtomicLong total = new AtomicLong();
-    target.forEachLive(snapshot, entry -> total.addAndGet(entry.file().rowCount()));
+    LiveFiles.forEach(
+        target.manifests(),
+        target.schema(),
+        snapshot,
+        Predicate.always(),
+        entry -> total.addAndGet(entry.file().rowCount()));
     return total.get();
   }
 
-  private static Snapshot.Inherited inherited(@Nullable Snapshot base, TableSchema currentSchema) {
-    if (base == null) {
-      return Snapshot.Inherited.NONE;
-    }
-    // Statistics describe the columns of one schema.
-    Snapshot.Inherited all = base.inherited();
-    return base.schemaId() == currentSchema.id()
-        ? all
-        : new Snapshot.Inherited(all.watermark(), null, all.nextRowId());
+  /** Statistics describe the columns of one schema, and no restored state. */
+  private static Snapshot.Inherited inherited(@Nullable Snapshot base, boolean keepsStatistics) {
+    Snapshot.Inherited all = base == null ? Snapshot.Inherited.NONE : base.inherited();
+    return keepsStatistics ? all : new Snapshot.Inherited(all.watermark(), null, all.nextRowId());
   }
 }

@@ -6,6 +6,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
 import java.io.Serializable;
 import java.util.Optional;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * One numbered write of an application. A table takes no version twice, and none after a later one.
@@ -49,5 +50,10 @@ public record Transaction(String application, long version, boolean needsAllEarl
 
   String user() {
     return USER_PREFIX + application;
+  }
+
+  /** Stands for the application in the names of files. */
+  String key() {
+    return DigestUtils.sha256Hex(application);
   }
 }

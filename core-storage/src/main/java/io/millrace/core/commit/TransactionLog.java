@@ -2,14 +2,13 @@ package io.millrace.core.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
-import io.millrace.core.metadata.TablePaths;
+import io.millrace.core.store.SideState;
+import io.millrace.core.store.SnapshotStore;
+import io.millrace.core.store.TableStore;
 import java.util.List;
 import java.util.Optional;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * outlives them, and need not be searched far, each application's last commit is also kept as a
  * receipt: a copy of the snapshot, in a directory named by the application's hash.
  */
-public record TransactionLog(Storage storage, Location branchRoot) {
+public record TransactionLog(TableStore table) {
   private static final String DIRECTORY = "applications";
 
   /** The last commit of the transaction's application, as of {@code base}. */
   Optional<Snapshot> lastCommit(Transaction transaction, @Nullable Snapshot base) {
-    SnapshotStore snapshots = new SnapshotStore(storage, branchRoot);
+    SnapshotStore snapshots = table.snapshots();
     Optional<Snapshot> last = receipt(transaction, snapshots);
     long known = last.map(Snapshot::id).orElse(0L);
     for (long id = base == null ? 0 : base.id(); id > known; id--) {
@@ -45,10 +44,10 @@ public record TransactionLog(Storage storage, Location branchRoot) {
     Transaction.of(snapshot)
         .ifPresent(
             transaction -> {
-              SnapshotStore receipts = receipts(transaction);
+              SideState.Notes<Snapshot> receipts = receipts(transaction);
               List<Long> ids = receipts.ids();
               if (ids.stream().allMatch(id -> id < snapshot.id())) {
-                receipts.keep(snapshot);
+                receipts.create(snapshot.id(), snapshot);
                 ids.forEach(receipts::delete);
               }
             });
@@ -56,23 +55,25 @@ public record TransactionLog(Storage storage, Location branchRoot) {
 
   /** Each application's newest receipt. */
   public List<Snapshot> receipts() {
-    return storage.list(TablePaths.own(branchRoot, DIRECTORY)).stream()
-        .flatMap(application -> receipts(application.name()).lastListed().stream())
+    return table.storage().list(SideState.directory(table.branchRoot()).child(DIRECTORY)).stream()
+        .flatMap(application -> receipts(application.name()).last().stream())
         .toList();
   }
 
   /** Forgets the commits that a rollback is about to undo. */
   public void forgetAfter(long snapshotId) {
-    for (Storage.Entry application : storage.list(TablePaths.own(branchRoot, DIRECTORY))) {
-      receipts(application.name()).deleteFrom(snapshotId + 1);
+    for (Storage.Entry application :
+        table.storage().list(SideState.directory(table.branchRoot()).child(DIRECTORY))) {
+      SideState.Notes<Snapshot> receipts = receipts(application.name());
+      receipts.ids().stream().filter(id -> id > snapshotId).forEach(receipts::delete);
     }
   }
 
   /** Passes over the receipts of commits that another engine's rollback has undone. */
   private Optional<Snapshot> receipt(Transaction transaction, SnapshotStore snapshots) {
-    SnapshotStore receipts = receipts(transaction);
+    SideState.Notes<Snapshot> receipts = receipts(transaction);
     while (true) {
-      Optional<Snapshot> newest = receipts.lastListed();
+      Optional<Snapshot> newest = receipts.last();
       if (newest.isEmpty() || stands(newest.get(), snapshots)) {
         return newest;
       }
@@ -80,19 +81,26 @@ public record TransactionLog(Storage storage, Location branchRoot) {
     }
   }
 
-  private static boolean stands(Snapshot receipt, SnapshotStore snapshots) {
+  private boolean stands(Snapshot receipt, SnapshotStore snapshots) {
     return snapshots
         .find(receipt.id())
-        .map(stored -> stored.fingerprint().equals(receipt.fingerprint()))
+        .map(receipt::isSame)
         .orElseGet(
-            () -> snapshots.latest().filter(latest -> latest.id() > receipt.id()).isPresent());
+            () ->
+                table
+                    .commitLog()
+                    .latest()
+                    .filter(latest -> latest.id() > receipt.id())
+                    .isPresent());
   }
 
-  private SnapshotStore receipts(Transaction transaction) {
-    return receipts(DigestUtils.sha256Hex(transaction.application()));
+  private SideState.Notes<Snapshot> receipts(Transaction transaction) {
+    return receipts(transaction.key());
   }
 
-  private SnapshotStore receipts(String hash) {
-    return SnapshotStore.ofCopies(storage, branchRoot, DIRECTORY + "/" + hash);
+  private SideState.Notes<Snapshot> receipts(String hash) {
+    return new SideState<>(
+            DIRECTORY + "/" + hash + "/snapshot-", Snapshot.class, SideState.Keeping.BACKED_UP)
+        .in(table);
   }
 }

@@ -1,13 +1,13 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Layout;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.types.Value;
-import io.millrace.core.vector.BytesVector;
-import io.millrace.core.vector.FlatVector;
-import io.millrace.core.vector.LongVector;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Layout;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.LongVector;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

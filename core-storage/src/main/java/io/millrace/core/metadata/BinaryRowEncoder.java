@@ -1,13 +1,13 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Encodings;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Layout;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.vector.BytesVector;
-import io.millrace.core.vector.FlatVector;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Encodings;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Layout;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.FlatVector;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;

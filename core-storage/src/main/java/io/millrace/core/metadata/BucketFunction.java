@@ -2,11 +2,11 @@ package io.millrace.core.metadata;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.options.LayoutOptions;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.vector.FlatVector;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.vector.FlatVector;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;

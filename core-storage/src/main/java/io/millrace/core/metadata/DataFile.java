@@ -1,7 +1,7 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.options.LogOptions;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.Value;
 import java.io.Serializable;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -99,10 +99,10 @@ public record DataFile(
         rare);
   }
 
-  DataFile withSidecar(String sidecar) {
+  public DataFile withSidecars(List<String> sidecars) {
     Rare more =
         new Rare(
-            Stream.concat(rare.extraFiles.stream(), Stream.of(sidecar)).toList(),
+            sidecars,
             rare.embeddedIndex,
             rare.externalPath,
             rare.firstRowId,
@@ -120,6 +120,21 @@ public record DataFile(
         retractionCount,
         source,
         more);
+  }
+
+  public DataFile withSchemaId(long id) {
+    return new DataFile(
+        name,
+        length,
+        rowCount,
+        keys,
+        valueStats,
+        id,
+        level,
+        creationTime,
+        retractionCount,
+        source,
+        rare);
   }
 
   /** The schemas that some files were written with, by id. */

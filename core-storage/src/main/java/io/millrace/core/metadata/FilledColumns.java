@@ -1,6 +1,6 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Encodings;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.vector.BytesVector;
-import io.millrace.core.vector.FlatVector;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Encodings;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.FlatVector;
 import java.math.BigDecimal;
 import java.util.List;
 

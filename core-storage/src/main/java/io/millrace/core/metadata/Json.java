@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.StorageException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,18 +20,18 @@ import org.jspecify.annotations.Nullable;
  * A JSON object of a metadata file, read strictly. An absent key and {@code null} are alike, and a
  * value of the wrong kind is reported as damage to the file.
  */
-record Json(Location file, JsonNode node) {
+public record Json(Location file, JsonNode node) {
   private static final int NEWEST_VERSION = 3;
   private static final ObjectMapper MAPPER =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  Json {
+  public Json {
     if (!node.isObject()) {
       throw StorageException.damaged(file, "a JSON object is missing");
     }
   }
 
-  static Json parse(Location file, byte[] content) {
+  public static Json parse(Location file, byte[] content) {
     Json json;
     try {
       json = new Json(file, MAPPER.readTree(content));
@@ -50,7 +50,7 @@ record Json(Location file, JsonNode node) {
   }
 
   /** Parses a schema or snapshot file, which repeats the id in its name. */
-  static Json parse(Location file, byte[] content, long id) {
+  public static Json parse(Location file, byte[] content, long id) {
     Json json = parse(file, content);
     if (json.number("id") != id) {
       throw json.damaged("it holds the id " + json.number("id"));
@@ -64,7 +64,7 @@ record Json(Location file, JsonNode node) {
   }
 
   /** Adds a checksum, and leaves out nulls, which Paimon would read as the text "null". */
-  static byte[] toBytes(ObjectNode root) {
+  public static byte[] toBytes(ObjectNode root) {
     dropNulls(root);
     JsonChecksum.reserve(root);
     try {
@@ -74,18 +74,18 @@ record Json(Location file, JsonNode node) {
     }
   }
 
-  long version() {
+  public long version() {
     return Objects.requireNonNullElse(numberOrNull("version"), 1L);
   }
 
-  JsonNode value(String key) {
+  public JsonNode value(String key) {
     if (!node.hasNonNull(key)) {
       throw damaged("it lacks '" + key + "'");
     }
     return node.get(key);
   }
 
-  long number(String key) {
+  public long number(String key) {
     JsonNode value = value(key);
     require(value.isIntegralNumber() && value.canConvertToLong(), key, "a whole number");
     return value.longValue();
@@ -96,7 +96,7 @@ record Json(Location file, JsonNode node) {
     return value(key).intValue();
   }
 
-  @Nullable Long numberOrNull(String key) {
+  public @Nullable Long numberOrNull(String key) {
     return node.hasNonNull(key) ? number(key) : null;
   }
 
@@ -135,7 +135,7 @@ record Json(Location file, JsonNode node) {
     return StorageException.damaged(file, problem);
   }
 
-  UnsupportedFeatureException unsupported(String feature) {
+  public UnsupportedFeatureException unsupported(String feature) {
     return new UnsupportedFeatureException(
         "read " + file, feature, "Use the engine that wrote this table.");
   }

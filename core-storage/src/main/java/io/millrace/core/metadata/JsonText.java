@@ -3,7 +3,7 @@ package io.millrace.core.metadata;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
 import java.util.List;
 import java.util.Map;
 

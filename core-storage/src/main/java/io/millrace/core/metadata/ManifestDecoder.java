@@ -3,7 +3,7 @@ package io.millrace.core.metadata;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.types.Value;
+import io.millrace.core.value.Value;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

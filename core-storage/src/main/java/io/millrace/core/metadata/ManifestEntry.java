@@ -1,11 +1,12 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.types.Value;
+import io.millrace.core.value.Value;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The addition of a data file to a bucket, or its removal. */
@@ -16,6 +17,12 @@ public record ManifestEntry(Kind kind, Bucket bucket, DataFile file) implements 
 
   public static ManifestEntry delete(Bucket bucket, DataFile file) {
     return new ManifestEntry(Kind.DELETE, bucket, file);
+  }
+
+  public static Map<Bucket, List<ManifestEntry>> byBucket(List<ManifestEntry> entries) {
+    return entries.stream()
+        .collect(
+            Collectors.groupingBy(ManifestEntry::bucket, LinkedHashMap::new, Collectors.toList()));
   }
 
   /** The entries' files for each bucket, keeping their order. */

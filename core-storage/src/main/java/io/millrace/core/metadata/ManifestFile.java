@@ -1,8 +1,8 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.types.ColumnStats;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.ColumnStats;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,10 +1,10 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Request;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Request;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.options.ManifestOptions;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,11 +29,6 @@ public final class ManifestStore {
     this.storage = storage;
     this.root = root;
     this.schema = schema;
-  }
-
-  /** The manifests of a copy of the table. */
-  public ManifestStore at(Location otherRoot) {
-    return new ManifestStore(storage, otherRoot, schema);
   }
 
   /**

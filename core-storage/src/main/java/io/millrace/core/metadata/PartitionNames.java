@@ -5,10 +5,10 @@ import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.options.LayoutOptions;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.Value;
 import java.io.Serializable;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

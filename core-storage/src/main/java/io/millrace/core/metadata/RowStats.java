@@ -1,9 +1,9 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.ColumnStats;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.ColumnStats;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -6,17 +6,17 @@ import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Secrets;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
 /** The content of a schema file. */
-final class SchemaJson {
+public final class SchemaJson {
   private SchemaJson() {}
 
-  static TableSchema read(Json json) {
+  public static TableSchema read(Json json) {
     List<Field> fields = TypeJson.readFields(json);
     return new TableSchema(
         json.number("id"),
@@ -29,7 +29,7 @@ final class SchemaJson {
         Objects.requireNonNullElse(json.numberOrNull("timeMillis"), 0L));
   }
 
-  static byte[] write(TableSchema schema) {
+  public static byte[] write(TableSchema schema) {
     ObjectNode root = Json.newFile(schema.id());
     TypeJson.writeFields(root, schema.fields());
     root.put("highestFieldId", schema.highestFieldId());

@@ -2,6 +2,7 @@ package io.millrace.core.metadata;
 
 import java.io.Serializable;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,12 @@ public record Snapshot(
   /** The property of a commit that only removes log files which have outlived their TTL. */
   public static final String REMOVES_OLD_ROWS = "millrace.removes-old-rows";
 
+  /** The property in which a rollback or a fast-forward names the fingerprint of its target. */
+  public static final String RESTORES = "millrace.restores";
+
+  /** The property that tells which of the two it was. */
+  public static final String RESTORED_BY = "millrace.restored-by";
+
   public Snapshot {
     properties = Map.copyOf(properties);
   }
@@ -45,6 +52,17 @@ public record Snapshot(
   /** Tells this commit from any other with the same id. */
   public String fingerprint() {
     return manifests.delta.name;
+  }
+
+  public boolean isSame(Snapshot other) {
+    return fingerprint().equals(other.fingerprint());
+  }
+
+  /** Whether this commit was made directly on top of another. */
+  public boolean follows(@Nullable Snapshot parent) {
+    return parent != null
+        && parent.id + 1 == id
+        && follows(parent.fingerprint(), parent.counts.total);
   }
 
   /** Another engine might copy Millrace's properties without keeping them true. */
@@ -65,7 +83,20 @@ public record Snapshot(
 
   /** The statement behind the commit, or else its kind. */
   public String operationName() {
-    return commit.operation == null ? commit.kind.name() : commit.operation;
+    return restores()
+        ? properties.getOrDefault(RESTORED_BY, commit.kind.name())
+        : Objects.requireNonNullElse(commit.operation, commit.kind.name());
+  }
+
+  /** Whether it is a rollback or a fast-forward. */
+  public boolean restores() {
+    return isByMillrace() && properties.containsKey(RESTORES);
+  }
+
+  public boolean mayChangeRows() {
+    return commit.kind == Kind.OVERWRITE
+        ? !onlyMovesRows()
+        : commit.kind == Kind.APPEND && !Objects.equals(counts.delta, 0L);
   }
 
   public boolean erasesRows() {

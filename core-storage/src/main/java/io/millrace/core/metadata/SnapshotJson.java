@@ -7,14 +7,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The content of a snapshot file. */
-final class SnapshotJson {
+public final class SnapshotJson {
   private static final String BASE = "baseManifestList";
   private static final String DELTA = "deltaManifestList";
   private static final String CHANGELOG = "changelogManifestList";
 
   private SnapshotJson() {}
 
-  static Snapshot read(Json json) {
+  public static Snapshot read(Json json) {
     return new Snapshot(
         json.number("id"),
         json.textOrNull("uuid"),
@@ -42,11 +42,11 @@ final class SnapshotJson {
         json.node().hasNonNull("properties") ? json.textMap("properties") : Map.of());
   }
 
-  static byte[] write(Snapshot snapshot) {
+  public static byte[] write(Snapshot snapshot) {
     return Json.toBytes(tree(snapshot));
   }
 
-  static ObjectNode tree(Snapshot snapshot) {
+  public static ObjectNode tree(Snapshot snapshot) {
     ObjectNode root =
         Json.newFile(snapshot.id())
             .put("uuid", snapshot.uuid())

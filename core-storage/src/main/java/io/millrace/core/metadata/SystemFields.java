@@ -1,7 +1,7 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
 
 /** The columns that a key table's files hold beside the table's own. */
 public final class SystemFields {

@@ -1,7 +1,7 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.LayoutOptions;
 import java.io.Serializable;
@@ -35,11 +35,6 @@ public final class TablePaths implements Serializable {
   public static void requireSupported(Location root, TableSchema schema) {
     schema.options().find(LayoutOptions.DATA_DIRECTORY).ifPresent(name -> dataRoot(root, name));
     PartitionNames.of(schema);
-  }
-
-  /** A place for Millrace's own notes on a branch, where Paimon never looks. */
-  public static Location own(Location branchRoot, String name) {
-    return branchRoot.child("millrace/" + name);
   }
 
   static Location manifest(Location root, String name) {

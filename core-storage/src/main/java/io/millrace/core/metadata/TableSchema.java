@@ -2,11 +2,13 @@ package io.millrace.core.metadata;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a table's columns, keys and stored options. */
@@ -58,6 +60,50 @@ public record TableSchema(
   public TableSchema withOptions(Options newOptions) {
     return new TableSchema(
         id, fields, highestFieldId, partitionKeys, primaryKeys, newOptions, comment, timeMillis);
+  }
+
+  /** The same definition as a new version that follows the one with an id. */
+  public TableSchema after(long previousId) {
+    return new TableSchema(
+        previousId + 1,
+        fields,
+        highestFieldId,
+        partitionKeys,
+        primaryKeys,
+        options,
+        comment,
+        System.currentTimeMillis());
+  }
+
+  public TableSchema withId(long newId) {
+    return new TableSchema(
+        newId, fields, highestFieldId, partitionKeys, primaryKeys, options, comment, timeMillis);
+  }
+
+  /** The columns of a record: the table's, and in a key table its sequence number and kind. */
+  public List<Field> recordFields() {
+    return Stream.concat(fields.stream(), systemFields()).toList();
+  }
+
+  /** The columns of a data file. In a key table, copies of the key and system columns lead. */
+  public List<Field> fileFields() {
+    return Stream.of(
+            keyFields().stream().map(SystemFields::keyCopy), systemFields(), fields.stream())
+        .flatMap(part -> part)
+        .toList();
+  }
+
+  /** Whether the files of a bucket have an order, which compaction must keep. */
+  public boolean keepsOrder() {
+    return hasPrimaryKey()
+        || options.get(LayoutOptions.BUCKET) > 0
+        || LogOptions.isLogTable(options);
+  }
+
+  private Stream<Field> systemFields() {
+    return hasPrimaryKey()
+        ? Stream.of(SystemFields.SEQUENCE_NUMBER, SystemFields.VALUE_KIND)
+        : Stream.empty();
   }
 
   private MillraceException unknownColumn(String name) {

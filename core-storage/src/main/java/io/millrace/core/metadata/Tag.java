@@ -14,6 +14,13 @@ public record Tag(
     Snapshot snapshot,
     @Nullable LocalDateTime createTime,
     @Nullable Duration retention) {
+  /** Begins the names of the tags that Millrace sets for itself. */
+  public static final String PIN_PREFIX = "millrace-pin-";
+
+  public boolean isPin() {
+    return name.startsWith(PIN_PREFIX);
+  }
+
   public boolean hasRunOut(LocalDateTime now) {
     return createTime != null
         && retention != null

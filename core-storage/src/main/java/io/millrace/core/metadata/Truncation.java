@@ -2,7 +2,7 @@ package io.millrace.core.metadata;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.core.types.Value;
+import io.millrace.core.value.Value;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;

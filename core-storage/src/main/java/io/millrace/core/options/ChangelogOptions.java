@@ -76,4 +76,13 @@ public final class ChangelogOptions {
       case FULL_COMPACTION -> CompactionOptions.topLevel(options);
     };
   }
+
+  /** Whether streams follow the data files that commits add, for want of changelog files. */
+  public static boolean streamsDataFiles(Options options) {
+    return options
+        .text(MergeOptions.CHANGELOG_PRODUCER.key())
+        .map(OptionType::normalize)
+        .orElse("none")
+        .equals("none");
+  }
 }

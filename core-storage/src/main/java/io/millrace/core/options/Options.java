@@ -1,5 +1,7 @@
 package io.millrace.core.options;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.HashMap;
@@ -22,6 +24,7 @@ public final class Options implements Serializable {
   private final Map<String, String> entries;
   private final Map<String, String> byNormalKey = new HashMap<>();
 
+  @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
   public Options(Map<String, String> entries) {
     this.entries = Collections.unmodifiableMap(new LinkedHashMap<>(entries));
     entries.forEach((key, value) -> byNormalKey.put(OptionType.normalize(key), value));
@@ -64,6 +67,7 @@ public final class Options implements Serializable {
     return new Options(rest);
   }
 
+  @JsonValue
   public Map<String, String> asMap() {
     return entries;
   }

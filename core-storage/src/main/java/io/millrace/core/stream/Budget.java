@@ -1,10 +1,10 @@
 package io.millrace.core.stream;
 
+import io.millrace.core.log.LogFiles;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.StreamOptions;
-import io.millrace.core.plan.Load;
-import io.millrace.core.plan.LogFiles;
+import io.millrace.core.scan.plan.Load;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,13 +1,13 @@
 package io.millrace.core.stream;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.LogBounds;
+import io.millrace.core.log.LogBounds;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.SnapshotStore;
+import io.millrace.core.store.TableStore;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,15 +16,15 @@ final class Commits {
   static final String START_ANEW =
       "Start the query with a new checkpoint location, and 'scan.mode' to say where it begins. With a 'consumer-id', set 'consumer.ignore-progress' = 'true' too.";
 
-  private final Table table;
+  private final TableStore table;
   private final SnapshotStore snapshots;
   private final SnapshotStore changelogs;
   private final String identity;
 
-  Commits(Table table) {
+  Commits(TableStore table) {
     this.table = table;
     snapshots = table.snapshots();
-    changelogs = SnapshotStore.ofChangelogs(table.storage(), table.branchRoot());
+    changelogs = table.changelogs();
     identity = identity();
   }
 
@@ -59,7 +59,7 @@ final class Commits {
   }
 
   Optional<Snapshot> latest() {
-    return snapshots.latest();
+    return table.commitLog().latest();
   }
 
   Snapshot changesOf(long id) {

@@ -1,6 +1,6 @@
 package io.millrace.core.stream;
 
-import io.millrace.core.metadata.ConsumerStore;
+import io.millrace.core.store.ConsumerStore;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

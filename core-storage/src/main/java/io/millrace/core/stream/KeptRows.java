@@ -1,14 +1,14 @@
 package io.millrace.core.stream;
 
-import io.millrace.core.metadata.LogBounds;
-import io.millrace.core.metadata.LogOverwrite;
-import io.millrace.core.metadata.LogOverwrites;
+import io.millrace.core.log.ExpiredOverwrites;
+import io.millrace.core.log.LogBounds;
+import io.millrace.core.log.LogFiles;
+import io.millrace.core.log.LogOverwrite;
+import io.millrace.core.log.LogPlanner;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.StreamOptions;
-import io.millrace.core.plan.LogFiles;
-import io.millrace.core.plan.LogPlanner;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.TableStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,14 +29,14 @@ import org.slf4j.LoggerFactory;
 final class KeptRows {
   private static final Logger LOG = LoggerFactory.getLogger(KeptRows.class);
 
-  private final Table table;
+  private final TableStore table;
   private final Commits commits;
-  private final Readings readings;
+  private final SnapshotChanges readings;
   private final LogPlanner planner;
   private final Set<LogOverwrite> warnedOf = new HashSet<>();
   private @Nullable Source source;
 
-  KeptRows(Table table, Commits commits, Readings readings, LogPlanner planner) {
+  KeptRows(TableStore table, Commits commits, SnapshotChanges readings, LogPlanner planner) {
     this.table = table;
     this.commits = commits;
     this.readings = readings;
@@ -154,9 +154,7 @@ final class KeptRows {
     readings.requireReadable(oldest);
     // Expiry saves an overwrite before it deletes the snapshot, so this order misses none.
     List<LogOverwrite> overwrites =
-        new ArrayList<>(
-            new LogOverwrites(table.storage(), table.branchRoot())
-                .between(from.snapshot(), oldest.id()));
+        new ArrayList<>(new ExpiredOverwrites(table).between(from.snapshot(), oldest.id()));
     if (oldest.id() > from.snapshot() && LogOverwrite.isOne(oldest)) {
       overwrites.add(LogOverwrite.of(oldest, table.manifests()));
     }

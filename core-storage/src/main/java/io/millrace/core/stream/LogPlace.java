@@ -2,8 +2,8 @@ package io.millrace.core.stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.millrace.core.metadata.LogBounds;
-import io.millrace.core.metadata.LogCuts;
+import io.millrace.core.log.LogBounds;
+import io.millrace.core.log.LogCut;
 import io.millrace.core.metadata.Snapshot;
 import java.util.List;
 
@@ -13,7 +13,7 @@ import java.util.List;
  * @param offset the first that has not been read
  * @param bounds those of the position's snapshot. The offset is below their end while its state is
  *     being read, and above it within later commits.
- * @param cut the number of the {@linkplain LogCuts cut} that began the history which was read
+ * @param cut the number of the {@linkplain LogCut cut} that began the history which was read
  * @param history that cut's name
  */
 record LogPlace(long offset, LogBounds bounds, long cut, String history) {
@@ -43,8 +43,8 @@ record LogPlace(long offset, LogBounds bounds, long cut, String history) {
     return new LogPlace(later.end(), later, cut, history);
   }
 
-  LogPlace after(LogCuts.Cut later) {
-    return new LogPlace(offset, bounds, later.number(), later.name());
+  LogPlace after(LogCut later) {
+    return new LogPlace(offset, bounds, later.id(), later.name());
   }
 
   /** Whether the TTL had, by a snapshot, removed rows that the stream is still to read. */

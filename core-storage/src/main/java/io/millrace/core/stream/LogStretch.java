@@ -1,6 +1,6 @@
 package io.millrace.core.stream;
 
-import io.millrace.core.plan.LogFiles;
+import io.millrace.core.log.LogFiles;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.LogBounds;
+import io.millrace.core.log.LogBounds;
 import io.millrace.core.metadata.Snapshot;
 import java.util.Objects;
 import java.util.stream.Stream;

@@ -1,11 +1,11 @@
 package io.millrace.core.stream;
 
-import io.millrace.core.metadata.ConsumerStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.store.ConsumerStore;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -1,19 +1,21 @@
 package io.millrace.core.stream;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.log.LogPlanner;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.StreamOptions;
-import io.millrace.core.plan.ScanPlan;
-import io.millrace.core.plan.StreamPlanner;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.read.ReadSpec;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.task.TaskRunner;
-import io.millrace.core.types.Field;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.scan.plan.StreamPlanner;
+import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
+import io.millrace.core.version.Versions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,22 +32,22 @@ import org.slf4j.LoggerFactory;
 public final class TableStream {
   private static final Logger LOG = LoggerFactory.getLogger(TableStream.class);
 
-  private final Table table;
+  private final TableStore table;
   private final TableSchema schema;
   private final Options startOptions;
   private final Commits commits;
-  private final Course course;
+  private final StreamCursor course;
   private final Optional<ConsumerMark> consumer;
   private @Nullable Position limit;
   private @Nullable Long heldSinceNanos;
   private @Nullable Position newest;
 
   /** Follows the columns of {@code analyzed}, the schema that the query was defined on. */
-  public TableStream(Table source, TableSchema analyzed, Options given, TaskRunner runner) {
+  public TableStream(TableStore source, TableSchema analyzed, Options given, TaskRunner runner) {
     Options options = ForeignOptions.ofStream(given, analyzed.hasPrimaryKey());
     Map<String, String> ofReading = new HashMap<>(options.asMap());
     ofReading.keySet().removeIf(StreamOptions::isOfStart);
-    TableVersion now = source.version(new Options(ofReading));
+    TableVersion now = Versions.forQuery(source, new Options(ofReading));
     this.table = now.table();
     this.schema = analyzed.withOptions(now.schema().options());
 
@@ -63,15 +65,20 @@ public final class TableStream {
                   .formatted(StreamOptions.CONSUMER.key(), table.name()));
     }
     commits = new Commits(table);
-    Table sent = table;
+    TableStore sent = table;
     StreamPlanner planner =
         new StreamPlanner(table.storage(), table.location(), schema, sent::fileSchema);
-    Readings readings = new Readings(table, schema, commits, planner);
+    SnapshotChanges readings = new SnapshotChanges(table, schema, commits, planner);
     boolean isLog = LogOptions.isLogTable(schema.options());
     course =
         isLog
-            ? new LogCourse(table, commits, readings, planner.ofLog(), planner.packer())
-            : new SnapshotCourse(
+            ? new LogCursor(
+                table,
+                commits,
+                readings,
+                new LogPlanner(table.withSchema(schema)),
+                planner.packer())
+            : new SnapshotCursor(
                 commits, readings, planner.packer(), schema.hasPrimaryKey(), runner);
     if (schema.options().find(StreamOptions.MIN_ROWS).isPresent()
         != schema.options().find(StreamOptions.MAX_DELAY).isPresent()) {

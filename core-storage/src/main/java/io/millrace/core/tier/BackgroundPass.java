@@ -2,8 +2,8 @@ package io.millrace.core.tier;
 
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.TableStore;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,7 +15,7 @@ final class BackgroundPass {
   private static final Duration USUAL_INTERVAL = Options.EMPTY.get(TierOptions.INTERVAL);
   private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(15);
 
-  private final Table handle;
+  private final TableStore handle;
   private final Options catalogOptions;
   private final boolean followsChanges;
   private Outcome outcome = Outcome.FAILED;
@@ -24,7 +24,10 @@ final class BackgroundPass {
   private @Nullable Long warnedAt;
 
   BackgroundPass(
-      Table handle, Options catalogOptions, boolean followsChanges, @Nullable BackgroundPass last) {
+      TableStore handle,
+      Options catalogOptions,
+      boolean followsChanges,
+      @Nullable BackgroundPass last) {
     this.handle = handle;
     this.catalogOptions = catalogOptions;
     this.followsChanges = followsChanges;
@@ -34,10 +37,7 @@ final class BackgroundPass {
 
   void run() {
     try {
-      outcome =
-          Table.open(handle.storage(), handle.location(), handle.name())
-              .map(this::tier)
-              .orElse(Outcome.DROPPED);
+      outcome = handle.openMain().map(this::tier).orElse(Outcome.DROPPED);
       if (warnedAt != null && outcome == Outcome.DONE) {
         LOG.info("Table {} is being tiered again", handle.name());
       }
@@ -64,7 +64,7 @@ final class BackgroundPass {
     return followsChanges;
   }
 
-  private Outcome tier(Table table) {
+  private Outcome tier(TableStore table) {
     Tiering tiering = new Tiering(table, catalogOptions);
     Duration wanted =
         tiering.isEnabled() ? tiering.options().get(TierOptions.INTERVAL) : Duration.ZERO;

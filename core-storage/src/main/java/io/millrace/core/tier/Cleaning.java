@@ -1,18 +1,14 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.expire.History;
-import io.millrace.core.expire.Orphans;
-import io.millrace.core.expire.Retention;
-import io.millrace.core.expire.SnapshotExpiry;
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
+import io.millrace.core.maintenance.expire.Orphans;
+import io.millrace.core.maintenance.expire.SnapshotExpiry;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
 import io.millrace.core.metadata.Tag;
-import io.millrace.core.metadata.TierProgress;
-import io.millrace.core.metadata.UndoneCommits;
-import io.millrace.core.metadata.UploadMark;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.Retention;
+import io.millrace.core.store.SnapshotStore;
+import io.millrace.core.store.TableStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -25,11 +21,11 @@ final class Cleaning {
   /** The age from which a file that no version names is taken for the remains of a failed pass. */
   private static final Duration ORPHAN_AGE = Duration.ofDays(1);
 
-  private final Table table;
+  private final TableStore table;
   private final Location remoteRoot;
   private final List<Expired> expired;
 
-  Cleaning(Table table, List<Table> branches, Location remoteRoot) {
+  Cleaning(TableStore table, List<TableStore> branches, Location remoteRoot) {
     this.table = table;
     this.remoteRoot = remoteRoot;
     expired = branches.stream().map(branch -> Expired.of(branch, remoteRoot)).toList();
@@ -40,24 +36,24 @@ final class Cleaning {
       return progress;
     }
     Set<String> absent =
-        new Absences(table, expired.stream().map(Expired::copy).toList()).remove(progress.absent());
+        new RemoteDeletions(table, expired.stream().map(Expired::copy).toList())
+            .remove(progress.absent());
     for (Expired branch : expired) {
       branch.expireRemotely();
     }
     long sweptMillis = progress.sweptMillis() == 0 ? nowMillis : progress.sweptMillis();
     long oldMillis = nowMillis - ORPHAN_AGE.toMillis();
     if (sweptMillis < oldMillis && isSettled()) {
-      new Orphans(new History(table.storage(), remoteRoot, remoteRoot, table.schema()))
-          .remove(oldMillis, false, runner);
+      new Orphans(table.at(remoteRoot), false).remove(oldMillis, false, runner);
       if (absent.isEmpty()) {
-        new UndoneCommits(table.storage(), table.location()).forgetOlderThan(oldMillis);
+        UndoneCommits.forgetOlderThan(table, oldMillis);
       }
       sweptMillis = nowMillis;
     }
     return progress.cleaned(absent, sweptMillis);
   }
 
-  /** Whether a rollback has brought back ids that this took for expired. */
+  /** Whether Paimon's rollback has brought back ids that this took for expired. */
   boolean isOutdated() {
     return expired.stream()
         .anyMatch(
@@ -69,9 +65,9 @@ final class Cleaning {
   /** A new tag, a new branch or a rollback may have taken over old files since the upload. */
   private boolean isSettled() {
     for (Expired branch : expired) {
-      History hot = branch.copy.from();
-      History remote = branch.copy.to();
-      Snapshot top = remote.snapshots().latest().orElse(null);
+      TableStore hot = branch.copy.from();
+      TableStore remote = branch.copy.to();
+      Snapshot top = remote.latest();
       if (top == null) {
         continue;
       }
@@ -80,27 +76,27 @@ final class Cleaning {
               .filter(tag -> tag.snapshot().id() < branch.firstSnapshot)
               .toList();
       if ((!old.isEmpty() && !Set.copyOf(remote.tags().all()).containsAll(old))
-          || !new UploadMark(top.id(), top.fingerprint(), 0).standsIn(hot.snapshots())) {
+          || !UploadMark.of(top, 0).standsIn(hot.snapshots())) {
         return false;
       }
     }
     return expired.stream()
         .map(branch -> branch.copy.from().branchRoot())
         .toList()
-        .containsAll(Tiering.branchesOf(table).stream().map(Table::branchRoot).toList());
+        .containsAll(Tiering.branchesOf(table).stream().map(TableStore::branchRoot).toList());
   }
 
   /** The oldest snapshot and the oldest changes that a hot branch keeps. */
   private record Expired(BranchCopy copy, long firstSnapshot, long firstChanges) {
-    static Expired of(Table branch, Location remoteRoot) {
-      History hot = branch.history();
-      long firstSnapshot = firstKept(hot.snapshots());
+    static Expired of(TableStore branch, Location remoteRoot) {
+
+      long firstSnapshot = firstKept(branch.snapshots());
       boolean keepsChanges =
-          Retention.keepsChanges(branch.schema().options()) || hot.changelogs().exists();
+          Retention.keepsChanges(branch.schema().options()) || branch.changelogs().exists();
       return new Expired(
-          BranchCopy.of(hot, remoteRoot, copies -> {}),
+          BranchCopy.of(branch, remoteRoot, copies -> {}),
           firstSnapshot,
-          keepsChanges ? firstKept(hot.changelogs()) : Long.MAX_VALUE);
+          keepsChanges ? firstKept(branch.changelogs()) : Long.MAX_VALUE);
     }
 
     /** Only expiry moves the hint, so files that are merely lost do not count as expired. */
@@ -110,9 +106,10 @@ final class Cleaning {
     }
 
     void expireRemotely() {
-      History remote = copy.to();
-      History hot = copy.from();
-      // A rollback to a tag may have lowered the bounds since, and have reused ids below them.
+      TableStore remote = copy.to();
+      TableStore hot = copy.from();
+      // Paimon's rollback to a tag may have lowered the bounds since, and have reused ids below
+      // them.
       long first = RecoveryPoints.of(remote).stream().reduce(firstSnapshot, Math::min);
       boolean keepsChanges = firstChanges != Long.MAX_VALUE;
       if (first > 0) {

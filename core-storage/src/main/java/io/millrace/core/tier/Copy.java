@@ -2,10 +2,11 @@ package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
+import io.millrace.core.maintenance.expire.ReachableFiles;
 import io.millrace.core.options.LogOptions;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -20,7 +21,7 @@ import java.util.Optional;
  */
 record Copy(Location from, Location to, long length, FileCheck check, boolean isSourceTrusted)
     implements Serializable {
-  static final long UNKNOWN = -1;
+  private static final long UNKNOWN = ReachableFiles.UNKNOWN_LENGTH;
   private static final int CHUNK_BYTES = 8 << 20;
 
   /** No file of a table begins with as many zeros, but one whose blocks were lost does. */

@@ -1,23 +1,22 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.file.ColumnCursor;
-import io.millrace.core.file.DataFileReader;
-import io.millrace.core.file.DataFileWriter;
 import io.millrace.core.format.FileFormat;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.metadata.SchemaStore;
-import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.format.file.ColumnCursor;
+import io.millrace.core.format.file.DataFileReader;
+import io.millrace.core.format.file.DataFileWriter;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.FlatVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.store.SchemaStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.Vector;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,7 +44,7 @@ record DataFileCheck(Location branchRoot, long schemaId, long rowCount) implemen
             file, "it does not have the %d rows that the table records".formatted(rowCount));
       }
       List<Field> columns =
-          storedColumns(schema).stream().filter(each -> reader.hasColumn(each.name())).toList();
+          schema.fileFields().stream().filter(each -> reader.hasColumn(each.name())).toList();
       return List.of(columns, answers(reader, file, columns));
     }
   }
@@ -92,14 +91,5 @@ record DataFileCheck(Location branchRoot, long schemaId, long rowCount) implemen
       }
     }
     return filters;
-  }
-
-  private static List<Field> storedColumns(TableSchema schema) {
-    List<Field> columns = new ArrayList<>(schema.fields());
-    if (schema.hasPrimaryKey()) {
-      schema.keyFields().forEach(key -> columns.add(SystemFields.keyCopy(key)));
-      columns.addAll(List.of(SystemFields.SEQUENCE_NUMBER, SystemFields.VALUE_KIND));
-    }
-    return columns;
   }
 }

@@ -1,14 +1,13 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.metadata.RemoteClaim;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TierRules;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.remote.RemoteClaim;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -16,11 +15,11 @@ import java.util.UUID;
 final class DirectoryChoice {
   private static final int CHECKED_ANCESTORS = 3;
 
-  private final Table table;
+  private final TableStore table;
   private final Storage storage;
   private final Location hot;
 
-  DirectoryChoice(Table table) {
+  DirectoryChoice(TableStore table) {
     this.table = table;
     storage = table.storage();
     hot = table.location();

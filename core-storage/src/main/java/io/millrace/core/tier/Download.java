@@ -1,18 +1,14 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.expire.History;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.metadata.LogCuts;
-import io.millrace.core.metadata.RestoreMark;
+import io.millrace.core.commit.RestoreMark;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
-import io.millrace.core.metadata.UndoneCommits;
-import io.millrace.core.metadata.UploadMark;
-import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.FileCommitLog;
+import io.millrace.core.store.TableStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,18 +21,18 @@ import org.slf4j.LoggerFactory;
 final class Download {
   private static final Logger LOG = LoggerFactory.getLogger(Download.class);
 
-  private final Table branch;
+  private final TableStore branch;
   private final Storage storage;
   private final Transfers transfers;
   private final BranchCopy copy;
-  private final History remote;
-  private final History hot;
+  private final TableStore remote;
+  private final TableStore hot;
 
-  Download(Table branch, Location hotRoot, Transfers transfers) {
+  Download(TableStore branch, Location hotRoot, Transfers transfers) {
     this.branch = branch;
     this.transfers = transfers;
     storage = branch.storage();
-    remote = branch.history();
+    remote = branch;
     copy = BranchCopy.of(remote, hotRoot, this::fetch);
     hot = copy.to();
   }
@@ -65,22 +61,18 @@ final class Download {
       }
     }
     copy.notes(lastId);
-    new RestoreMark(lastId).save(storage, hot.branchRoot());
+    RestoreMark.NOTE.in(hot).put(new RestoreMark(lastId));
     copy.consumers(lastId + 1);
-    if (LogOptions.isLogTable(branch.schema().options())) {
-      new LogCuts(storage, hot.branchRoot()).cut(last, lastId, () -> {});
-    }
+    hot.hooks().all().forEach(hook -> hook.afterDiscard(hot, last));
     List<Snapshot> undone =
         ids.stream()
             .filter(id -> id > lastId)
             .flatMap(id -> remote.snapshots().find(id).stream())
             .toList();
     // They stay in the remote tier until the next pass, so the restore can be repeated till then.
-    new UndoneCommits(storage, hot.root())
-        .record(branch.branch(), undone.stream().map(Snapshot::fingerprint).toList());
+    UndoneCommits.record(hot, undone.stream().map(Snapshot::fingerprint));
     if (last != null) {
-      new UploadMark(lastId, last.fingerprint(), System.currentTimeMillis())
-          .save(storage, hot.branchRoot());
+      UploadMark.NOTE.in(hot).put(UploadMark.of(last, System.currentTimeMillis()));
     }
     boolean awaitsSnapshot =
         last != null && WriteOptions.firstSchemaId(branch.schema().options()) > last.schemaId();
@@ -100,7 +92,7 @@ final class Download {
           () -> {
             Snapshot commit = found.orElseThrow(() -> BranchCopy.missing(remote, wanted));
             copy.filesOf(commit, previous);
-            if (!BranchCopy.isParent(previous, commit)) {
+            if (!commit.follows(previous)) {
               whole.clear();
             }
             whole.add(commit);
@@ -111,8 +103,9 @@ final class Download {
         whole.clear();
       }
     }
-    whole.forEach(hot.snapshots()::keep);
-    hot.snapshots().rewindTo(whole.get(whole.size() - 1));
+    FileCommitLog log = new FileCommitLog(hot);
+    whole.forEach(log::copy);
+    log.rewindTo(whole.get(whole.size() - 1));
     hot.snapshots().hintEarliest(whole.get(0).id());
   }
 

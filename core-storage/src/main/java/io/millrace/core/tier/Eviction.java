@@ -1,13 +1,12 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.metadata.RemoteLink;
-import io.millrace.core.metadata.UploadMark;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,7 +19,7 @@ import java.util.List;
  * branch's upload mark has added, lies under the mark. That spares reading the log's history.
  */
 final class Eviction {
-  private final Table table;
+  private final TableStore table;
   private final Storage storage;
   private final RemoteLink link;
   private final UnverifiedFiles unverified;
@@ -29,7 +28,7 @@ final class Eviction {
   /**
    * @param options the table's, with its catalog's beneath them
    */
-  Eviction(Table table, Options options, RemoteLink link) {
+  Eviction(TableStore table, Options options, RemoteLink link) {
     this.table = table;
     this.link = link;
     storage = table.storage();
@@ -45,9 +44,7 @@ final class Eviction {
       return TierUsage.NONE;
     }
     List<HotBucket> full = HotBucket.all(table).filter(each -> each.bytes() > allowance).toList();
-    if (full.isEmpty()
-        || UploadMark.findStanding(storage, table.location()).isEmpty()
-        || !link.isClaimed(storage)) {
+    if (full.isEmpty() || UploadMark.findStanding(table).isEmpty() || !link.isClaimed(storage)) {
       return TierUsage.NONE;
     }
     unverified.catchUp();

@@ -1,13 +1,12 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.expire.Missing;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.options.LogOptions;
-import io.millrace.core.plan.LiveFiles;
-import io.millrace.core.table.Table;
+import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.store.MissingFiles;
+import io.millrace.core.store.TableStore;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -27,11 +26,11 @@ final class EvictionOrder {
 
   private EvictionOrder() {}
 
-  static Comparator<Storage.Entry> of(Table table, List<HotBucket> buckets) {
+  static Comparator<Storage.Entry> of(TableStore table, List<HotBucket> buckets) {
     List<Storage.Entry> hot = buckets.stream().flatMap(bucket -> bucket.files().stream()).toList();
     Map<String, Long> offsets =
-        LogOptions.isLogTable(table.schema().options())
-            ? Missing.retried(() -> lastOffsetsOfLive(table, hot))
+        !table.schema().hasPrimaryKey()
+            ? MissingFiles.retried(() -> lastOffsetsOfLive(table, hot))
             : Map.of();
     return Comparator.<Storage.Entry>comparingLong(
             file -> offsets.getOrDefault(file.name(), NOT_LIVE))
@@ -40,12 +39,12 @@ final class EvictionOrder {
   }
 
   /** A manifest that is older than every hot file names none of them, and is not read. */
-  private static Map<String, Long> lastOffsetsOfLive(Table table, List<Storage.Entry> hot) {
+  private static Map<String, Long> lastOffsetsOfLive(TableStore table, List<Storage.Entry> hot) {
     long oldest = hot.stream().mapToLong(Storage.Entry::modifiedMillis).min().orElse(0);
-    TablePaths paths = new TablePaths(table.location(), table.schema());
+    TablePaths paths = table.paths();
     ManifestStore store = table.manifests();
     List<ManifestFile> recent =
-        table.snapshots().latest().map(store::dataManifests).orElse(List.of()).stream()
+        table.commitLog().latest().map(store::dataManifests).orElse(List.of()).stream()
             .filter(
                 manifest ->
                     table

@@ -1,11 +1,12 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.bucket.DynamicBuckets;
-import io.millrace.core.deletion.DeletionVector;
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.index.SidecarCheck;
+import io.millrace.core.format.deletion.DeletionVector;
+import io.millrace.core.format.index.SidecarCheck;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.maintenance.expire.ReachableFiles;
+import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
@@ -13,6 +14,8 @@ import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ManifestOptions;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.write.bucket.DynamicBuckets;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,23 +29,26 @@ interface FileCheck extends Serializable {
   /** Gives a value that is equal for two copies only if readers get the same from both. */
   Object read(Storage storage, Location file);
 
-  static FileCheck ofList(TableSchema schema, Snapshot.ListFile list) {
-    return (storage, file) -> manifests(storage, file, schema).readList(list);
+  static FileCheck of(TableStore table, ReachableFiles.Reached reached) {
+    TableSchema schema = table.schema();
+    Object description = reached.description();
+    if (description instanceof DataFile data) {
+      return new DataFileCheck(table.branchRoot(), data.schemaId(), data.rowCount());
+    } else if (description instanceof Snapshot.ListFile list) {
+      return (storage, file) -> manifests(storage, file, schema).readList(list);
+    } else if (description instanceof Snapshot version) {
+      return (storage, file) -> manifests(storage, file, schema).indexes(version);
+    } else if (description instanceof ManifestFile manifest) {
+      return (storage, file) -> {
+        List<ManifestEntry> entries = new ArrayList<>();
+        manifests(storage, file, schema).read(manifest, entries::add);
+        return entries;
+      };
+    }
+    return description instanceof IndexEntry index ? ofIndex(index) : ofSidecar(reached.location());
   }
 
-  static FileCheck ofManifest(TableSchema schema, ManifestFile manifest) {
-    return (storage, file) -> {
-      List<ManifestEntry> entries = new ArrayList<>();
-      manifests(storage, file, schema).read(manifest, entries::add);
-      return entries;
-    };
-  }
-
-  static FileCheck ofIndexManifest(TableSchema schema, Snapshot version) {
-    return (storage, file) -> manifests(storage, file, schema).indexes(version);
-  }
-
-  static FileCheck ofIndex(IndexEntry index) {
+  private static FileCheck ofIndex(IndexEntry index) {
     if (index.type().equals(IndexEntry.HASH)) {
       return (storage, file) ->
           DynamicBuckets.verifyIndex(index, storage.open(file, index.length()));
@@ -56,7 +62,7 @@ interface FileCheck extends Serializable {
             .toList();
   }
 
-  static FileCheck ofSidecar(Location sidecar) {
+  private static FileCheck ofSidecar(Location sidecar) {
     if (!SidecarCheck.isSidecar(sidecar)) {
       return NONE;
     }

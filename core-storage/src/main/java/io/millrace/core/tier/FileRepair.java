@@ -1,12 +1,12 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.expire.History;
-import io.millrace.core.expire.Missing;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
 import io.millrace.core.metadata.Tag;
+import io.millrace.core.store.MissingFiles;
+import io.millrace.core.store.SnapshotStore;
+import io.millrace.core.store.TableStore;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -19,19 +19,19 @@ import java.util.function.Supplier;
  * and mends each that is missing or damaged from the other tier.
  */
 final class FileRepair {
-  private final History hot;
-  private final History remote;
+  private final TableStore hot;
+  private final TableStore remote;
   private final Transfers transfers;
   private final BranchCopy download;
   private final BranchCopy upload;
   private final Set<Location> compared = new HashSet<>();
 
-  FileRepair(History hot, Location remoteRoot, Transfers transfers) {
+  FileRepair(TableStore hot, Location remoteRoot, Transfers transfers) {
     this.hot = hot;
     this.transfers = transfers;
     upload = BranchCopy.of(hot, remoteRoot, this::compare);
     remote = upload.to();
-    download = BranchCopy.of(remote, hot.root(), this::compare);
+    download = BranchCopy.of(remote, hot.location(), this::compare);
   }
 
   void run() {
@@ -51,10 +51,10 @@ final class FileRepair {
 
   /** Reads the newest snapshot's hot files, which may have no copy or one with the same damage. */
   void verify() {
-    Missing.retried(
+    MissingFiles.retried(
         () -> {
-          VersionFiles files = new VersionFiles(hot, remote.root());
-          hot.snapshots().latest().ifPresent(files::state);
+          VersionFiles files = new VersionFiles(hot, remote.location());
+          hot.commitLog().latest().ifPresent(files::state);
           transfers.verify(files.copies().stream().filter(this::isKeptHot).toList());
           return true;
         });
@@ -90,7 +90,7 @@ final class FileRepair {
   }
 
   private Location inHot(Copy copy) {
-    return copy.from().isWithin(remote.root()) ? copy.to() : copy.from();
+    return copy.from().isWithin(remote.location()) ? copy.to() : copy.from();
   }
 
   private static List<Snapshot> shared(SnapshotStore own, SnapshotStore uploaded) {

@@ -1,17 +1,16 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.metadata.TablePaths;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.options.LogOptions;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.TableStore;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The log files that a bucket's directory holds, whichever versions use them. */
 record HotBucket(Location directory, List<Storage.Entry> files) {
-  static Stream<HotBucket> all(Table table) {
-    Location root = new TablePaths(table.location(), table.schema()).dataRoot();
+  static Stream<HotBucket> all(TableStore table) {
+    Location root = table.paths().dataRoot();
     return below(table.storage(), root, table.schema().partitionKeys().size());
   }
 

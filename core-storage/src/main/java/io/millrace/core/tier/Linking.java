@@ -1,31 +1,48 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.metadata.RemoteClaim;
-import io.millrace.core.metadata.RemoteLink;
-import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.metadata.TierProgress;
-import io.millrace.core.metadata.UploadMark;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.SideState;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.remote.RemoteClaim;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.util.Optional;
 import java.util.UUID;
+import org.slf4j.LoggerFactory;
 
 /** Ties a table to a remote directory that is its alone. The link comes first, then the claim. */
-final class Linking {
+public final class Linking {
 
-  private final Table table;
+  private final TableStore table;
   private final Storage storage;
   private final Location hot;
   private final DirectoryChoice choice;
 
-  Linking(Table table) {
+  Linking(TableStore table) {
     this.table = table;
     storage = table.storage();
     hot = table.location();
     choice = new DirectoryChoice(table);
+  }
+
+  /**
+   * Gives the claim of a table that was just renamed its new name, or leaves that to the next pass.
+   */
+  public static void follow(Storage storage, Location table) {
+    try {
+      RemoteLink.find(storage, table)
+          .filter(link -> link.isClaimed(storage))
+          .ifPresent(
+              link ->
+                  RemoteClaim.NOTE
+                      .in(storage, link.directory())
+                      .put(new RemoteClaim(link.owner(), table)));
+    } catch (MillraceException e) {
+      LoggerFactory.getLogger(Linking.class)
+          .warn("The remote tier of {} keeps the table's old name until its next pass", table, e);
+    }
   }
 
   /** The table's link, which is made if there is none. */
@@ -51,13 +68,13 @@ final class Linking {
     }
     RemoteLink link = RemoteLink.fresh(directory, catalogOptions);
     table.reopenedAsSame();
-    if (!link.create(storage, hot)) {
+    if (!RemoteLink.NOTE.in(storage, hot).create("", link)) {
       return link(catalogOptions);
     } else if (!table.schemas().exists()) {
-      RemoteLink.delete(storage, hot);
+      RemoteLink.NOTE.in(storage, hot).delete();
       throw gone();
     } else if (!createClaim(link).owner().equals(link.owner())) {
-      RemoteLink.delete(storage, hot);
+      RemoteLink.NOTE.in(storage, hot).delete();
       throw choice.taken(directory);
     }
     return link;
@@ -72,16 +89,16 @@ final class Linking {
       throw refusal(
           table,
           "%s now belongs to the table at %s. If this table is to go on without what it has there, delete %s and set another directory"
-              .formatted(directory, claim.table(), TablePaths.own(hot, "tier")));
+              .formatted(directory, claim.table(), SideState.directory(hot).child("tier")));
     } else if (!claim.table().isSameAs(hot)) {
       if (!link.isOf(storage, claim.table())) {
         requireLinked(link);
-        own.overwrite(storage, directory);
+        RemoteClaim.NOTE.in(storage, directory).put(own);
       } else if (!isAlsoAt(claim.table())) {
         throw refusal(
             table,
             "it is a copy of the table at %s, whose remote tier is %s. Delete %s in the copy, and set another directory"
-                .formatted(claim.table(), directory, TablePaths.own(hot, "tier")));
+                .formatted(claim.table(), directory, SideState.directory(hot).child("tier")));
       }
     }
   }
@@ -105,7 +122,7 @@ final class Linking {
     requireLinked(link);
     boolean wasInUse =
         choice.holdsFiles(link.directory())
-            || UploadMark.find(storage, hot).isPresent()
+            || UploadMark.NOTE.in(table).find().isPresent()
             || TierProgress.of(storage, hot).sweptMillis() > 0;
     // A volume that is not mounted looks like an empty directory, and must not be filled anew.
     return !wasInUse
@@ -116,12 +133,15 @@ final class Linking {
                     refusal(
                         table,
                         "its remote tier %s is not there. Make it reachable again. If it is lost for good, with any evicted files, empty it and delete %s to begin anew"
-                            .formatted(link.directory(), TablePaths.own(hot, "tier"))));
+                            .formatted(link.directory(), SideState.directory(hot).child("tier"))));
   }
 
   /** Gives the claim that the directory then has, be it the table's or not. */
   private RemoteClaim createClaim(RemoteLink link) {
-    boolean isNew = new RemoteClaim(link.owner(), hot).create(storage, link.directory());
+    boolean isNew =
+        RemoteClaim.NOTE
+            .in(storage, link.directory())
+            .create("", new RemoteClaim(link.owner(), hot));
     if (isNew && !link.isOf(storage, hot) && !choice.holdsFiles(link.directory())) {
       // A drop has come too early to see it.
       storage.deleteTree(link.directory());
@@ -132,11 +152,11 @@ final class Linking {
   /** Whether another location is only a second name of the table's, as through a symbolic link. */
   private boolean isAlsoAt(Location other) {
     String probe = "tier/.probe-" + UUID.randomUUID();
-    storage.putIfAbsent(TablePaths.own(hot, probe), new byte[0]);
+    storage.putIfAbsent(SideState.directory(hot).child(probe), new byte[0]);
     try {
-      return storage.exists(TablePaths.own(other, probe));
+      return storage.exists(SideState.directory(other).child(probe));
     } finally {
-      storage.delete(TablePaths.own(hot, probe));
+      storage.delete(SideState.directory(hot).child(probe));
     }
   }
 
@@ -146,7 +166,7 @@ final class Linking {
         "it has been dropped, renamed, lost or restored meanwhile. If it was lost, call sys.restore");
   }
 
-  static MillraceException refusal(Table table, String cause) {
+  static MillraceException refusal(TableStore table, String cause) {
     return new MillraceException("Cannot tier table %s: %s.".formatted(table.name(), cause));
   }
 }

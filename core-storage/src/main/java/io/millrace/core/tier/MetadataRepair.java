@@ -1,24 +1,28 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.metadata.BranchStore;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
+import io.millrace.core.maintenance.expire.SnapshotExpiry;
 import io.millrace.core.metadata.JsonFiles;
-import io.millrace.core.metadata.RemoteClaim;
-import io.millrace.core.metadata.RemoteLink;
-import io.millrace.core.metadata.SchemaStore;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
-import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
-import io.millrace.core.metadata.TagStore;
 import io.millrace.core.options.Options;
+import io.millrace.core.store.BranchStore;
+import io.millrace.core.store.ChangelogStore;
+import io.millrace.core.store.Hooks;
+import io.millrace.core.store.SchemaStore;
+import io.millrace.core.store.SideState;
+import io.millrace.core.store.SnapshotStore;
+import io.millrace.core.store.TagStore;
+import io.millrace.core.tier.remote.RemoteClaim;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Mends the JSON files of either tier from the other. It opens no table, since a damaged schema may
@@ -28,9 +32,11 @@ final class MetadataRepair {
   private final Storage storage;
   private final Location hot;
   private final Location remote;
+  private final Hooks hooks;
   private TierUsage mended = TierUsage.NONE;
 
-  MetadataRepair(Storage storage, Location hot, Location remote) {
+  MetadataRepair(Storage storage, Location hot, Location remote, Hooks hooks) {
+    this.hooks = hooks;
     this.storage = storage;
     this.hot = hot;
     this.remote = remote;
@@ -41,13 +47,14 @@ final class MetadataRepair {
     if (new SchemaStore(storage, hot).isHidden() || !mendLink(catalogOptions)) {
       return false;
     }
-    for (Location root : new BranchStore(storage, hot).roots()) {
+    for (Location root : new BranchStore(storage, hot).roots().values()) {
       mendSchemas(root);
       mendCommits(root, each -> new SnapshotStore(storage, each));
-      mendCommits(root, each -> SnapshotStore.ofChangelogs(storage, each));
+      mendCommits(root, each -> new ChangelogStore(storage, each));
       mendTags(root);
       mendNotes(root.child("consumer"));
-      mendNotes(TablePaths.own(root, ""));
+      mendNotes(SideState.directory(root));
+      dropDamaged(root);
     }
     return true;
   }
@@ -76,8 +83,8 @@ final class MetadataRepair {
     RemoteLink link =
         new RemoteLink(remote, claim.owner(), RemoteLink.fresh(remote, catalogOptions).options());
     if (claim.table().isSameAs(hot) && isDamaged(() -> RemoteLink.find(storage, hot))) {
-      RemoteLink.delete(storage, hot);
-      link.create(storage, hot);
+      RemoteLink.NOTE.in(storage, hot).delete();
+      RemoteLink.NOTE.in(storage, hot).create("", link);
       count(0);
     }
     return link.isOf(storage, hot);
@@ -104,11 +111,9 @@ final class MetadataRepair {
 
   /** After a rollback, the tiers may have different commits under one id. */
   private static boolean fits(SnapshotStore store, Snapshot commit) {
-    return unlessDamaged(() -> store.find(commit.id() - 1))
-            .map(before -> BranchCopy.isParent(before, commit))
-            .orElse(true)
+    return unlessDamaged(() -> store.find(commit.id() - 1)).map(commit::follows).orElse(true)
         && unlessDamaged(() -> store.find(commit.id() + 1))
-            .map(after -> BranchCopy.isParent(commit, after))
+            .map(after -> after.follows(commit))
             .orElse(true);
   }
 
@@ -127,19 +132,22 @@ final class MetadataRepair {
         mendNotes(file);
       } else if (!entry.name().startsWith(".")) {
         mend(file, file, each -> JsonFiles.find(storage, each), (place, note) -> true);
-        if (isDispensable(file) && isDamaged(() -> JsonFiles.find(storage, file))) {
-          storage.delete(file);
-          count(0);
-        }
       }
     }
   }
 
-  /** Notes that are not uploaded, and whose loss only repeats work or leaves orphans. */
-  private static boolean isDispensable(Location note) {
-    String directory = note.parent().name();
-    return directory.equals("expiring")
-        || (directory.equals("tier") && note.name().matches("progress|uploaded|undone-.*"));
+  /** Of the notes that have no copy, those whose loss only repeats work or leaves orphans. */
+  private void dropDamaged(Location root) {
+    Stream.concat(hooks.sideState().stream(), Stream.of(SnapshotExpiry.EXPIRING))
+        .filter(kind -> kind.keeping() == SideState.Keeping.DISPENSABLE)
+        .map(kind -> kind.in(storage, root))
+        .flatMap(notes -> notes.list().keySet().stream().map(notes::file))
+        .filter(file -> isDamaged(() -> JsonFiles.find(storage, file)))
+        .forEach(
+            file -> {
+              storage.delete(file);
+              count(0);
+            });
   }
 
   /**

@@ -1,6 +1,6 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import java.util.List;
 import java.util.OptionalLong;
 

@@ -1,14 +1,12 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.metadata.RemoteLink;
+import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TierProgress;
-import io.millrace.core.metadata.UploadMark;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -16,18 +14,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps of one pass over a table. */
 final class PassRun {
-  private final Table table;
+  private final TableStore table;
   private final Storage storage;
   private final Options options;
   private final TaskRunner runner;
   private final Clock clock;
   private final Linking linking;
   private final Transfers transfers;
-  private List<Table> branches = List.of();
+  private List<TableStore> branches = List.of();
   private @Nullable RemoteLink claimed;
   private int published;
 
-  PassRun(Table table, Options options, TaskRunner runner, Clock clock) {
+  PassRun(TableStore table, Options options, TaskRunner runner, Clock clock) {
     this.table = table;
     this.options = options;
     this.runner = runner;
@@ -50,8 +48,8 @@ final class PassRun {
       record(e);
       throw e;
     } finally {
-      new Remains(storage, table.location())
-          .remove(branches.stream().map(Table::branchRoot).toList(), claimed);
+      new AbandonedPass(storage, table.location())
+          .remove(branches.stream().map(TableStore::branchRoot).toList(), claimed);
     }
   }
 
@@ -63,7 +61,7 @@ final class PassRun {
     TierProgress progress = before.withError(null);
     if (isWhole) {
       if (table.schema().hasPrimaryKey() && head.isPresent()) {
-        BranchCopy copy = BranchCopy.of(table.history(), link.directory(), transfers::make);
+        BranchCopy copy = BranchCopy.of(table, link.directory(), transfers::make);
         progress = new RecoveryPoints(copy, options).keepUp(head.get(), progress, clock.millis());
       }
       new Eviction(table, options, link).run();
@@ -76,7 +74,7 @@ final class PassRun {
     }
     if (!progress.equals(before)) {
       linking.requireLinked(link);
-      progress.save(storage, table.location());
+      TierProgress.NOTE.in(table).put(progress);
     }
     return new Pass(
         link.directory(),
@@ -84,7 +82,7 @@ final class PassRun {
         published,
         transfers.files(),
         transfers.bytes(),
-        progress.recoveryPoints());
+        progress.recoveryIds());
   }
 
   /** Gives the main branch's newest commit. */
@@ -94,7 +92,7 @@ final class PassRun {
     return head;
   }
 
-  private void uploadUnlessDeleted(Table branch, RemoteLink link) {
+  private void uploadUnlessDeleted(TableStore branch, RemoteLink link) {
     try {
       upload(branch, link);
     } catch (MillraceException e) {
@@ -103,23 +101,23 @@ final class PassRun {
       }
     }
     if (!branch.schemas().exists()) {
-      new Remains(storage, table.location()).removeMark(branch.branchRoot());
+      new AbandonedPass(storage, table.location()).removeMark(branch.branchRoot());
     }
   }
 
-  private Optional<Snapshot> upload(Table branch, RemoteLink link) {
+  private Optional<Snapshot> upload(TableStore branch, RemoteLink link) {
     Upload upload =
         new Upload(branch, link.directory(), transfers, () -> linking.requireStanding(link));
     Optional<Snapshot> head = upload.run();
     published += upload.published();
     if (head.isPresent()
-        && UploadMark.find(storage, branch.branchRoot())
-            .filter(
-                mark -> mark.snapshotId() >= head.get().id() && mark.standsIn(branch.snapshots()))
+        && UploadMark.NOTE
+            .in(branch)
+            .find()
+            .filter(mark -> mark.snapshot() >= head.get().id() && mark.standsIn(branch.snapshots()))
             .isEmpty()) {
       linking.requireStanding(link);
-      new UploadMark(head.get().id(), head.get().fingerprint(), clock.millis())
-          .save(storage, branch.branchRoot());
+      UploadMark.NOTE.in(branch).put(UploadMark.of(head.get(), clock.millis()));
     }
     return head;
   }
@@ -129,9 +127,9 @@ final class PassRun {
       if (table.schemas().exists()) {
         String message =
             failure instanceof MillraceException ? failure.getMessage() : failure.toString();
-        TierProgress.of(storage, table.location())
-            .withError(message)
-            .save(storage, table.location());
+        TierProgress.NOTE
+            .in(table)
+            .put(TierProgress.of(storage, table.location()).withError(message));
       }
     } catch (RuntimeException e) {
       failure.addSuppressed(e);

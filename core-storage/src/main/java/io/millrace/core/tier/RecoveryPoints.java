@@ -1,28 +1,26 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.expire.History;
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
-import io.millrace.core.metadata.TierProgress;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
+import io.millrace.core.store.SideState;
+import io.millrace.core.store.TableStore;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
 /** The remote snapshots of a key table whose whole state was verified, and which are kept. */
 record RecoveryPoints(BranchCopy copy, Options options) {
-  private static final Turnstile VERIFYING = new Turnstile();
-
-  static SnapshotStore storeOf(History remote) {
-    return SnapshotStore.ofCopies(remote.storage(), remote.branchRoot(), "tier/recovery");
-  }
+  private static final SideState<Snapshot> NOTE =
+      new SideState<>("tier/recovery/snapshot-", Snapshot.class, SideState.Keeping.LOCAL);
+  private static final ConcurrencyLimit VERIFYING = new ConcurrencyLimit();
 
   /** The ids of those whose snapshots the remote tier has, oldest first. */
-  static List<Long> of(History remote) {
-    return storeOf(remote).all().stream()
-        .filter(point -> BranchCopy.has(remote.snapshots(), point))
+  static List<Long> of(TableStore remote) {
+    return NOTE.in(remote).ids().stream()
+        .flatMap(id -> NOTE.in(remote).find(id).stream())
+        .filter(point -> remote.snapshots().has(point))
         .map(Snapshot::id)
         .toList();
   }
@@ -34,12 +32,11 @@ record RecoveryPoints(BranchCopy copy, Options options) {
     boolean isDue =
         points.isEmpty()
             || nowMillis - verifiedMillis >= options.get(TierOptions.RECOVERY_INTERVAL).toMillis();
-    SnapshotStore store = storeOf(copy.to());
+    SideState.Notes<Snapshot> store = NOTE.in(copy.to());
     if (isDue
         && VERIFYING.pass(options.get(TierOptions.RECOVERY_THREADS), () -> verifies(uploaded))) {
       if (!points.contains(uploaded.id())) {
-        store.delete(uploaded.id());
-        store.keep(uploaded);
+        store.put(uploaded.id(), uploaded);
         points.add(uploaded.id());
         points.sort(Comparator.naturalOrder());
       }
@@ -64,7 +61,7 @@ record RecoveryPoints(BranchCopy copy, Options options) {
       copy.stateOf(snapshot);
       return true;
     } catch (StorageException e) {
-      if (!e.isMissing() || BranchCopy.has(copy.from().snapshots(), snapshot)) {
+      if (!e.isMissing() || copy.from().snapshots().has(snapshot)) {
         throw e;
       }
       return false;

@@ -1,19 +1,18 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.metadata.BranchStore;
-import io.millrace.core.metadata.RemoteClaim;
-import io.millrace.core.metadata.RemoteLink;
-import io.millrace.core.metadata.SchemaStore;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TierRules;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.Hooks;
+import io.millrace.core.store.SchemaStore;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.remote.RemoteClaim;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +30,7 @@ public final class Restore {
   private final String name;
   private final String remote;
   private final OptionalLong snapshotId;
+  private final Hooks hooks;
   private final TaskRunner runner;
 
   /**
@@ -43,7 +43,9 @@ public final class Restore {
       String name,
       String remote,
       OptionalLong snapshotId,
+      Hooks hooks,
       TaskRunner runner) {
+    this.hooks = hooks;
     this.storage = storage;
     this.hot = hot;
     this.name = name;
@@ -55,15 +57,16 @@ public final class Restore {
   /** Takes the catalog's settings for tiers. */
   public Result run(Options catalogOptions) {
     Location directory = directory();
-    MetadataRepair metadata = new MetadataRepair(storage, hot, directory);
+    MetadataRepair metadata = new MetadataRepair(storage, hot, directory, hooks);
     boolean isLinked = metadata.run(catalogOptions);
-    Table copy = open(directory);
+    TableStore copy = open(directory);
     Options options = catalogOptions.with(copy.schema().options().asMap());
     Transfers transfers = new Transfers(storage, options, runner, "Restore files of " + name);
-    Optional<Table> present = isLinked ? Table.open(storage, hot, name) : Optional.empty();
+    Optional<TableStore> present =
+        isLinked ? TableStore.open(storage, hot, name, hooks) : Optional.empty();
     List<FileRepair> repairs =
         present.map(Tiering::branchesOf).orElse(List.of()).stream()
-            .map(branch -> new FileRepair(branch.history(), directory, transfers))
+            .map(branch -> new FileRepair(branch, directory, transfers))
             .toList();
     repairs.forEach(FileRepair::run);
 
@@ -85,7 +88,7 @@ public final class Restore {
                     + " other means than DROP TABLE, which cleans the remote tier too")
                 .formatted(hot));
       } else if (snapshotId.isEmpty()) {
-        Snapshot newest = present.get().snapshots().latest().orElse(null);
+        Snapshot newest = present.get().latest();
         return result(directory, newest, OptionalLong.empty(), metadata, transfers);
       }
     }
@@ -96,13 +99,13 @@ public final class Restore {
     site.clear();
     // A new owner stops the passes of the old table, wherever they still run.
     RemoteLink link = RemoteLink.fresh(directory, catalogOptions);
-    new RemoteClaim(link.owner(), hot).overwrite(storage, directory);
-    link.create(storage, hot);
+    RemoteClaim.NOTE.in(storage, directory).put(new RemoteClaim(link.owner(), hot));
+    RemoteLink.NOTE.in(storage, hot).create("", link);
 
     OptionalLong point = OptionalLong.empty();
-    for (Table branch : Tiering.branchesOf(copy)) {
+    for (TableStore branch : Tiering.branchesOf(copy)) {
       Download download = new Download(branch, hot, transfers);
-      if (branch.branch().equals(BranchStore.MAIN)) {
+      if (branch.isMain()) {
         point = download.upTo(last);
       } else {
         Snapshot newest = branch.snapshots().lastListed().orElse(null);
@@ -165,8 +168,8 @@ public final class Restore {
                             .formatted(given, TierOptions.REMOTE_DIRECTORY.key())));
   }
 
-  private Table open(Location directory) {
-    return Table.open(storage, directory, name)
+  private TableStore open(Location directory) {
+    return TableStore.open(storage, directory, name, hooks)
         .orElseThrow(
             () ->
                 refusal(
@@ -174,10 +177,10 @@ public final class Restore {
                         .formatted(directory)));
   }
 
-  private @Nullable Snapshot lastCommit(Table copy) {
+  private @Nullable Snapshot lastCommit(TableStore copy) {
     if (snapshotId.isEmpty()) {
       try {
-        return copy.snapshots().latest().orElse(null);
+        return copy.latest();
       } catch (StorageException e) {
         if (!e.isMissing()) {
           throw e;

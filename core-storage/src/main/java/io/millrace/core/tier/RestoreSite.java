@@ -1,16 +1,15 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.metadata.RemoteClaim;
-import io.millrace.core.metadata.RemoteLink;
-import io.millrace.core.metadata.SchemaStore;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.UndoneCommits;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.SchemaStore;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.remote.RemoteClaim;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -21,7 +20,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param copy the table in the remote tier
  */
-record RestoreSite(Storage storage, Location hot, String name, Table copy) {
+record RestoreSite(Storage storage, Location hot, String name, TableStore copy) {
   private static final Logger LOG = LoggerFactory.getLogger(RestoreSite.class);
 
   /** Data files and manifests stay: those that are right need not be fetched. */
@@ -37,7 +36,7 @@ record RestoreSite(Storage storage, Location hot, String name, Table copy) {
         RemoteClaim.find(storage, copy.location())
             .orElseThrow(() -> refusal(name, "it has been dropped meanwhile"));
     RemoteLink owner = new RemoteLink(copy.location(), claim.owner(), Options.EMPTY);
-    Table present = Table.open(storage, hot, name).orElse(null);
+    TableStore present = TableStore.open(storage, hot, name, copy.hooks()).orElse(null);
     if (present != null && isAnotherInUse(present)) {
       throw refusal(
           name,
@@ -57,9 +56,11 @@ record RestoreSite(Storage storage, Location hot, String name, Table copy) {
    * whole.
    */
   void saveLastCommits(Transfers transfers) {
-    Optional<Table> present =
-        Table.open(storage, hot, name).filter(this::isOriginal).filter(table -> !isSuperseded());
-    for (Table branch : present.map(Tiering::branchesOf).orElse(List.of())) {
+    Optional<TableStore> present =
+        TableStore.open(storage, hot, name, copy.hooks())
+            .filter(this::isOriginal)
+            .filter(table -> !isSuperseded());
+    for (TableStore branch : present.map(Tiering::branchesOf).orElse(List.of())) {
       try {
         new Upload(branch, copy.location(), transfers, () -> {}).salvage();
       } catch (MillraceException e) {
@@ -92,13 +93,13 @@ record RestoreSite(Storage storage, Location hot, String name, Table copy) {
   }
 
   /** Schemas hold the time at which they were made, so no other table has one of the same. */
-  private boolean isOriginal(Table present) {
+  private boolean isOriginal(TableStore present) {
     return present.schemas().all().stream()
         .anyMatch(schema -> copy.schemas().find(schema.id()).equals(Optional.of(schema)));
   }
 
   /** One without its first schema is remains, and one without a commit or a link holds nothing. */
-  private boolean isAnotherInUse(Table present) {
+  private boolean isAnotherInUse(TableStore present) {
     return !isOriginal(present)
         && (RemoteLink.find(storage, hot).isPresent()
             || (present.schemas().find(0).isPresent() && present.snapshots().exists()));
@@ -114,18 +115,18 @@ record RestoreSite(Storage storage, Location hot, String name, Table copy) {
   }
 
   /** Whether it lacks no file, and no commit that the remote tier keeps for it. */
-  boolean isIntact(Table present) {
-    UndoneCommits undone = new UndoneCommits(storage, hot);
-    for (Table branch : Tiering.branchesOf(present)) {
-      BranchCopy both = BranchCopy.of(branch.history(), copy.location(), copies -> {});
+  boolean isIntact(TableStore present) {
+
+    for (TableStore branch : Tiering.branchesOf(present)) {
+      BranchCopy both = BranchCopy.of(branch, copy.location(), copies -> {});
       try {
         long headId = branch.snapshots().lastListed().map(Snapshot::id).orElse(0L);
         if (both.to()
                 .snapshots()
                 .lastListed()
-                .filter(top -> top.id() > headId && !undone.include(branch.branch(), top))
+                .filter(top -> top.id() > headId && !UndoneCommits.include(branch, top))
                 .isPresent()
-            || !Wholeness.isWhole(both.from(), copy.location())) {
+            || !IntegrityCheck.isWhole(both.from(), copy.location())) {
           return false;
         }
       } catch (StorageException e) {
@@ -135,13 +136,13 @@ record RestoreSite(Storage storage, Location hot, String name, Table copy) {
         return false;
       }
     }
-    return !Absences.hasLostBranch(present, copy.location());
+    return !RemoteDeletions.hasLostBranch(present, copy.location());
   }
 
   /** Whether the table has commits that a restore would replace by the remote tier's. */
-  boolean isDisputed(Table present) {
-    for (Table branch : Tiering.branchesOf(present)) {
-      BranchCopy both = BranchCopy.of(branch.history(), copy.location(), copies -> {});
+  boolean isDisputed(TableStore present) {
+    for (TableStore branch : Tiering.branchesOf(present)) {
+      BranchCopy both = BranchCopy.of(branch, copy.location(), copies -> {});
       Rewind rewind = new Rewind(branch, both, () -> {});
       if (MetadataRepair.unlessDamaged(() -> Optional.of(rewind.isDisputed())).orElse(false)) {
         return true;

@@ -1,16 +1,11 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.expire.History;
-import io.millrace.core.metadata.BranchStore;
-import io.millrace.core.metadata.LogOverwrites;
+import io.millrace.core.maintenance.LostCommits;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
 import io.millrace.core.metadata.Tag;
-import io.millrace.core.metadata.UndoneCommits;
-import io.millrace.core.metadata.UploadMark;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.SnapshotStore;
+import io.millrace.core.store.TableStore;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
@@ -18,29 +13,29 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a remote branch back after a rollback or a fast-forward. That the hot tier lacks a commit
- * proves nothing, since it may be losing its files. Nor does another commit in its place, which may
- * have been made after such a loss.
+ * Takes a remote branch back after Paimon's rollback or fast-forward, or after lost commits were
+ * given up. That the hot tier lacks a commit proves nothing, since it may be losing its files. Nor
+ * does another commit in its place, which may have been made after such a loss.
  */
-record Rewind(Table branch, BranchCopy copy, Runnable fence) {
+record Rewind(TableStore branch, BranchCopy copy, Runnable fence) {
   void runIfUndone(Supplier<Optional<Snapshot>> newest) {
     SnapshotStore hot = copy.from().snapshots();
     SnapshotStore remote = copy.to().snapshots();
     // Read first, so that no other pass can have put a newer commit there.
     Snapshot top = remote.lastListed().orElse(null);
-    if (top == null || BranchCopy.has(hot, top)) {
+    if (top == null || hot.has(top)) {
       return;
     }
     Optional<Snapshot> head = newest.get();
     // In this order: whoever undoes a commit leaves the note first.
     boolean hasParted = hasParted(top, head);
     boolean isRolledBack = hasParted && isRolledBackByAnotherEngine();
-    UndoneCommits undone = new UndoneCommits(branch.storage(), branch.location());
-    if (isRolledBack || undone.include(branch.branch(), top)) {
+
+    if (isRolledBack || UndoneCommits.include(branch, top)) {
       fence.run();
       // The mark goes now, and a rewind that is cut short may leave any of them as the newest.
-      undone.announceRemote(branch.branch(), branch.branchRoot());
-      UploadMark.delete(branch.storage(), branch.branchRoot());
+      UndoneCommits.announce(branch, copy.to().location(), Long.MAX_VALUE);
+      UploadMark.NOTE.in(branch).delete();
       rewind(top, head);
     } else if (!remote.lastListed().equals(Optional.of(top))) {
       runIfUndone(newest); // Another pass has moved it meanwhile.
@@ -56,19 +51,16 @@ record Rewind(Table branch, BranchCopy copy, Runnable fence) {
         .lastListed()
         .filter(top -> hasParted(top, copy.from().snapshots().lastListed()))
         .filter(top -> !isRolledBackByAnotherEngine())
-        .filter(
-            top ->
-                !new UndoneCommits(branch.storage(), branch.location())
-                    .include(branch.branch(), top))
+        .filter(top -> !UndoneCommits.include(branch, top))
         .isPresent();
   }
 
   /** For a branch that was made anew, without a snapshot. The main one never is. */
   private void removeEmptied(Snapshot top) {
-    if (branch.branch().equals(BranchStore.MAIN)) {
+    if (branch.isMain()) {
       throw lacking(top);
     }
-    Absences.removeBranch(branch.storage(), copy.to().branchRoot());
+    RemoteDeletions.removeBranch(branch.storage(), copy.to().branchRoot());
   }
 
   private MillraceException lacking(Snapshot top) {
@@ -85,10 +77,12 @@ record Rewind(Table branch, BranchCopy copy, Runnable fence) {
    * that is made anew has none.
    */
   private boolean isRolledBackByAnotherEngine() {
-    return UploadMark.find(branch.storage(), branch.branchRoot())
+    return UploadMark.NOTE
+            .in(branch)
+            .find()
             .map(mark -> !mark.standsIn(copy.from().snapshots()))
-            .orElseGet(() -> !branch.branch().equals(BranchStore.MAIN))
-        && Wholeness.isWhole(copy.from(), copy.to().root());
+            .orElseGet(() -> !branch.isMain())
+        && IntegrityCheck.isWhole(copy.from(), copy.to().location());
   }
 
   /** Whether the hot tier has another history than the one that leads to {@code top}. */
@@ -97,17 +91,13 @@ record Rewind(Table branch, BranchCopy copy, Runnable fence) {
     return hot.find(top.id())
             .or(() -> head)
             .flatMap(
-                own ->
-                    copy.to()
-                        .snapshots()
-                        .find(own.id())
-                        .filter(other -> !other.manifests().equals(own.manifests())))
+                own -> copy.to().snapshots().find(own.id()).filter(other -> !other.isSame(own)))
             .isPresent()
-        || hot.find(top.id() + 1).filter(next -> !BranchCopy.isParent(top, next)).isPresent();
+        || hot.find(top.id() + 1).filter(next -> !next.follows(top)).isPresent();
   }
 
   private void rewind(Snapshot top, Optional<Snapshot> head) {
-    History remote = copy.to();
+    TableStore remote = copy.to();
     Snapshot shared = lastShared(top);
     Snapshot target = shared != null ? shared : copy.from().snapshots().earliest().orElse(null);
     if (target == null) {
@@ -120,15 +110,10 @@ record Rewind(Table branch, BranchCopy copy, Runnable fence) {
     if (!remote.snapshots().lastListed().equals(Optional.of(top))) {
       return; // Another pass is at it.
     }
-    Rollback.forgetAfter(remote, target);
-    RecoveryPoints.storeOf(remote).deleteFrom(shared == null ? 0 : target.id() + 1);
-    LogOverwrites overwrites = new LogOverwrites(remote.storage(), remote.branchRoot());
-    overwrites.replaceBetween(
-        0, Long.MAX_VALUE, new LogOverwrites(branch.storage(), branch.branchRoot()));
     if (shared == null) {
       forgetBefore(target, top);
     }
-    remote.snapshots().rewindTo(target);
+    new LostCommits(remote).rewindTo(target);
     if (shared == null && top.id() < target.id()) {
       remote.snapshots().delete(top.id());
     }
@@ -141,8 +126,8 @@ record Rewind(Table branch, BranchCopy copy, Runnable fence) {
 
   /** Expiry trusts that older versions lead to the newer ones, and these may not. */
   private void forgetBefore(Snapshot target, Snapshot top) {
-    History remote = copy.to();
-    if (!BranchCopy.isParent(remote.snapshots().find(target.id() - 1).orElse(null), target)) {
+    TableStore remote = copy.to();
+    if (!target.follows(remote.snapshots().find(target.id() - 1).orElse(null))) {
       Set<Tag> own = Set.copyOf(copy.from().tags().all());
       remote.tags().all().stream()
           .filter(tag -> !own.contains(tag))
@@ -163,7 +148,7 @@ record Rewind(Table branch, BranchCopy copy, Runnable fence) {
         .sorted(Comparator.reverseOrder())
         .map(hot::find)
         .flatMap(Optional::stream)
-        .filter(own -> BranchCopy.has(copy.to().snapshots(), own))
+        .filter(own -> copy.to().snapshots().has(own))
         .findFirst()
         .orElse(null);
   }

@@ -1,9 +1,8 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.metadata.BranchStore;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.TableStore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +11,7 @@ final class ScheduledTable {
   /** Keeps sums of nanoseconds from overflowing. */
   private static final long LONGEST_PAUSE = TimeUnit.DAYS.toNanos(3650);
 
-  private Table table;
+  private TableStore table;
   private Options catalogOptions = Options.EMPTY;
   private int tablesAtOnce = Options.EMPTY.get(TierOptions.TABLE_THREADS);
   private @Nullable BackgroundPass last;
@@ -22,13 +21,13 @@ final class ScheduledTable {
   private boolean hasChanges;
   private boolean hasNewOptions = true;
 
-  ScheduledTable(Table table) {
+  ScheduledTable(TableStore table) {
     this.table = table;
   }
 
   /** Whether the next pass is to begin at once: it may have new options, or the first commit. */
-  boolean changed(Table handle, Options ofCatalog) {
-    boolean isOfMain = handle.branch().equals(BranchStore.MAIN);
+  boolean changed(TableStore handle, Options ofCatalog) {
+    boolean isOfMain = handle.isMain();
     hasChanges = true;
     hasNewOptions |=
         !ofCatalog.equals(catalogOptions) || (isOfMain && !handle.schema().equals(table.schema()));

@@ -1,8 +1,8 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.TableStore;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -37,7 +37,7 @@ public final class TierScheduler {
   }
 
   /** A table that is new here, has a new schema or has had its first commit gets a pass at once. */
-  public synchronized void changed(Table table) {
+  public synchronized void changed(TableStore table) {
     if (!isStopping
         && tables
             .computeIfAbsent(table.location(), location -> new ScheduledTable(table))

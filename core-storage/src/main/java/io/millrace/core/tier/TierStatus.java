@@ -1,13 +1,10 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.metadata.BranchStore;
-import io.millrace.core.metadata.RemoteLink;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
-import io.millrace.core.metadata.TierProgress;
-import io.millrace.core.metadata.UploadMark;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.SnapshotStore;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -29,21 +26,23 @@ public record TierStatus(
     Duration lag,
     Optional<String> lastError,
     List<Long> recoveryPoints) {
-  static TierStatus of(Table branch, long nowMillis) {
+  static TierStatus of(TableStore branch, long nowMillis) {
     SnapshotStore snapshots = branch.snapshots();
-    Optional<UploadMark> mark = UploadMark.findStanding(branch.storage(), branch.branchRoot());
+    Optional<UploadMark> mark = UploadMark.findStanding(branch);
     Optional<Snapshot> waiting =
-        mark.isPresent() ? snapshots.find(mark.get().snapshotId() + 1) : snapshots.earliest();
+        mark.isPresent() ? snapshots.find(mark.get().snapshot() + 1) : snapshots.earliest();
     TierProgress progress = TierProgress.of(branch.storage(), branch.location());
     return new TierStatus(
         RemoteLink.find(branch.storage(), branch.location()).map(RemoteLink::directory),
-        mark.stream().mapToLong(UploadMark::snapshotId).findFirst(),
+        mark.stream().mapToLong(UploadMark::snapshot).findFirst(),
         waiting
-            .map(first -> Math.max(0, snapshots.latest().orElse(first).id() - first.id() + 1))
+            .map(
+                first ->
+                    Math.max(0, branch.commitLog().latest().orElse(first).id() - first.id() + 1))
             .orElse(0L),
         Duration.ofMillis(
             waiting.map(first -> Math.max(0, nowMillis - first.commit().timeMillis())).orElse(0L)),
         Optional.ofNullable(progress.error()),
-        branch.branch().equals(BranchStore.MAIN) ? progress.recoveryPoints() : List.of());
+        branch.isMain() ? progress.recoveryIds() : List.of());
   }
 }

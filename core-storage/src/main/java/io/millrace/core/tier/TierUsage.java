@@ -1,9 +1,9 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.metadata.RemoteLink;
-import io.millrace.core.table.Table;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.util.Optional;
 
 /**
@@ -12,12 +12,12 @@ import java.util.Optional;
 public record TierUsage(long files, long bytes) {
   public static final TierUsage NONE = new TierUsage(0, 0);
 
-  public static TierUsage ofHot(Table table) {
+  public static TierUsage ofHot(TableStore table) {
     return below(table.storage(), table.location());
   }
 
   /** Empty if the table has never been tiered. Fails if the remote store is down. */
-  public static Optional<TierUsage> ofRemote(Table table) {
+  public static Optional<TierUsage> ofRemote(TableStore table) {
     return RemoteLink.find(table.storage(), table.location())
         .map(link -> below(table.storage(), link.directory()));
   }

@@ -1,15 +1,13 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.metadata.BranchStore;
-import io.millrace.core.metadata.RemoteLink;
-import io.millrace.core.metadata.SchemaStore;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.time.Clock;
 import java.util.List;
 import java.util.stream.Stream;
@@ -26,17 +24,17 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public final class Tiering {
-  private final Table table;
+  private final TableStore table;
   private final Options catalogOptions;
   private final Clock clock;
   private final Storage storage;
   private final Location hot;
 
-  public Tiering(Table table, Options catalogOptions) {
+  public Tiering(TableStore table, Options catalogOptions) {
     this(table, catalogOptions, Clock.systemUTC());
   }
 
-  Tiering(Table table, Options catalogOptions, Clock clock) {
+  Tiering(TableStore table, Options catalogOptions, Clock clock) {
     this.table = table;
     this.catalogOptions = catalogOptions;
     this.clock = clock;
@@ -79,25 +77,20 @@ public final class Tiering {
   }
 
   /** The main branch and those others that have a schema. */
-  static List<Table> branchesOf(Table main) {
+  static List<TableStore> branchesOf(TableStore main) {
     return Stream.concat(
             Stream.of(main),
-            main.branches().all().stream()
-                .map(BranchStore.Branch::name)
-                .filter(
-                    name ->
-                        main.branches()
-                            .find(name)
-                            .filter(root -> new SchemaStore(main.storage(), root).exists())
-                            .isPresent())
-                .map(main::onBranch))
+            main.branches().roots().keySet().stream()
+                .skip(1)
+                .flatMap(name -> main.findBranch(name).stream()))
         .toList();
   }
 
   private Pass run(TaskRunner runner, boolean isWhole) {
-    String name = table.name().replaceFirst("\\$branch_.*", "");
-    Table main =
-        Table.open(storage, hot, name)
+    String name = table.name();
+    TableStore main =
+        table
+            .openMain()
             .orElseThrow(
                 () ->
                     new MillraceException(

@@ -1,13 +1,10 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.expire.Missing;
-import io.millrace.core.fs.Location;
-import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.maintenance.expire.ReachableFiles;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
-import io.millrace.core.metadata.UploadMark;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.MissingFiles;
+import io.millrace.core.store.SnapshotStore;
+import io.millrace.core.store.TableStore;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -15,11 +12,11 @@ import java.util.stream.Stream;
 
 /** The files of the commits, on any branch, for which no upload mark vouches. */
 final class UnverifiedFiles {
-  private final Table table;
+  private final TableStore table;
   private final Set<String> names = new HashSet<>();
   private final Set<String> seenCommits = new HashSet<>();
 
-  UnverifiedFiles(Table table) {
+  UnverifiedFiles(TableStore table) {
     this.table = table;
   }
 
@@ -29,15 +26,15 @@ final class UnverifiedFiles {
 
   /** Takes in the commits up to now. */
   void catchUp() {
-    for (Location root : table.branches().roots()) {
-      Missing.retried(() -> commitsAfterMark(root).map(this::add).toList());
+    for (TableStore branch : table.allBranches()) {
+      MissingFiles.retried(() -> commitsAfterMark(branch).map(this::add).toList());
     }
   }
 
-  private Stream<Snapshot> commitsAfterMark(Location branchRoot) {
-    SnapshotStore snapshots = new SnapshotStore(table.storage(), branchRoot);
-    return UploadMark.findStanding(table.storage(), branchRoot)
-        .map(UploadMark::snapshotId)
+  private Stream<Snapshot> commitsAfterMark(TableStore branch) {
+    SnapshotStore snapshots = branch.snapshots();
+    return UploadMark.findStanding(branch)
+        .map(UploadMark::snapshot)
         .map(
             uploaded ->
                 Stream.iterate(
@@ -50,22 +47,15 @@ final class UnverifiedFiles {
 
   private boolean add(Snapshot commit) {
     if (!seenCommits.contains(commit.fingerprint())) {
-      ManifestStore store = table.manifests();
-      store.read(
-          store.readList(commit.manifests().delta()),
-          (kind, bucket) -> kind == ManifestEntry.Kind.ADD,
-          this::add);
-      Snapshot.ListFile changelog = commit.manifests().changelog();
-      if (changelog != null) {
-        // A branch that began at a tag may lack it.
-        store.read(
-            Missing.asEmpty(() -> store.readList(changelog)), (kind, bucket) -> true, this::add);
-      }
+      ReachableFiles files = new ReachableFiles(table, false, this::add);
+      files.additions(ReachableFiles.Role.DATA, files.list(commit.manifests().delta()));
+      // A branch that began at a tag may lack its changelog.
+      new ReachableFiles(table, true, this::add).changelog(commit);
     }
     return seenCommits.add(commit.fingerprint());
   }
 
-  private void add(ManifestEntry entry) {
-    names.add(entry.file().name());
+  private void add(ReachableFiles.Reached file) {
+    names.add(file.location().name());
   }
 }

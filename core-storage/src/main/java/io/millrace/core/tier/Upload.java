@@ -1,14 +1,13 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.expire.History;
-import io.millrace.core.expire.Missing;
-import io.millrace.core.fs.Location;
-import io.millrace.core.metadata.BranchStore;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.FileCommitLog;
+import io.millrace.core.store.MissingFiles;
+import io.millrace.core.store.TableStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,32 +20,32 @@ import org.jspecify.annotations.Nullable;
  * Brings one branch of the remote tier up to the hot one. Every step leaves a valid table there.
  */
 final class Upload {
-  private final Table branch;
+  private final TableStore branch;
   private final BranchCopy copy;
-  private final History hot;
-  private final History remote;
+  private final TableStore hot;
+  private final TableStore remote;
   private final Runnable fence;
   private int published;
 
   /**
    * @param fence fails unless the two directories still belong together
    */
-  Upload(Table branch, Location remoteRoot, Transfers transfers, Runnable fence) {
+  Upload(TableStore branch, Location remoteRoot, Transfers transfers, Runnable fence) {
     this.branch = branch;
     this.fence = fence;
-    hot = branch.history();
+    hot = branch;
     copy = BranchCopy.of(hot, remoteRoot, transfers::make);
     remote = copy.to();
   }
 
   /** Gives the newest commit, if there is one, once the remote tier has it and all else. */
   Optional<Snapshot> run() {
-    return Missing.retried(() -> attempt(hot.snapshots()::latest));
+    return MissingFiles.retried(() -> attempt(hot.commitLog()::latest));
   }
 
   /** The same for a table that may have lost its newest snapshots. */
   void salvage() {
-    Missing.retried(() -> attempt(hot.snapshots()::lastListed));
+    MissingFiles.retried(() -> attempt(hot.snapshots()::lastListed));
   }
 
   int published() {
@@ -71,9 +70,7 @@ final class Upload {
     }
     tags(headId);
     copy.consumers(Long.MAX_VALUE);
-    if (head.isPresent()
-        && !BranchCopy.has(remote.snapshots(), head.get())
-        && !isOvertaken(headId)) {
+    if (head.isPresent() && !remote.snapshots().has(head.get()) && !isOvertaken(headId)) {
       throw BranchCopy.missing(hot, headId);
     }
     return head;
@@ -96,10 +93,10 @@ final class Upload {
     for (long id : ids) {
       if (!present.contains(id)) {
         Snapshot commit = hot.snapshots().find(id).orElseThrow(() -> BranchCopy.missing(hot, id));
-        if (!BranchCopy.isParent(previous, commit)) {
+        if (!commit.follows(previous)) {
           previous = remote.snapshots().find(id - 1).orElse(null);
         }
-        if (previous != null && !BranchCopy.isParent(previous, commit)) {
+        if (previous != null && !commit.follows(previous)) {
           // A rollback under this pass: the next attempt rewinds.
           throw BranchCopy.missing(hot, previous.id());
         }
@@ -124,8 +121,8 @@ final class Upload {
     if (parent != null && firstSchemaId > parent.schemaId() && commit.uuid() != null) {
       // The rows before a replacement must never be read with its schema.
       copy.schemas(commit.schemaId() - 2);
-      remote.schemas().publishWith(schema, commit, () -> publish(commit));
-    } else if (branch.branch().equals(BranchStore.MAIN) || remote.schemas().exists()) {
+      count(remote.commitLog().publish(commit, List.of(schema)), commit);
+    } else if (branch.isMain() || remote.schemas().exists()) {
       copy.schemas(commit.schemaId());
       remote.schemas().read(commit.schemaId());
       publish(commit);
@@ -136,23 +133,26 @@ final class Upload {
     }
   }
 
-  private boolean publish(Snapshot commit) {
-    if (remote.snapshots().publish(commit)) {
+  private void publish(Snapshot commit) {
+    count(remote.commitLog().publish(commit), commit);
+  }
+
+  private void count(boolean isPublished, Snapshot commit) {
+    if (isPublished) {
       published++;
-      return true;
-    }
-    if (BranchCopy.has(hot.snapshots(), commit)) {
+      return;
+    } else if (hot.snapshots().has(commit)) {
       // One below the remote tier's oldest is taken for expired, which this one is not.
-      remote.snapshots().keep(commit);
+      new FileCommitLog(remote).copy(commit);
     }
-    if (!BranchCopy.has(remote.snapshots(), commit)) {
+    if (!remote.snapshots().has(commit)) {
       throw BranchCopy.missing(hot, commit.id());
     }
-    return true;
   }
 
   /**
-   * A fast-forward puts other schemas under the same ids. An earlier pass may have left some out.
+   * Paimon's fast-forward puts other schemas under the same ids. An earlier pass may have left some
+   * out.
    */
   private void mendSchemas() {
     remote.snapshots().lastListed().ifPresent(top -> copy.schemas(top.schemaId()));

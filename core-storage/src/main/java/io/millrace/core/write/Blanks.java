@@ -1,16 +1,16 @@
 package io.millrace.core.write;
 
-import io.millrace.core.merge.Refs;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Encodings;
-import io.millrace.core.types.RowKind;
-import io.millrace.core.types.RowType;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.vector.BytesVector;
-import io.millrace.core.vector.ListVector;
-import io.millrace.core.vector.LongVector;
-import io.millrace.core.vector.StructVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.scan.merge.Refs;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Encodings;
+import io.millrace.core.value.RowKind;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.ListVector;
+import io.millrace.core.value.vector.LongVector;
+import io.millrace.core.value.vector.StructVector;
+import io.millrace.core.value.vector.Vector;
 import java.util.stream.IntStream;
 
 /**

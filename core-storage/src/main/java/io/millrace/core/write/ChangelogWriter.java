@@ -1,18 +1,19 @@
 package io.millrace.core.write;
 
-import io.millrace.core.merge.Refs;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
-import io.millrace.core.read.KeyJoin;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.RowKind;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.Equality;
-import io.millrace.core.vector.LongVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.scan.merge.Refs;
+import io.millrace.core.scan.read.KeyJoin;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.RowKind;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.Equality;
+import io.millrace.core.value.vector.LongVector;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -38,8 +39,8 @@ public final class ChangelogWriter implements AutoCloseable {
   private final int[] refs = new int[WriteBuffer.BATCH_ROWS + 1];
 
   /** Leaves out the records that the table's options ask it to. */
-  public ChangelogWriter(FileTarget target) {
-    List<Field> fields = target.recordFields();
+  public ChangelogWriter(TableStore target) {
+    List<Field> fields = target.schema().recordFields();
     files = RollingWriter.ofChangelog(target);
     kindColumn = fields.indexOf(SystemFields.VALUE_KIND);
     output = Vector.of(fields);
@@ -63,7 +64,7 @@ public final class ChangelogWriter implements AutoCloseable {
 
   /**
    * Logs a stretch of {@code count} keys, in key order. Both sides have the columns {@link
-   * FileTarget#recordFields}, and for each key its row or {@link KeyJoin#ABSENT}. A retraction
+   * TableSchema#recordFields}, and for each key its row or {@link KeyJoin#ABSENT}. A retraction
    * counts as absent.
    */
   public void write(

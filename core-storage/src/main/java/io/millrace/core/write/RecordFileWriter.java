@@ -2,11 +2,11 @@ package io.millrace.core.write;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.file.DataFileReader;
-import io.millrace.core.file.DataFileWriter;
 import io.millrace.core.format.FileStyle;
-import io.millrace.core.fs.Location;
-import io.millrace.core.index.FileIndexWriter;
+import io.millrace.core.format.file.DataFileReader;
+import io.millrace.core.format.file.DataFileWriter;
+import io.millrace.core.format.index.FileIndexWriter;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.BinaryRowEncoder;
 import io.millrace.core.metadata.DataFile;
@@ -15,13 +15,14 @@ import io.millrace.core.metadata.RowStats;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ReadOptions;
-import io.millrace.core.types.ColumnStats;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.RowKind;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.FlatVector;
-import io.millrace.core.vector.LongVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.ColumnStats;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.RowKind;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.LongVector;
+import io.millrace.core.value.vector.Vector;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -45,7 +46,7 @@ final class RecordFileWriter implements AutoCloseable {
   private long rowCount;
   private long retractionCount;
 
-  RecordFileWriter(FileTarget target, FileStyle style, Location location, boolean indexed) {
+  RecordFileWriter(TableStore target, FileStyle style, Location location, boolean indexed) {
     this.schema = target.schema();
     this.keyFields = schema.keyFields();
     this.location = location;
@@ -58,13 +59,13 @@ final class RecordFileWriter implements AutoCloseable {
             : List.of();
     List<Field> sources =
         Stream.of(keyFields, systemFields, schema.fields()).flatMap(List::stream).toList();
-    List<Field> recordFields = target.recordFields();
+    List<Field> recordFields = target.schema().recordFields();
     sourceColumns =
         sources.stream().mapToInt(field -> Field.indexOf(recordFields, field.id())).toArray();
-    writer = style.create(target.storage(), location, FileTarget.fileFields(schema));
+    writer = style.create(target.storage(), location, schema.fileFields());
   }
 
-  /** Appends a batch of {@link FileTarget#recordFields}, which is not empty. */
+  /** Appends a batch of {@link TableSchema#recordFields}, which is not empty. */
   void write(Batch records) {
     List<Vector> columns = IntStream.of(sourceColumns).mapToObj(records::column).toList();
     writer.write(new Batch(columns, records.rowCount()));

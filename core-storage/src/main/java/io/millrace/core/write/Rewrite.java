@@ -1,18 +1,19 @@
 package io.millrace.core.write;
 
-import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.plan.PlannedFile;
-import io.millrace.core.plan.Section;
-import io.millrace.core.plan.Split;
-import io.millrace.core.read.ReadSpec;
-import io.millrace.core.task.TaskRunner;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.BatchReader;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.PlannedFile;
+import io.millrace.core.scan.plan.Section;
+import io.millrace.core.scan.plan.Split;
+import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BatchReader;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -26,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  * @param sections in the order in which their records are written
  */
 public record Rewrite(
-    FileTarget target, Map<Long, TableSchema> fileSchemas, List<Section> sections, Output output)
+    TableStore target, Map<Long, TableSchema> fileSchemas, List<Section> sections, Output output)
     implements TaskRunner.Task<List<ManifestEntry>> {
   /** Merges whole files, less the rows that {@code vectors} mark. */
   public Rewrite(
-      FileTarget target,
+      TableStore target,
       Map<Long, TableSchema> fileSchemas,
       Bucket bucket,
       List<List<DataFile>> sections,
@@ -48,10 +49,10 @@ public record Rewrite(
     return call(UnaryOperator.identity());
   }
 
-  /** Passes each batch of {@link FileTarget#recordFields} through a filter, which may empty it. */
+  /** Passes each batch of {@link TableSchema#recordFields} through a filter, which may empty it. */
   public List<ManifestEntry> call(UnaryOperator<Batch> filter) {
-    List<Field> columns = target.recordFields();
-    ReadSpec spec = target.reading(fileSchemas, columns, output.keepsRetractions());
+    List<Field> columns = target.schema().recordFields();
+    ReadSpec spec = ReadSpec.ofAll(target, fileSchemas, columns, output.keepsRetractions());
     Split split = new Split(sections);
     SequenceStamp stamp = new SequenceStamp(columns, output.sequenceNumber());
     try (BatchReader reader = spec.openOrdered(split);
@@ -68,14 +69,14 @@ public record Rewrite(
 
   /** Whole files that are read together. */
   public static Section section(
-      FileTarget target, Bucket bucket, List<DataFile> files, DeletionVectors vectors) {
+      TableStore target, Bucket bucket, List<DataFile> files, DeletionVectors vectors) {
     return Section.whole(
         bucket, files.stream().map(file -> planned(target, bucket, file, vectors)).toList());
   }
 
   /** A file of which all rows are read that its vector leaves. */
   public static PlannedFile planned(
-      FileTarget target, Bucket bucket, DataFile file, DeletionVectors vectors) {
+      TableStore target, Bucket bucket, DataFile file, DeletionVectors vectors) {
     return new PlannedFile(
         target.paths().dataFile(bucket, file), file, true, vectors.find(file).orElse(null));
   }

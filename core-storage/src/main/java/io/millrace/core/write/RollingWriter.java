@@ -1,22 +1,22 @@
 package io.millrace.core.write;
 
-import io.millrace.core.file.DataFileReader;
 import io.millrace.core.format.FileStyle;
-import io.millrace.core.fs.Location;
-import io.millrace.core.index.FileIndexWriter;
-import io.millrace.core.merge.Refs;
+import io.millrace.core.format.file.DataFileReader;
+import io.millrace.core.format.index.FileIndexWriter;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.metadata.OffsetRuns;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.BatchReader;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.scan.merge.Refs;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BatchReader;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +32,7 @@ public final class RollingWriter implements AutoCloseable {
   private static final long MAX_FILE_ROWS = Integer.MAX_VALUE - Refs.MAX_ROWS;
   private static final long MIN_SLACK_BYTES = 16L << 20;
 
-  private final FileTarget target;
+  private final TableStore target;
   private final int level;
   private final DataFile.Source source;
   private final boolean isChangelog;
@@ -44,12 +44,12 @@ public final class RollingWriter implements AutoCloseable {
   private final List<ManifestEntry> finished = new ArrayList<>();
   private @Nullable OpenFile open;
 
-  public RollingWriter(FileTarget target, int level, DataFile.Source source) {
-    this(target, level, source, false, target.fileSize());
+  public RollingWriter(TableStore target, int level, DataFile.Source source) {
+    this(target, level, source, false, FileSizes.ofData(target));
   }
 
   private RollingWriter(
-      FileTarget target, int level, DataFile.Source source, boolean isChangelog, long fileSize) {
+      TableStore target, int level, DataFile.Source source, boolean isChangelog, long fileSize) {
     this.target = target;
     this.level = level;
     this.source = source;
@@ -66,21 +66,21 @@ public final class RollingWriter implements AutoCloseable {
     this.style = isChangelog ? FileStyle.ofChangelog(schema) : FileStyle.of(schema, level);
   }
 
-  static RollingWriter ofChangelog(FileTarget target) {
-    return new RollingWriter(target, 0, DataFile.Source.APPEND, true, target.changelogFileSize());
+  public static RollingWriter ofChangelog(TableStore target) {
+    return new RollingWriter(target, 0, DataFile.Source.APPEND, true, FileSizes.of(target, true));
   }
 
   /**
    * For rewritten rows of a log that were chosen to fill one file. An estimate that is a little off
    * leaves no second file, but rows that have grown, as under a weaker codec, do.
    */
-  static RollingWriter ofOneFile(FileTarget target) {
-    long size = target.fileSize();
+  public static RollingWriter ofOneFile(TableStore target) {
+    long size = FileSizes.ofData(target);
     long slack = Math.min(Long.MAX_VALUE - size, Math.max(size / 4, MIN_SLACK_BYTES));
     return new RollingWriter(target, 0, DataFile.Source.COMPACT, false, size + slack);
   }
 
-  /** Appends a batch of {@link FileTarget#recordFields}, in a new file if the bucket changes. */
+  /** Appends a batch of {@link TableSchema#recordFields}, in a new file if the bucket changes. */
   public void write(Bucket bucket, Batch records) {
     int from = 0;
     while (from < records.rowCount()) {
@@ -93,7 +93,7 @@ public final class RollingWriter implements AutoCloseable {
   }
 
   /** See {@link DataFileWriter#copyAll}. After a refusal, the caller must write those rows. */
-  boolean copyAll(Bucket bucket, DataFileReader source) {
+  public boolean copyAll(Bucket bucket, DataFileReader source) {
     RecordFileWriter writer = writerFor(bucket);
     boolean isCopied = source.rowCount() <= fileRows - writer.rowCount() && writer.copyAll(source);
     if (isCopied) {
@@ -102,7 +102,7 @@ public final class RollingWriter implements AutoCloseable {
     return isCopied;
   }
 
-  /** Appends all that a reader of {@link FileTarget#recordFields} has left. */
+  /** Appends all that a reader of {@link TableSchema#recordFields} has left. */
   public void writeAll(Bucket bucket, BatchReader records) {
     for (Optional<Batch> batch = records.next(); batch.isPresent(); batch = records.next()) {
       if (batch.get().rowCount() > 0) {
@@ -128,7 +128,7 @@ public final class RollingWriter implements AutoCloseable {
   }
 
   /** The same, with a last step whose failure also deletes the files. */
-  List<ManifestEntry> finish(UnaryOperator<List<ManifestEntry>> completion) {
+  public List<ManifestEntry> finish(UnaryOperator<List<ManifestEntry>> completion) {
     endFile();
     List<ManifestEntry> files = completion.apply(List.copyOf(finished));
     created.clear();
@@ -146,9 +146,6 @@ public final class RollingWriter implements AutoCloseable {
       for (Location file : created) {
         target.discard(file);
         target.discard(FileIndexWriter.sidecarOf(file));
-        if (source == DataFile.Source.COMPACT) {
-          target.discard(OffsetRuns.sidecarOf(file));
-        }
       }
       created.clear();
     }
@@ -168,7 +165,7 @@ public final class RollingWriter implements AutoCloseable {
   }
 
   private Batch part(Batch records, int from, int count) {
-    Vector[] columns = Vector.of(target.recordFields());
+    Vector[] columns = Vector.of(target.schema().recordFields());
     for (int column = 0; column < columns.length; column++) {
       columns[column].appendRange(records.column(column), from, from + count);
     }

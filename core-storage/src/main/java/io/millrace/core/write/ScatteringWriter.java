@@ -4,9 +4,10 @@ import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -32,22 +33,22 @@ public final class ScatteringWriter implements AutoCloseable {
   private long waitingBytes;
 
   private ScatteringWriter(
-      FileTarget target, BinaryRow partition, Supplier<RollingWriter> writers) {
-    this.fields = target.recordFields();
+      TableStore target, BinaryRow partition, Supplier<RollingWriter> writers) {
+    this.fields = target.schema().recordFields();
     this.partition = partition;
     this.writers = writers;
   }
 
-  public static ScatteringWriter ofData(FileTarget target, BinaryRow partition) {
+  public static ScatteringWriter ofData(TableStore target, BinaryRow partition) {
     return new ScatteringWriter(
         target, partition, () -> new RollingWriter(target, 0, DataFile.Source.APPEND));
   }
 
-  public static ScatteringWriter ofChangelog(FileTarget target, BinaryRow partition) {
+  public static ScatteringWriter ofChangelog(TableStore target, BinaryRow partition) {
     return new ScatteringWriter(target, partition, () -> RollingWriter.ofChangelog(target));
   }
 
-  /** Copies each record of a batch of {@link FileTarget#recordFields} to its dynamic bucket. */
+  /** Copies each record of a batch of {@link TableSchema#recordFields} to its dynamic bucket. */
   public void write(Batch records, int[] buckets) {
     int count = records.rowCount();
     for (int row = 0; row < count; row++) {

@@ -1,11 +1,11 @@
 package io.millrace.core.write;
 
 import io.millrace.core.metadata.SystemFields;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.LongVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.LongVector;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,17 +3,18 @@ package io.millrace.core.write;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.merge.Refs;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.BytesVector;
-import io.millrace.core.vector.LongVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.scan.merge.Refs;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.LongVector;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -46,7 +47,7 @@ public final class TaskWriter implements AutoCloseable {
   private int spillCount;
   private boolean closed;
 
-  public TaskWriter(FileTarget target, BucketCounts bucketCounts, long firstSequence) {
+  public TaskWriter(TableStore target, BucketCounts bucketCounts, long firstSequence) {
     this.schema = target.schema();
     this.requiredFields = schema.fields().stream().filter(f -> !f.type().nullable()).toList();
     this.bufferSize = schema.options().get(WriteOptions.BUFFER_SIZE);

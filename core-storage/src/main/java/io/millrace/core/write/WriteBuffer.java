@@ -1,12 +1,12 @@
 package io.millrace.core.write;
 
-import io.millrace.core.merge.KeySorter;
-import io.millrace.core.merge.Refs;
 import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.scan.merge.KeySorter;
+import io.millrace.core.scan.merge.Refs;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -4,9 +4,12 @@ import static io.millrace.core.commit.CommitFixture.KEYED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.store.CommitConflictException;
+import io.millrace.core.store.CommitUnknownException;
+import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import java.nio.file.Path;
@@ -42,7 +45,10 @@ class CommitFaultTest {
             "manifest.merge-min-count",
             "5");
     Callable<Snapshot> upsert =
-        () -> t.commit(t.append(t.file(t.bucket(0, 0), t.table.committer().nextSequenceNumber())));
+        () ->
+            t.commit(
+                t.append(
+                    t.file(t.bucket(0, 0), new Committer(t.table.store()).nextSequenceNumber())));
     ExecutorService threads = Executors.newFixedThreadPool(4);
     Set<Long> ids = new HashSet<>();
     try {
@@ -73,7 +79,9 @@ class CommitFaultTest {
             (call, file) -> {
               if (call.equals("putIfAbsent")) {
                 t.commit(
-                    t.append(t.file(t.bucket(0, 0), t.table.committer().nextSequenceNumber())));
+                    t.append(
+                        t.file(
+                            t.bucket(0, 0), new Committer(t.table.store()).nextSequenceNumber())));
               }
             });
     ManifestEntry mine = t.file(t.bucket(0, 0), 0);
@@ -158,7 +166,8 @@ class CommitFaultTest {
         t.observedBy(
             (call, file) -> {
               if (call.equals("create")) {
-                t.table.snapshots().rewindTo(t.table.snapshots().find(1).orElseThrow());
+                new FileCommitLog(t.table.store())
+                    .rewindTo(t.table.store().snapshots().find(1).orElseThrow());
               }
             });
     assertThat(committer.commit(t.append(added)).orElseThrow().id()).isEqualTo(2);

@@ -1,9 +1,10 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.deletion.DeletionVectors;
-import io.millrace.core.fs.LocalStorage;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
@@ -13,14 +14,13 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.SampleMetadata;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -75,7 +75,7 @@ final class CommitFixture {
             sample.source(),
             sample.rare());
     ManifestEntry entry = ManifestEntry.add(bucket, file);
-    table.storage().overwrite(location(entry), new byte[0]);
+    table.store().storage().overwrite(location(entry), new byte[0]);
     return entry;
   }
 
@@ -98,13 +98,12 @@ final class CommitFixture {
   }
 
   Snapshot commit(Change change) {
-    return table.committer().commit(change).orElseThrow();
+    return new Committer(table.store()).commit(change).orElseThrow();
   }
 
   Committer observedBy(BiConsumer<String, Location> observer) {
-    return Table.open(new ObservedStorage(observer), table.location(), "t")
-        .orElseThrow()
-        .committer();
+    return new Committer(
+        Table.open(new ObservedStorage(observer), table.location(), "t").orElseThrow().store());
   }
 
   List<ManifestEntry> live() {
@@ -112,21 +111,21 @@ final class CommitFixture {
   }
 
   boolean exists(ManifestEntry entry) {
-    return table.storage().exists(location(entry));
+    return table.store().storage().exists(location(entry));
   }
 
   List<String> namesIn(Location directory) {
-    return table.storage().list(directory).stream().map(Storage.Entry::name).toList();
+    return table.store().storage().list(directory).stream().map(Storage.Entry::name).toList();
   }
 
   ManifestStore manifests() {
-    return new ManifestStore(table.storage(), table.location(), table.schema());
+    return new ManifestStore(table.store().storage(), table.location(), table.schema());
   }
 
   /** The files in the manifest directory that no snapshot uses. */
   Set<String> strayManifests() {
     Set<String> stray = new HashSet<>(namesIn(table.location().child("manifest")));
-    for (Snapshot snapshot : table.snapshots().all()) {
+    for (Snapshot snapshot : table.store().snapshots().all()) {
       stray.remove(snapshot.manifests().base().name());
       stray.remove(snapshot.manifests().delta().name());
       manifests().dataManifests(snapshot).forEach(manifest -> stray.remove(manifest.name()));

@@ -5,11 +5,12 @@ import static io.millrace.core.commit.CommitFixture.promote;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.store.CommitConflictException;
 import io.millrace.core.testing.InMemory;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,14 +31,14 @@ class CommitterTest {
   @Test
   void anEmptyChangeMakesNoSnapshot() {
     CommitFixture t = new CommitFixture(root);
-    assertThat(t.table.committer().commit(t.append())).isEmpty();
-    assertThat(t.table.snapshots().latest()).isEmpty();
+    assertThat(new Committer(t.table.store()).commit(t.append())).isEmpty();
+    assertThat(t.table.store().commitLog().latest()).isEmpty();
   }
 
   @Test
   void theUsualUpsertReadsNoManifest() {
     CommitFixture t = new CommitFixture(root, KEYED);
-    assertThat(t.table.committer().nextSequenceNumber()).isZero();
+    assertThat(new Committer(t.table.store()).nextSequenceNumber()).isZero();
     t.commit(t.append(t.file(t.bucket(0, 0), 41)));
     List<String> read = new ArrayList<>();
     Committer committer =
@@ -68,7 +69,7 @@ class CommitterTest {
     assertThat(t.live()).hasSize(3).contains(first, elsewhere).allMatch(t::exists);
     assertThat(t.live().get(2).file().keys().minSequence()).isEqualTo(8);
     assertThat(t.exists(overtaken)).isFalse();
-    assertThat(t.table.committer().nextSequenceNumber()).isEqualTo(9);
+    assertThat(new Committer(t.table.store()).nextSequenceNumber()).isEqualTo(9);
   }
 
   @Test
@@ -116,7 +117,8 @@ class CommitterTest {
     Snapshot first = t.commit(t.append(t.file(t.bucket(0, 0), 3)));
     long future = first.commit().timeMillis() + 1_000_000;
     t.table
-        .snapshots()
+        .store()
+        .commitLog()
         .publish(
             new Snapshot(
                 2,
@@ -137,7 +139,7 @@ class CommitterTest {
                     "2",
                     "own",
                     "x")));
-    assertThat(t.table.committer().nextSequenceNumber()).isEqualTo(4);
+    assertThat(new Committer(t.table.store()).nextSequenceNumber()).isEqualTo(4);
 
     Snapshot third = t.commit(t.append(t.file(t.bucket(0, 0), 4)));
     assertThat(third.inherited()).isEqualTo(new Snapshot.Inherited(77L, "stat", 5L));
@@ -160,13 +162,14 @@ class CommitterTest {
     alter(t, 1, Map.of("data-evolution.enabled", "true"));
     assertThatThrownBy(() -> t.commit(change)).hasMessageContaining("data evolution");
 
-    t.table.storage().deleteTree(t.table.location());
+    t.table.store().storage().deleteTree(t.table.location());
     assertConflict(t, change, "dropped, renamed or replaced");
     assertThat(root).doesNotExist();
 
     TableSchema old = t.table.schema();
     t.table
-        .schemas()
+        .store()
+        .commitLog()
         .publish(
             new TableSchema(
                 0,
@@ -202,7 +205,7 @@ class CommitterTest {
       model.add(added);
       assertThat(t.live()).as("commit %d", i).isEqualTo(model);
     }
-    assertThat(t.manifests().dataManifests(t.table.snapshots().latest().orElseThrow()))
+    assertThat(t.manifests().dataManifests(t.table.store().commitLog().latest().orElseThrow()))
         .hasSizeLessThan(12);
     assertThat(t.strayManifests()).isEmpty();
   }
@@ -210,7 +213,8 @@ class CommitterTest {
   private static void alter(CommitFixture t, long id, Map<String, String> options) {
     TableSchema old = t.table.schema();
     t.table
-        .schemas()
+        .store()
+        .commitLog()
         .publish(
             new TableSchema(
                 id,
@@ -224,11 +228,11 @@ class CommitterTest {
   }
 
   private static void assertConflict(CommitFixture t, Change change, String message) {
-    Optional<Snapshot> before = t.table.snapshots().latest();
+    Optional<Snapshot> before = t.table.store().commitLog().latest();
     assertThatThrownBy(() -> t.commit(change))
         .isInstanceOf(CommitConflictException.class)
         .hasMessageContaining(message);
-    assertThat(t.table.snapshots().latest()).isEqualTo(before);
+    assertThat(t.table.store().commitLog().latest()).isEqualTo(before);
     assertThat(t.strayManifests()).isEmpty();
   }
 }

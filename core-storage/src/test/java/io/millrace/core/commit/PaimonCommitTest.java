@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Predicate;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.Rows;
+import io.millrace.core.value.predicate.Predicate;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,7 @@ class PaimonCommitTest {
     for (int key = 0; key < 4; key++) {
       write(t, key);
       expected.add(Rows.of(key, 0));
-      assertThat(t.table.committer().nextSequenceNumber()).isEqualTo(key + 1);
+      assertThat(new Committer(t.table.store()).nextSequenceNumber()).isEqualTo(key + 1);
       ManifestEntry newest =
           t.live().stream().filter(e -> e.file().level() == 0).findAny().orElseThrow();
       Snapshot ours = t.commit(CommitFixture.promote(newest));
@@ -65,7 +65,8 @@ class PaimonCommitTest {
         .copy(Map.of("snapshot.num-retained.min", "1", "snapshot.num-retained.max", "1"))
         .newCommit("expiry")
         .expireSnapshots();
-    assertThat(t.table.snapshots().earliest()).isEqualTo(t.table.snapshots().latest());
+    assertThat(t.table.store().snapshots().earliest())
+        .isEqualTo(t.table.store().commitLog().latest());
     assertThat(t.strayManifests()).isEmpty();
     assertThat(read(t)).containsExactlyInAnyOrderElementsOf(expected);
   }

@@ -3,19 +3,18 @@ package io.millrace.core.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.Storage;
+import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,7 @@ class TransactionTest {
   void aVersionIsTakenOnceEvenIfItsReceiptWasLostAndItsSnapshotHasExpired() {
     Table table = create("");
     add(table, "a/../b", 12);
-    table.storage().deleteTree(table.location().child("millrace"));
+    table.store().storage().deleteTree(table.location().child("millrace"));
     assertThat(add(table, "a/../b", 12)).isEmpty();
     for (int version = 10; version < 14; version++) {
       assertThat(add(table, "other", version)).isPresent();
@@ -64,7 +63,7 @@ class TransactionTest {
 
     assertThat(add(Table.open(overtaken, table.location(), "t").orElseThrow(), "a", 1)).isEmpty();
     assertThat(Tables.read(table)).containsExactly(Rows.of(0, 1));
-    assertThat(table.storage().list(table.location().child("bucket-0"))).hasSize(1);
+    assertThat(table.store().storage().list(table.location().child("bucket-0"))).hasSize(1);
   }
 
   @Test
@@ -72,7 +71,7 @@ class TransactionTest {
     Table table = create("");
     add(table, "a", 1);
     add(table, "a", 2);
-    new Rollback(table).toSnapshot(1);
+    new Rollback(table.store()).toSnapshot(1);
 
     assertThat(add(table, "a", 1)).isEmpty();
     assertThat(add(table, "a", 2)).isPresent();
@@ -87,7 +86,7 @@ class TransactionTest {
 
     add(table, "a", 1);
 
-    assertThat(table.snapshots().latest().orElseThrow().counts().changelog()).isEqualTo(1);
+    assertThat(table.store().commitLog().latest().orElseThrow().counts().changelog()).isEqualTo(1);
   }
 
   @Test

@@ -3,21 +3,21 @@ package io.millrace.core.crash;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.commit.CommitUnknownException;
-import io.millrace.core.fs.LocalStorage;
-import io.millrace.core.fs.Location;
+import io.millrace.core.api.Table;
+import io.millrace.core.commit.TableWrite;
+import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.Location;
+import io.millrace.core.maintenance.Expiry;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.CommitUnknownException;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ class FaultAtEveryStepTest {
     COMPACTION(table -> table.compact(TaskRunner.SEQUENTIAL)),
     EXPIRY(
         table ->
-            new Expiry(table)
+            new Expiry(table.store())
                 .run(
                     Tables.options("snapshot.num-retained.min=1;snapshot.num-retained.max=1"),
                     OptionalLong.empty()));
@@ -137,7 +137,7 @@ class FaultAtEveryStepTest {
     Tables.write(table, List.of(NEXT_ROW));
     if (step == Step.EXPIRY) {
       step.action.accept(table);
-      assertThat(table.snapshots().all()).as(fault).hasSize(1);
+      assertThat(table.store().snapshots().all()).as(fault).hasSize(1);
     }
     Tables.assertSameRows(
         fault, Tables.read(table), Stream.concat(rows.stream(), Stream.of(NEXT_ROW)).toList());

@@ -1,9 +1,9 @@
 package io.millrace.core.crash;
 
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.LocalStorage;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.testing.ObservedStorage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

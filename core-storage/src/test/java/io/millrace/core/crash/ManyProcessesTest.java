@@ -3,12 +3,12 @@ package io.millrace.core.crash;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.table.Table;
+import io.millrace.core.api.Table;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -137,7 +137,7 @@ class ManyProcessesTest {
   }
 
   private static void assertKeptUp(Table table) {
-    assertThat(table.snapshots().all()).hasSizeLessThan(2 * SNAPSHOTS);
+    assertThat(table.store().snapshots().all()).hasSizeLessThan(2 * SNAPSHOTS);
     assertThat(table.newestVersion().files()).hasSizeLessThan(15);
   }
 

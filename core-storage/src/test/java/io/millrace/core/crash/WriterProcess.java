@@ -1,11 +1,11 @@
 package io.millrace.core.crash;
 
-import io.millrace.core.commit.CommitConflictException;
-import io.millrace.core.table.Table;
+import io.millrace.core.api.Table;
+import io.millrace.core.store.CommitConflictException;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.Value;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.table.Table;
+import io.millrace.core.api.Table;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Tables;
 import java.io.IOException;
@@ -67,7 +67,7 @@ class FlippedBitTest {
   @Test
   void hints() throws IOException {
     SampleTable table = SampleTable.create(directory, false, "");
-    Tables.open(directory).snapshots().hintEarliest(1);
+    Tables.open(directory).store().snapshots().hintEarliest(1);
     flip(table, List.of("EARLIEST", "LATEST"));
   }
 
@@ -114,7 +114,7 @@ class FlippedBitTest {
   void aCutBetweenTheBlocksOfAnIndexManifestIsNamed() throws IOException {
     SampleTable.create(directory, true, "deletion-vectors.enabled=true");
     Table table = Tables.open(directory);
-    String name = table.snapshots().latest().orElseThrow().manifests().index();
+    String name = table.store().commitLog().latest().orElseThrow().manifests().index();
     Path file = directory.resolve("manifest").resolve(name);
     String whole = Files.readString(file, ISO_8859_1);
     String sync = whole.substring(whole.length() - 16);

@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Table;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.Tags;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Predicate;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -105,8 +105,8 @@ class HealthyFileTest {
   void noChecksumGoesStaleWhenPaimonCopiesOrRewritesOurFiles() throws Exception {
     Table table = create("primary-key=p,k;bucket=1;deletion-vectors.enabled=true");
     Tables.write(table, List.of(Rows.of(0, 1, 5)));
-    new Tags(table).create("ours", null, null);
-    table.consumers().save("reader", 2);
+    new Tags(table.store()).create("ours", null, null);
+    table.store().consumers().save("reader", 2);
     PaimonTable paimon = new PaimonTable(directory);
 
     paimon.inPaimon().createTag("theirs");
@@ -125,8 +125,8 @@ class HealthyFileTest {
     List<List<Object>> tagged = List.of(Rows.of(0, 1, 5), Rows.of(0, 2, 2));
     Table reopened = Tables.open(directory);
     assertThat(Tables.read(reopened)).hasSize(3).containsAll(tagged);
-    assertThat(reopened.tags().all()).hasSize(2);
-    assertThat(reopened.schemas().all()).hasSize(2);
+    assertThat(reopened.store().tags().all()).hasSize(2);
+    assertThat(reopened.store().schemas().all()).hasSize(2);
     assertThat(Tables.read(reopened.onBranch("side"))).hasSameElementsAs(tagged);
     assertThat(paimon.inPaimon().consumerManager().consumer("reader").map(Consumer::nextSnapshot))
         .contains(2L);
@@ -166,7 +166,7 @@ class HealthyFileTest {
 
   /** The newest delta list as another engine might write it. */
   private Path rewriteList(Table table, String codec, int version) throws IOException {
-    String name = table.snapshots().latest().orElseThrow().manifests().delta().name();
+    String name = table.store().commitLog().latest().orElseThrow().manifests().delta().name();
     Path copy = directory.resolve("manifest/copy");
     try (DataFileReader<GenericRecord> in =
             new DataFileReader<>(copy.resolveSibling(name).toFile(), new GenericDatumReader<>());
@@ -181,7 +181,10 @@ class HealthyFileTest {
   }
 
   private static List<?> readList(Table table, Path list) {
-    return table.manifests().readList(new Snapshot.ListFile(list.getFileName().toString(), null));
+    return table
+        .store()
+        .manifests()
+        .readList(new Snapshot.ListFile(list.getFileName().toString(), null));
   }
 
   private static int firstBlock(byte[] avro) {

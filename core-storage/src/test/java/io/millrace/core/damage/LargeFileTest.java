@@ -3,15 +3,15 @@ package io.millrace.core.damage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.metadata.IndexEntry;
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Table;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Predicate;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,12 @@ class LargeFileTest {
 
     for (int end : new int[] {20_000, 20_001}) {
       Tables.write(table, rows(end));
-      IndexEntry index = table.manifests().indexes(table.snapshots().latest().orElseThrow()).get(0);
+      IndexEntry index =
+          table
+              .store()
+              .manifests()
+              .indexes(table.store().commitLog().latest().orElseThrow())
+              .get(0);
       CRC32C crc = new CRC32C();
       crc.update(Files.readAllBytes(directory.resolve("index").resolve(index.fileName())));
       assertThat(index.count()).isEqualTo(end + 1);

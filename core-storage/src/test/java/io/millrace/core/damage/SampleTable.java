@@ -1,22 +1,22 @@
 package io.millrace.core.damage;
 
+import io.millrace.core.api.Table;
+import io.millrace.core.log.OffsetRuns;
+import io.millrace.core.maintenance.Compactor;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.metadata.OffsetRuns;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Compactor;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.table.Tags;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -45,13 +45,13 @@ record SampleTable(Path directory) {
         Tables.create(
             directory, FIELDS, partitioned ? List.of("part") : List.of(), Tables.options(options));
     Tables.write(table, rows(0, ROWS / 2, "a"));
-    new Tags(table).create("first", null, Duration.ofDays(1000));
-    table.consumers().save("reader", 1);
+    new Tags(table.store()).create("first", null, Duration.ofDays(1000));
+    table.store().consumers().save("reader", 1);
     Tables.write(table, rows(ROWS / 4, ROWS, "b"));
     new RowStatement(table, row -> ((Value) row.get(0)).asLong() % 7 == 3 ? null : row, List.of())
         .commit();
     if (isLog(table)) {
-      new Compactor(table, TaskRunner.SEQUENTIAL).full();
+      new Compactor(table.store(), TaskRunner.SEQUENTIAL).full();
     }
     return new SampleTable(directory);
   }
@@ -83,10 +83,10 @@ record SampleTable(Path directory) {
         table ->
             List.of(
                 table.schema(),
-                table.snapshots().earliest(),
-                table.snapshots().latest(),
-                table.tags().all(),
-                table.consumers().nextSnapshots()));
+                table.store().snapshots().earliest(),
+                table.store().commitLog().latest(),
+                table.store().tags().all(),
+                table.store().consumers().nextSnapshots()));
     return all;
   }
 
@@ -126,7 +126,7 @@ record SampleTable(Path directory) {
   }
 
   private static Object changes(Table table) {
-    long last = table.snapshots().latest().orElseThrow().id();
+    long last = table.store().commitLog().latest().orElseThrow().id();
     return read(table, "incremental-between=1," + last, Predicate.always());
   }
 
@@ -148,7 +148,7 @@ record SampleTable(Path directory) {
         .map(
             entry ->
                 OffsetRuns.of(
-                    table.storage(),
+                    table.store().storage(),
                     version.paths().dataFile(entry.bucket(), entry.file()),
                     entry.file()))
         .map(runs -> IntStream.range(0, runs.rowCount()).mapToObj(runs::offsetAt).toList())

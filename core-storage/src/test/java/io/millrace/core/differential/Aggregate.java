@@ -2,8 +2,8 @@ package io.millrace.core.differential;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Value;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;

@@ -2,18 +2,18 @@ package io.millrace.core.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.api.Table;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.RowKind;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.RowKind;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Predicate;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.Value;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.util.ArrayList;

@@ -1,15 +1,15 @@
 package io.millrace.core.differential;
 
 import io.millrace.core.differential.Column.Role;
-import io.millrace.core.table.SchemaChange;
+import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.RandomData;
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
-import io.millrace.core.types.TypeKind;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.TypeKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -2,13 +2,13 @@ package io.millrace.core.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.differential.ReleaseReader.Bounds;
-import io.millrace.core.table.Table;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.Value;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;

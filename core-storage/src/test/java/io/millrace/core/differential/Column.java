@@ -1,6 +1,6 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,6 +1,6 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.types.RowKind;
+import io.millrace.core.value.RowKind;
 import java.util.List;
 
 /** One record of a table, in the form of {@link Rows}. */

@@ -1,6 +1,6 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.table.SchemaChange;
+import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.RandomData;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Layout;
-import io.millrace.core.types.TypeKind;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Layout;
+import io.millrace.core.value.TypeKind;
 import java.util.Locale;
 import java.util.Map;
 

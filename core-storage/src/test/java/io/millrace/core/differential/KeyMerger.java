@@ -1,8 +1,8 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.RowKind;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.RowKind;
+import io.millrace.core.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

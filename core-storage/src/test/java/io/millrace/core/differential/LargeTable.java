@@ -1,20 +1,20 @@
 package io.millrace.core.differential;
 
+import io.millrace.core.api.Table;
+import io.millrace.core.commit.TableWrite;
+import io.millrace.core.maintenance.Compactor;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Compactor;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.Value;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,7 +73,7 @@ final class LargeTable {
   }
 
   void compact() {
-    new Compactor(open(), TaskRunner.SEQUENTIAL).full();
+    new Compactor(open().store(), TaskRunner.SEQUENTIAL).full();
   }
 
   private List<Object> draw(long id) {

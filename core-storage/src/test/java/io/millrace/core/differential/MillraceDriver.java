@@ -1,23 +1,23 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.compact.Strategy;
+import io.millrace.core.api.Table;
+import io.millrace.core.commit.Overwrite;
+import io.millrace.core.commit.TableWrite;
+import io.millrace.core.maintenance.Compactor;
+import io.millrace.core.maintenance.Expiry;
+import io.millrace.core.maintenance.Rescaler;
+import io.millrace.core.maintenance.compact.Strategy;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Compactor;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.Rescaler;
-import io.millrace.core.table.SchemaChange;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.table.TableView;
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.SchemaChange;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
+import io.millrace.core.version.TableView;
 import io.millrace.core.write.NewFiles;
 import java.nio.file.Path;
 import java.util.List;
@@ -61,14 +61,14 @@ final class MillraceDriver implements Driver {
 
   @Override
   public void compact(boolean fully) {
-    new Compactor(open(), TaskRunner.SEQUENTIAL)
+    new Compactor(open().store(), TaskRunner.SEQUENTIAL)
         .compact(fully ? Strategy.FULL : Strategy.MINOR, buckets(), Options.EMPTY);
   }
 
   @Override
   public void expire(int kept) {
     String count = Integer.toString(kept);
-    new Expiry(open())
+    new Expiry(open().store())
         .run(
             Map.of("snapshot.num-retained.min", count, "snapshot.num-retained.max", count),
             OptionalLong.empty());
@@ -90,7 +90,7 @@ final class MillraceDriver implements Driver {
   }
 
   void rescale(int count) {
-    new Rescaler(open(), TaskRunner.SEQUENTIAL)
+    new Rescaler(open().store(), TaskRunner.SEQUENTIAL)
         .rescale(buckets().stream().map(Bucket::partition).collect(Collectors.toSet()), count);
   }
 

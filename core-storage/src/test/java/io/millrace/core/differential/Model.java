@@ -1,9 +1,9 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.predicate.Predicate;
 import io.millrace.core.testing.Rows;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.RowKind;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.RowKind;
+import io.millrace.core.value.predicate.Predicate;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

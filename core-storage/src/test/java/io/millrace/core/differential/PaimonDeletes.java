@@ -1,11 +1,11 @@
 package io.millrace.core.differential;
 
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.predicate.Predicate;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

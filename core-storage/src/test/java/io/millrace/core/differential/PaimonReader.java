@@ -1,7 +1,7 @@
 package io.millrace.core.differential;
 
 import io.millrace.core.testing.PaimonRows;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.paimon.fs.local.LocalFileIO;

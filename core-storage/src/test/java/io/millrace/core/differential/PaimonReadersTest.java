@@ -3,20 +3,20 @@ package io.millrace.core.differential;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.differential.ReleaseReader.Bounds;
-import io.millrace.core.table.Compactor;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.maintenance.Compactor;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.Value;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,7 +82,7 @@ class PaimonReadersTest {
         .as("what Paimon makes of the released files")
         .anyMatch(row -> !row.equals(rows.get((int) ((Value) row.get(0)).asLong())));
 
-    Compactor compactor = new Compactor(table, TaskRunner.SEQUENTIAL);
+    Compactor compactor = new Compactor(table.store(), TaskRunner.SEQUENTIAL);
     assertThat(compactor.full()).isPresent();
     assertThat(compactor.full()).as("a second compaction").isEmpty();
     Tables.assertSameRows("Millrace, after", Tables.read(table), rows);

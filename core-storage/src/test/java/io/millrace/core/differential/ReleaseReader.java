@@ -1,7 +1,7 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -2,8 +2,8 @@ package io.millrace.core.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.types.RowKind;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.RowKind;
+import io.millrace.core.value.Value;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -3,19 +3,19 @@ package io.millrace.core.differential;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.expire.Upkept;
-import io.millrace.core.fs.LocalStorage;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.maintenance.expire.Upkept;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
+import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.RandomData;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -101,7 +101,7 @@ final class Trial {
   private Model.State play(List<Driver> drivers) throws Exception {
     Model model = new Model(table.rules(), table.columns());
     data.oneOf(drivers).create(table.definition());
-    SnapshotStore store = millrace.open().snapshots();
+    SnapshotStore store = millrace.open().store().snapshots();
     List<Replay> replays =
         writer.includesMillrace() && table.producer() != Producer.NONE
             ? List.of(
@@ -115,7 +115,7 @@ final class Trial {
       log.add(driver.getClass().getSimpleName() + ": " + step);
       step.play(driver);
       step.play(model);
-      long latest = store.latest().map(Snapshot::id).orElse(0L);
+      long latest = store.lastListed().map(Snapshot::id).orElse(0L);
       // A write and the compaction that it sets off show the same rows; a delete goes file by file.
       long first = step instanceof Step.Delete ? Math.max(latest, known + 1) : known + 1;
       for (long id = first; id <= latest; id++) {

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.Value;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Path;

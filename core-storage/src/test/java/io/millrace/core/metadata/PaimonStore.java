@@ -1,7 +1,7 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.fs.LocalStorage;
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.Location;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.SampleMetadata;
 import java.nio.file.Path;

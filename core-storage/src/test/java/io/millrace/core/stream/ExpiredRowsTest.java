@@ -3,19 +3,20 @@ package io.millrace.core.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.commit.Operation;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.Rescaler;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.commit.Overwrite;
+import io.millrace.core.maintenance.Expiry;
+import io.millrace.core.maintenance.Rescaler;
+import io.millrace.core.options.Options;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
@@ -44,7 +45,7 @@ class ExpiredRowsTest {
     log.append(0, 3);
     Position start = isInFirstRead ? log.stream("").start() : empty;
     if (isRescale) {
-      new Rescaler(log.table(), TaskRunner.SEQUENTIAL)
+      new Rescaler(log.table().store(), TaskRunner.SEQUENTIAL)
           .rescale(Set.of(log.table().newestVersion().files().get(0).bucket().partition()), 2);
     } else {
       new RowStatement(
@@ -100,9 +101,9 @@ class ExpiredRowsTest {
         Thread.onSpinWait();
       }
       log.append(id, id + 1);
-      times[id] = log.table().snapshots().latest().orElseThrow().commit().timeMillis();
+      times[id] = log.table().store().commitLog().latest().orElseThrow().commit().timeMillis();
     }
-    new Expiry(log.table())
+    new Expiry(log.table().store())
         .run(
             Tables.options(
                 "snapshot.num-retained.min=3;snapshot.num-retained.max=3;changelog.num-retained.max=9"),
@@ -131,7 +132,7 @@ class ExpiredRowsTest {
     Position start = log.stream("").start();
     log.append(0, 2);
     log.append(2, 3);
-    Overwrite.ofAll().by(Operation.TRUNCATE).commit(table);
+    Overwrite.ofAll().by(Operation.TRUNCATE).commit(table.newOverwrite(Options.EMPTY));
     log.append(3, 4);
     log.expireAllBut(1);
 

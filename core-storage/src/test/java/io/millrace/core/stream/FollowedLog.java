@@ -1,23 +1,23 @@
 package io.millrace.core.stream;
 
+import io.millrace.core.api.Table;
+import io.millrace.core.log.LogRetention;
+import io.millrace.core.maintenance.Compactor;
+import io.millrace.core.maintenance.Expiry;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
-import io.millrace.core.plan.ScanPlan;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.read.ReadMetrics;
-import io.millrace.core.read.ReadSpec;
-import io.millrace.core.table.Compactor;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.LogRetention;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.scan.read.ReadMetrics;
+import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Predicate;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -63,11 +63,11 @@ record FollowedLog(Table table) {
   }
 
   void pack() {
-    new Compactor(table, TaskRunner.SEQUENTIAL).full();
+    new Compactor(table.store(), TaskRunner.SEQUENTIAL).full();
   }
 
   void expireAllBut(int count) {
-    new Expiry(table)
+    new Expiry(table.store())
         .run(
             Tables.options(
                 "snapshot.num-retained.min=%d;snapshot.num-retained.max=%d"
@@ -77,7 +77,7 @@ record FollowedLog(Table table) {
 
   void removeAsOldAs(DataFile file) {
     Instant then = Instant.ofEpochMilli(file.creationTime() + 1).plus(TTL);
-    new LogRetention(table, Clock.fixed(then, ZoneOffset.UTC)).run();
+    new LogRetention(table.store(), Clock.fixed(then, ZoneOffset.UTC)).run();
   }
 
   List<DataFile> filesByAge() {
@@ -89,7 +89,7 @@ record FollowedLog(Table table) {
 
   TableStream stream(String options) {
     return new TableStream(
-        table, table.schema(), new Options(Tables.options(options)), TaskRunner.SEQUENTIAL);
+        table.store(), table.schema(), new Options(Tables.options(options)), TaskRunner.SEQUENTIAL);
   }
 
   List<Integer> keys(TableStream stream, ScanPlan plan) {

@@ -3,16 +3,16 @@ package io.millrace.core.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.LogBounds;
-import io.millrace.core.metadata.LogOverwrite;
+import io.millrace.core.log.LogBounds;
+import io.millrace.core.log.LogOverwrite;
+import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.plan.ScanPlan;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.Tags;
+import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.value.predicate.Predicate;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -92,17 +92,19 @@ class LogStreamModelTest {
     } else if (choice < 21) {
       log.filesByAge().stream().findFirst().ifPresent(log::removeAsOldAs);
     } else if (choice < 23) {
-      new Tags(log.table()).create("t" + random.nextLong(), null, null);
+      new Tags(log.table().store()).create("t" + random.nextLong(), null, null);
     } else {
       rollBack();
     }
-    for (long id = commits.size() + 1L; log.table().snapshots().find(id).isPresent(); id++) {
+    for (long id = commits.size() + 1L;
+        log.table().store().snapshots().find(id).isPresent();
+        id++) {
       Set<Integer> live =
           Tables.read(log.table()).stream().map(FollowedLog::keyOf).collect(Collectors.toSet());
       Set<Integer> before = commits.isEmpty() ? Set.of() : commits.get(commits.size() - 1).live;
       commits.add(
           new Commit(
-              log.table().snapshots().find(id).orElseThrow(),
+              log.table().store().snapshots().find(id).orElseThrow(),
               live,
               without(live, before),
               without(before, live)));
@@ -110,11 +112,11 @@ class LogStreamModelTest {
   }
 
   private void rollBack() {
-    List<Long> ids = new ArrayList<>(log.table().snapshots().ids());
-    log.table().tags().all().forEach(tag -> ids.add(tag.snapshot().id()));
+    List<Long> ids = new ArrayList<>(log.table().store().snapshots().ids());
+    log.table().store().tags().all().forEach(tag -> ids.add(tag.snapshot().id()));
     Collections.sort(ids);
     int target = Math.toIntExact(ids.get(random.nextInt(ids.size())));
-    new Rollback(log.table()).toSnapshot(target);
+    new Rollback(log.table().store()).toSnapshot(target);
     List<Commit> undone = commits.subList(target, commits.size());
     isCutOff |= position.snapshot() > target || position.offset() > endOf(commits.get(target - 1));
     assertThat(isCutOff || undone.stream().allMatch(c -> Collections.disjoint(c.added, delivered)))
@@ -185,7 +187,7 @@ class LogStreamModelTest {
     if (isCutOff) {
       assertThat(message).contains("rolled back");
     } else if (message.contains("table.log.ttl")) {
-      assertThat(log.table().snapshots().find(position.nextSnapshot())).isEmpty();
+      assertThat(log.table().store().snapshots().find(position.nextSnapshot())).isEmpty();
       assertThat(after(start))
           .anyMatch(c -> c.snapshot.removesOldRows() && !delivered.containsAll(c.removed));
     } else if (message.contains("written anew")) {
@@ -207,7 +209,7 @@ class LogStreamModelTest {
 
   private boolean mayHaveLostRows() {
     Set<Integer> unread = without(owed(), delivered);
-    return log.table().snapshots().find(position.nextSnapshot()).isEmpty()
+    return log.table().store().snapshots().find(position.nextSnapshot()).isEmpty()
         && (!position.isComplete()
             || after(position)
                 .anyMatch(c -> c.overwrites() && !Collections.disjoint(c.removed, unread)));

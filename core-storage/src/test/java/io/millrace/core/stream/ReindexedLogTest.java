@@ -2,11 +2,11 @@ package io.millrace.core.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.core.api.Table;
+import io.millrace.core.maintenance.IndexRewrite;
 import io.millrace.core.metadata.BinaryRow;
-import io.millrace.core.table.IndexRewrite;
-import io.millrace.core.table.SchemaChange;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.InMemory;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,7 @@ class ReindexedLogTest {
     Table indexed =
         log.table().alter(List.of(new SchemaChange.SetProperty("file-index.bitmap.columns", "k")));
     Set<BinaryRow> partition = Set.of(indexed.newestVersion().files().get(0).bucket().partition());
-    assertThat(new IndexRewrite(indexed, TaskRunner.SEQUENTIAL).run(partition)).hasSize(1);
+    assertThat(new IndexRewrite(indexed.store(), TaskRunner.SEQUENTIAL).run(partition)).hasSize(1);
     log.append(3, 4);
 
     assertThat(log.nextKeys(start, "")).containsExactly(0, 1, 2, 3);

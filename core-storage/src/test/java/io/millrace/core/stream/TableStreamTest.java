@@ -3,28 +3,28 @@ package io.millrace.core.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.api.Table;
+import io.millrace.core.commit.Overwrite;
+import io.millrace.core.commit.TableWrite;
+import io.millrace.core.io.Location;
+import io.millrace.core.maintenance.Rescaler;
+import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.options.Options;
-import io.millrace.core.plan.ScanPlan;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.read.ReadMetrics;
-import io.millrace.core.read.ReadSpec;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.Rescaler;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.SchemaChange;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableView;
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.scan.read.ReadMetrics;
+import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableView;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -155,7 +155,7 @@ class TableStreamTest {
     Table table = create("");
     write(table, 1, 2);
     drain(table, "consumer-id=c");
-    new Rollback(table).toSnapshot(1);
+    new Rollback(table.store()).toSnapshot(1);
     write(table, 3);
     position = null;
 
@@ -210,7 +210,7 @@ class TableStreamTest {
                 drain(
                     table,
                     "scan.timestamp-millis="
-                        + table.snapshots().find(2).orElseThrow().commit().timeMillis())))
+                        + table.store().snapshots().find(2).orElseThrow().commit().timeMillis())))
         .containsExactly(2, 3);
   }
 
@@ -267,7 +267,7 @@ class TableStreamTest {
     Table table = create(KEEP_TWO + "compaction.min.file-num=100");
     write(table, 1, 2);
     drain(table, "");
-    new Rollback(table).toSnapshot(1);
+    new Rollback(table.store()).toSnapshot(1);
     write(table, IntStream.range(0, commits).toArray());
 
     assertThatThrownBy(() -> batch(table, ""))
@@ -279,7 +279,7 @@ class TableStreamTest {
     Table table = create("");
     write(table, 1);
     drain(table, "");
-    table.storage().deleteTree(table.location());
+    table.store().storage().deleteTree(table.location());
     Thread.sleep(2);
     Table again = create("");
     write(again, 1, 2);
@@ -318,7 +318,7 @@ class TableStreamTest {
     Table table = create(KEYED + "source.split.target-size=1 kb");
     position = open(table, "").start();
     write(table, 1, 2, 3);
-    new Rescaler(table, TaskRunner.SEQUENTIAL)
+    new Rescaler(table.store(), TaskRunner.SEQUENTIAL)
         .rescale(Set.of(table.newestVersion().files().get(0).bucket().partition()), 3);
     write(table, 1, 2, 3);
 
@@ -437,7 +437,7 @@ class TableStreamTest {
 
   private static TableStream open(Table table, String options) {
     return new TableStream(
-        table, table.schema(), new Options(Tables.options(options)), TaskRunner.SEQUENTIAL);
+        table.store(), table.schema(), new Options(Tables.options(options)), TaskRunner.SEQUENTIAL);
   }
 
   private Table create(String options) {

@@ -1,10 +1,10 @@
 package io.millrace.core.testing;
 
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.LocalStorage;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.millrace.core.testing;
 
-import io.millrace.core.table.Table;
-import io.millrace.core.types.Field;
+import io.millrace.core.api.Table;
+import io.millrace.core.value.Field;
 import java.util.List;
 import org.apache.paimon.fs.local.LocalFileIO;
 import org.apache.paimon.table.FileStoreTable;

@@ -2,10 +2,10 @@ package io.millrace.core.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.VariantType;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.VariantType;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

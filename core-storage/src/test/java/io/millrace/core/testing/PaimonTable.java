@@ -1,11 +1,11 @@
 package io.millrace.core.testing;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.table.Table;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,7 +66,8 @@ public record PaimonTable(Path directory) {
     Table table = inMillrace();
     TableSchema old = table.schema();
     table
-        .schemas()
+        .store()
+        .commitLog()
         .publish(
             new TableSchema(
                 old.id() + 1,

@@ -1,16 +1,16 @@
 package io.millrace.core.testing;
 
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.types.Value;
-import io.millrace.core.types.VariantType;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.VariantType;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Predicate;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,17 +1,17 @@
 package io.millrace.core.testing;
 
-import io.millrace.core.change.RowChangeWriter;
-import io.millrace.core.change.RowDelta;
+import io.millrace.core.api.Table;
 import io.millrace.core.commit.Operation;
+import io.millrace.core.commit.RowChanges;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.RowChanges;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.task.TaskRunner;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.StructVector;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.vector.StructVector;
+import io.millrace.core.version.TableVersion;
+import io.millrace.core.write.change.RowChangeWriter;
+import io.millrace.core.write.change.RowDelta;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -2,19 +2,19 @@ package io.millrace.core.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.core.api.Table;
+import io.millrace.core.maintenance.Branches;
+import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Branches;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.table.Tags;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -52,14 +52,18 @@ class EvictedVersionsTest {
         log.pass("table.log.tiered.local-segments=1");
       }
       check(log.table);
-      log.table.branches().all().forEach(branch -> check(log.table.onBranch(branch.name())));
+      log.table
+          .store()
+          .branches()
+          .all()
+          .forEach(branch -> check(log.table.onBranch(branch.name())));
     }
     assertThat(log.stores.remoteBytes.get()).isPositive();
   }
 
   private static void act(TieredLog log, Random random, String name) {
     Table table = log.table;
-    List<Tag> tags = table.tags().all();
+    List<Tag> tags = table.store().tags().all();
     String tag = tags.isEmpty() ? null : tags.get(random.nextInt(tags.size())).name();
     int kind = random.nextInt(tag == null ? 9 : 13);
     switch (kind) {
@@ -71,12 +75,16 @@ class EvictedVersionsTest {
             .commit();
       }
       case 5, 6 -> log.expireAllButOne();
-      case 7, 8 -> new Tags(table).create(name, null, null);
-      case 9, 10 -> new Tags(table).delete(List.of(tag));
-      case 11 -> new Rollback(table).toTag(tag);
+      case 7, 8 -> new Tags(table.store()).create(name, null, null);
+      case 9, 10 -> new Tags(table.store()).delete(List.of(tag));
+      case 11 -> new Rollback(table.store()).toTag(tag);
       default -> {
-        table.branches().all().forEach(old -> new Branches(table).delete(List.of(old.name())));
-        new Branches(table).create(name, tag);
+        table
+            .store()
+            .branches()
+            .all()
+            .forEach(old -> new Branches(table.store()).delete(List.of(old.name())));
+        new Branches(table.store()).create(name, tag);
         Tables.write(table.onBranch(name), log.written.subList(0, 30));
       }
     }
@@ -84,10 +92,12 @@ class EvictedVersionsTest {
 
   private void check(Table branch) {
     branch
+        .store()
         .snapshots()
         .all()
         .forEach(commit -> check(branch, commit, "scan.snapshot-id=" + commit.id()));
     branch
+        .store()
         .tags()
         .all()
         .forEach(tag -> check(branch, tag.snapshot(), "scan.tag-name=" + tag.name()));

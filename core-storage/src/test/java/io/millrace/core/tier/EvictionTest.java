@@ -3,20 +3,20 @@ package io.millrace.core.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.core.maintenance.Branches;
+import io.millrace.core.maintenance.Expiry;
+import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Predicate;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
-import io.millrace.core.table.Branches;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.table.Tags;
-import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,7 +75,7 @@ class EvictionTest {
   void theNewestFilesStay() {
     TieredLog log = uploaded(12);
 
-    TierUsage before = TierUsage.ofHot(log.table);
+    TierUsage before = TierUsage.ofHot(log.table.store());
 
     TierUsage evicted = log.evict(2);
 
@@ -98,8 +98,8 @@ class EvictionTest {
             files.stream().limit(kept).map(DataFile::name).toList());
     assertThat(log.hotBytes(0)).isBetween(ALLOWANCE - files.get(kept).length(), ALLOWANCE);
     assertThat(evicted.files()).isEqualTo(24 - kept - log.hotFiles(1).size());
-    assertThat(TierUsage.ofHot(log.table).plus(evicted)).isEqualTo(before);
-    assertThat(TierUsage.ofRemote(log.table).orElseThrow().bytes())
+    assertThat(TierUsage.ofHot(log.table.store()).plus(evicted)).isEqualTo(before);
+    assertThat(TierUsage.ofRemote(log.table.store()).orElseThrow().bytes())
         .isGreaterThan(log.remoteBytes(0) + log.remoteBytes(1));
     assertThat(log.evict(2)).isEqualTo(TierUsage.NONE);
   }
@@ -112,7 +112,7 @@ class EvictionTest {
     for (int commit = 0; commit < 12; commit++) {
       log.append(2);
     }
-    new Tags(log.table).create("small", null, null);
+    new Tags(log.table.store()).create("small", null, null);
     log.table.compact(TaskRunner.SEQUENTIAL);
     log.pass(KEEP_ALL);
     log.expireAllButOne();
@@ -147,7 +147,7 @@ class EvictionTest {
   void aCopyThatNoMarkVouchesForDoesNotCount() throws IOException {
     TieredLog log = uploaded(1);
     List<File> marked = log.hotFiles(0);
-    new Branches(log.table).create("side", null);
+    new Branches(log.table.store()).create("side", null);
     log.append(6000);
     Tables.write(log.table.onBranch("side"), log.written);
     List<File> later = log.hotFiles(0).stream().filter(file -> !marked.contains(file)).toList();
@@ -163,7 +163,7 @@ class EvictionTest {
   @Test
   void nothingGoesAfterARollbackUntilTheNextUpload() {
     TieredLog log = uploaded(12);
-    new Rollback(log.table).toSnapshot(11);
+    new Rollback(log.table.store()).toSnapshot(11);
     log.written.subList(11 * 400, 12 * 400).clear();
     log.append(400);
 
@@ -231,7 +231,8 @@ class EvictionTest {
     log.stores.isRemoteDown = true;
 
     long now = System.currentTimeMillis();
-    assertThat(new Expiry(log.table).removeOrphans(now, false, TaskRunner.SEQUENTIAL).count())
+    assertThat(
+            new Expiry(log.table.store()).removeOrphans(now, false, TaskRunner.SEQUENTIAL).count())
         .isEqualTo(1);
     log.assertHasAllRows();
   }

@@ -2,11 +2,12 @@ package io.millrace.core.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.metadata.SnapshotStore;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.LogRetention;
-import io.millrace.core.table.SchemaChange;
-import io.millrace.core.table.Tags;
+import io.millrace.core.log.LogRetention;
+import io.millrace.core.maintenance.Expiry;
+import io.millrace.core.maintenance.Tags;
+import io.millrace.core.schema.SchemaChange;
+import io.millrace.core.store.ChangelogStore;
+import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Tables;
 import java.nio.file.Path;
@@ -33,26 +34,26 @@ class ExpiryBoundTest {
     log.pass();
     append(log, 3);
     log.expireAllButOne();
-    assertThat(log.table.snapshots().ids()).containsExactly(3L, 4L, 5L, 6L);
+    assertThat(log.table.store().snapshots().ids()).containsExactly(3L, 4L, 5L, 6L);
 
     log.pass();
     log.expireAllButOne();
-    assertThat(log.table.snapshots().ids()).containsExactly(6L);
+    assertThat(log.table.store().snapshots().ids()).containsExactly(6L);
   }
 
   @Test
   void neitherTheTtlNorAReleasedTagTakesAFileThatAwaitsItsUpload() {
     TieredLog log = new TieredLog(directory, "write-only=true;table.log.ttl=1 d");
     append(log, 1);
-    new Tags(log.table).create("first", null, null);
+    new Tags(log.table.store()).create("first", null, null);
     append(log, 1);
     log.pass();
     append(log, 2);
-    new Tags(log.table).create("last", null, null);
-    new LogRetention(log.table, Clock.offset(Clock.systemUTC(), Duration.ofDays(2))).run();
+    new Tags(log.table.store()).create("last", null, null);
+    new LogRetention(log.table.store(), Clock.offset(Clock.systemUTC(), Duration.ofDays(2))).run();
 
     log.expireAllButOne();
-    new Tags(log.table).delete(List.of("first", "last"));
+    new Tags(log.table.store()).delete(List.of("first", "last"));
     assertThat(Tables.read(log.table)).isEmpty();
     assertThat(log.hotFiles(0)).hasSize(4);
 
@@ -67,7 +68,7 @@ class ExpiryBoundTest {
     append(log, 3);
     log.expireAllButOne();
     SnapshotStore changelogs =
-        SnapshotStore.ofChangelogs(log.table.storage(), log.table.location());
+        new ChangelogStore(log.table.store().storage(), log.table.location());
     List<Long> kept = changelogs.ids();
     Map<String, String> brief =
         Tables.options(
@@ -75,11 +76,11 @@ class ExpiryBoundTest {
     log.table.alter(
         List.of(new SchemaChange.SetProperty("remote.data.dir", log.remote.toString())));
 
-    new Expiry(log.table).run(brief, OptionalLong.empty());
+    new Expiry(log.table.store()).run(brief, OptionalLong.empty());
     assertThat(changelogs.ids()).hasSizeGreaterThan(1).isEqualTo(kept);
 
     log.pass();
-    new Expiry(log.table).run(brief, OptionalLong.empty());
+    new Expiry(log.table.store()).run(brief, OptionalLong.empty());
     assertThat(changelogs.ids()).hasSize(1);
   }
 

@@ -2,10 +2,10 @@ package io.millrace.core.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.expire.Orphans;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.api.Table;
+import io.millrace.core.maintenance.Expiry;
+import io.millrace.core.maintenance.expire.Orphans;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
@@ -57,7 +57,7 @@ class JoinedChangelogTest {
     for (Path file : Tiered.files(tiered.hot)) {
       Files.setLastModifiedTime(file, FileTime.fromMillis(0));
     }
-    assertThat(new Expiry(tiered.table()).removeOrphans(1, false, TaskRunner.SEQUENTIAL))
+    assertThat(new Expiry(tiered.table().store()).removeOrphans(1, false, TaskRunner.SEQUENTIAL))
         .isEqualTo(new Orphans.Total(2, 2));
 
     tiered.pass();

@@ -4,18 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.metadata.RemoteLink;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.Features;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.table.TableName;
-import io.millrace.core.table.Warehouse;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.tier.remote.RemoteLink;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -102,7 +103,8 @@ class LinkingTest {
 
     assertThat(Tables.read(restore(ARCHIVE))).containsExactly(Rows.of(0, 0, 1));
     assertThat(Tables.read(restore(ORDERS))).containsExactly(Rows.of(0, 0, 2));
-    assertThat(pass(warehouse().findTable(ARCHIVE).orElseThrow()).remote()).isEqualTo(old);
+    assertThat(pass(warehouse().findTable(ARCHIVE).map(Table::of).orElseThrow()).remote())
+        .isEqualTo(old);
   }
 
   @Test
@@ -124,12 +126,12 @@ class LinkingTest {
   @Test
   void theLinkOutlastsTheOption() {
     Table table = create(ORDERS, 1);
-    assertThat(new Tiering(table, Options.EMPTY).isEnabled()).isFalse();
-    assertThatThrownBy(() -> new Tiering(table, Options.EMPTY).pass(TaskRunner.SEQUENTIAL))
+    assertThat(new Tiering(table.store(), Options.EMPTY).isEnabled()).isFalse();
+    assertThatThrownBy(() -> new Tiering(table.store(), Options.EMPTY).pass(TaskRunner.SEQUENTIAL))
         .hasMessageContaining("remote.data.dir");
     Location remote = pass(table).remote();
 
-    assertThat(new Tiering(table, Options.EMPTY).pass(TaskRunner.SEQUENTIAL).remote())
+    assertThat(new Tiering(table.store(), Options.EMPTY).pass(TaskRunner.SEQUENTIAL).remote())
         .isEqualTo(remote);
   }
 
@@ -141,13 +143,14 @@ class LinkingTest {
     Table table =
         warehouse()
             .createTable(name, new TableDefinition(PaimonTable.FIELDS, List.of(), Map.of(), null))
+            .map(Table::of)
             .orElseThrow();
     Tables.write(table, List.of(Rows.of(0, 0, value)));
     return table;
   }
 
   private Pass pass(Table table) {
-    return new Tiering(table, new Options(Map.of("remote.data.dir", directory + "/root")))
+    return new Tiering(table.store(), new Options(Map.of("remote.data.dir", directory + "/root")))
         .pass(TaskRunner.SEQUENTIAL);
   }
 
@@ -159,8 +162,9 @@ class LinkingTest {
             name.toString(),
             directory + "/root/",
             OptionalLong.empty(),
+            Features.HOOKS,
             TaskRunner.SEQUENTIAL)
         .run(Options.EMPTY);
-    return warehouse().findTable(name).orElseThrow();
+    return warehouse().findTable(name).map(Table::of).orElseThrow();
   }
 }

@@ -3,15 +3,15 @@ package io.millrace.core.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
+import io.millrace.core.maintenance.Branches;
+import io.millrace.core.maintenance.Expiry;
+import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Branches;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.SchemaChange;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Tables;
@@ -45,7 +45,7 @@ class LostSnapshotTest {
             () -> Tables.read(tiered.table()),
             () -> Tables.write(tiered.table(), tiered.nextRows()),
             () -> Tiered.keep(tiered.table(), 1),
-            () -> new Expiry(tiered.table()).removeOrphans(1, false, TaskRunner.SEQUENTIAL),
+            () -> new Expiry(tiered.table().store()).removeOrphans(1, false, TaskRunner.SEQUENTIAL),
             tiered::pass)) {
       assertThatThrownBy(use).hasMessageContainingAll("snapshot-3 is missing", "sys.restore");
     }
@@ -60,12 +60,12 @@ class LostSnapshotTest {
   @Test
   void aRollbackGivesTheLostCommitUp() {
     Tiered tiered = uploaded();
-    tiered.table().snapshots().delete(3);
+    tiered.table().store().snapshots().delete(3);
     assertThatThrownBy(tiered::latest).hasMessageContaining("sys.rollback with snapshot => 2");
 
-    new Rollback(tiered.table()).toSnapshot(2);
+    new Rollback(tiered.table().store()).toSnapshot(2);
     tiered.pass();
-    assertThat(tiered.copy().snapshots().ids()).containsExactly(1L, 2L);
+    assertThat(tiered.copy().store().snapshots().ids()).containsExactly(1L, 2L);
   }
 
   @ParameterizedTest
@@ -85,7 +85,7 @@ class LostSnapshotTest {
     for (int round = 0; round < 2; round++) {
       tiered.write(1);
       assertThatThrownBy(tiered::pass).hasMessageContainingAll("sys.restore", "sys.rollback");
-      assertThat(tiered.copy().snapshots().latest()).contains(uploaded);
+      assertThat(tiered.copy().store().commitLog().latest()).contains(uploaded);
     }
 
     if (isRestored) {
@@ -93,10 +93,11 @@ class LostSnapshotTest {
       tiered.restore(Tiered.LOCAL, OptionalLong.of(4));
       assertThat(tiered.latest()).isEqualTo(uploaded);
     } else {
-      new Rollback(tiered.table()).toSnapshot(5);
+      new Rollback(tiered.table().store()).toSnapshot(5);
     }
     tiered.pass();
-    assertThat(tiered.copy().snapshots().all()).isEqualTo(tiered.table().snapshots().all());
+    assertThat(tiered.copy().store().snapshots().all())
+        .isEqualTo(tiered.table().store().snapshots().all());
     tiered.assertAllVersions("remote", tiered.copy());
   }
 
@@ -108,16 +109,17 @@ class LostSnapshotTest {
     assertThat(tiered.assertCommitted("rolled back", tiered.table())).isEqualTo(1);
     tiered.write(1);
     tiered.pass();
-    assertThat(tiered.copy().snapshots().all()).isEqualTo(tiered.table().snapshots().all());
+    assertThat(tiered.copy().store().snapshots().all())
+        .isEqualTo(tiered.table().store().snapshots().all());
   }
 
   @Test
   void whatTheRemoteTierLosesIsUploadedAgainAndNotPassedOverByARestore() {
     Tiered tiered = uploaded();
-    tiered.copy().snapshots().delete(3);
+    tiered.copy().store().snapshots().delete(3);
     assertThat(tiered.pass().snapshots()).isEqualTo(1);
 
-    tiered.copy().snapshots().delete(3);
+    tiered.copy().store().snapshots().delete(3);
     tiered.lose();
     assertThatThrownBy(tiered::restore).hasMessageContaining("has lost its newest snapshot");
     assertThat(tiered.restore(Tiered.LOCAL, OptionalLong.of(2)).snapshot()).hasValue(2);
@@ -127,7 +129,7 @@ class LostSnapshotTest {
   @Test
   void aLostBranchStaysInTheRemoteTier() {
     Tiered tiered = uploaded();
-    new Branches(tiered.table()).create("side", null);
+    new Branches(tiered.table().store()).create("side", null);
     List<List<Object>> rows = tiered.nextRows();
     Tables.write(tiered.table().onBranch("side"), rows);
     tiered.pass();
@@ -148,7 +150,7 @@ class LostSnapshotTest {
     tiered.write(1);
     tiered.pass();
     TableSchema uploaded = tiered.table().schema();
-    Tiered.LOCAL.delete(tiered.table().schemas().file(1));
+    Tiered.LOCAL.delete(tiered.table().store().schemas().file(1));
 
     assertThatThrownBy(() -> Tables.write(tiered.table(), tiered.nextRows()))
         .hasMessageContaining("schema-1 is missing");
@@ -170,7 +172,7 @@ class LostSnapshotTest {
           }
         };
 
-    assertThatThrownBy(() -> new Tiering(tiered.table(), Options.EMPTY).pass(elsewhere))
+    assertThatThrownBy(() -> new Tiering(tiered.table().store(), Options.EMPTY).pass(elsewhere))
         .hasMessageContaining("the driver does not see it");
     assertThat(tiered.status().uploadedSnapshot()).hasValue(3);
   }

@@ -3,23 +3,23 @@ package io.millrace.core.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.remote.TieredStorage;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.tier.remote.TieredStorage;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Predicate;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -85,7 +85,8 @@ class ReadsAcrossTiersTest {
     TieredLog log = uploaded("");
     File file = log.hotFiles(0).get(0);
     byte[] content = Files.readAllBytes(file.toPath());
-    try (InputFile input = log.table.storage().open(Location.of(file.toPath()), content.length)) {
+    try (InputFile input =
+        log.table.store().storage().open(Location.of(file.toPath()), content.length)) {
       Files.delete(file.toPath());
       IntStream.range(0, content.length)
           .parallel()
@@ -235,7 +236,7 @@ class ReadsAcrossTiersTest {
     Location file = Location.of(log.hotFiles(0).get(0).toPath());
     evictAll(log);
     AtomicInteger running = new AtomicInteger();
-    try (InputFile input = log.table.storage().open(file)) {
+    try (InputFile input = log.table.store().storage().open(file)) {
       log.stores.observer =
           (call, location) -> {
             assertThat(running.incrementAndGet()).isEqualTo(1);

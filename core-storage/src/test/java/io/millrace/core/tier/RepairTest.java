@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.table.Branches;
-import io.millrace.core.table.Tags;
+import io.millrace.core.io.Location;
+import io.millrace.core.maintenance.Branches;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
@@ -43,9 +43,9 @@ class RepairTest {
     tiered.write(1);
     Tables.write(tiered.table(), List.of(Rows.of(0, 1, 7)));
     tiered.note();
-    new Tags(tiered.table()).create("first", 1L, null);
-    new Branches(tiered.table()).create("side", "first");
-    tiered.table().consumers().save("reader", 2);
+    new Tags(tiered.table().store()).create("first", 1L, null);
+    new Branches(tiered.table().store()).create("side", "first");
+    tiered.table().store().consumers().save("reader", 2);
     tiered.pass();
     List<Path> uploaded =
         Tiered.files(tiered.remote).stream()
@@ -105,11 +105,11 @@ class RepairTest {
     flip(dataFile(tiered.remote), 0);
     flip(tiered.remote.resolve("snapshot/snapshot-1"), 0);
     tiered.write(2);
-    tiered.table().snapshots().delete(3);
+    tiered.table().store().snapshots().delete(3);
 
     tiered.restore();
 
-    assertThat(tiered.table().snapshots().ids()).containsExactly(1L, 2L);
+    assertThat(tiered.table().store().snapshots().ids()).containsExactly(1L, 2L);
     tiered.assertAllVersions("hot", tiered.table());
     tiered.assertAllVersions("remote", tiered.copy());
   }
@@ -127,7 +127,7 @@ class RepairTest {
     }
 
     assertThatThrownBy(tiered::restore).hasMessageContainingAll("no good copy", file.toString());
-    assertThat(tiered.table().snapshots().ids()).containsExactly(1L);
+    assertThat(tiered.table().store().snapshots().ids()).containsExactly(1L);
   }
 
   @Test

@@ -3,26 +3,27 @@ package io.millrace.core.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.core.catalog.Features;
+import io.millrace.core.commit.Overwrite;
+import io.millrace.core.commit.TableWrite;
 import io.millrace.core.commit.Transaction;
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
+import io.millrace.core.maintenance.Branches;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
-import io.millrace.core.plan.ScanPlan;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.read.ReadMetrics;
-import io.millrace.core.read.ReadSpec;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.scan.read.ReadMetrics;
+import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
-import io.millrace.core.table.Branches;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.table.Tags;
-import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.value.predicate.Predicate;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,8 +85,8 @@ class RestoreTest {
     tiered.write(1);
     tiered.pass();
     tiered.write(1);
-    new Tags(tiered.table()).create("before", null, null);
-    new Branches(tiered.table()).create("side", "before");
+    new Tags(tiered.table().store()).create("before", null, null);
+    new Branches(tiered.table().store()).create("side", "before");
     Overwrite.ofAll()
         .commit(
             tiered
@@ -95,10 +96,11 @@ class RestoreTest {
                         PaimonTable.FIELDS.subList(0, 2),
                         List.of("p"),
                         Map.of("remote.data.dir", tiered.remote.toString()),
-                        null)));
+                        null))
+                .newOverwrite(Options.EMPTY));
     Tables.write(tiered.table(), List.of(Rows.of(0, 7)));
-    new Tags(tiered.table()).create("after", null, null);
-    tiered.table().consumers().save("reader", 5);
+    new Tags(tiered.table().store()).create("after", null, null);
+    tiered.table().store().consumers().save("reader", 5);
     tiered.pass();
     assertThat(Tables.read(tiered.copy())).containsExactly(Rows.of(0, 7));
     tiered.lose();
@@ -108,13 +110,14 @@ class RestoreTest {
     assertThat(tiered.restore(Tiered.LOCAL, OptionalLong.of(2)).recoveryPoint()).hasValue(1);
 
     assertThat(tiered.assertCommitted("stopped", tiered.table())).isEqualTo(2);
-    assertThat(tiered.table().tags().names()).containsExactly("before");
-    assertThat(tiered.table().consumers().nextSnapshots()).isEqualTo(Map.of("reader", 3L));
+    assertThat(tiered.table().store().tags().names()).containsExactly("before");
+    assertThat(tiered.table().store().consumers().nextSnapshots()).isEqualTo(Map.of("reader", 3L));
     Tables.assertSameRows(
         "branch", Tables.read(tiered.table().onBranch("side")), Tables.read(tiered.table()));
     tiered.pass();
     assertThat(tiered.assertCommitted("rewound", tiered.copy())).isEqualTo(2);
-    assertThat(tiered.copy().schemas().all()).isEqualTo(tiered.table().schemas().all());
+    assertThat(tiered.copy().store().schemas().all())
+        .isEqualTo(tiered.table().store().schemas().all());
   }
 
   @Test
@@ -130,7 +133,7 @@ class RestoreTest {
 
     tiered.restore();
 
-    assertThat(tiered.table().snapshots().ids()).containsExactly(2L);
+    assertThat(tiered.table().store().snapshots().ids()).containsExactly(2L);
     assertThat(commitBatch(tiered, 1)).isEmpty();
     assertThat(commitBatch(tiered, 2)).isPresent();
   }
@@ -152,6 +155,7 @@ class RestoreTest {
                         "other",
                         tiered.remote.toString(),
                         OptionalLong.empty(),
+                        Features.HOOKS,
                         TaskRunner.SEQUENTIAL)
                     .run(Options.EMPTY))
         .hasMessageContaining("still exists");
@@ -175,7 +179,7 @@ class RestoreTest {
 
     tiered.restore();
 
-    assertThat(tiered.table().snapshots().ids()).containsExactly(3L, 4L);
+    assertThat(tiered.table().store().snapshots().ids()).containsExactly(3L, 4L);
     tiered.assertAllVersions("restored", tiered.table());
     assertThat(tiered.pass().uploadedSnapshot()).hasValue(4);
   }
@@ -207,7 +211,7 @@ class RestoreTest {
 
   private static TableStream stream(Tiered tiered) {
     return new TableStream(
-        tiered.table(), tiered.table().schema(), Options.EMPTY, TaskRunner.SEQUENTIAL);
+        tiered.table().store(), tiered.table().schema(), Options.EMPTY, TaskRunner.SEQUENTIAL);
   }
 
   private static Position end(Tiered tiered, Position from) {

@@ -3,11 +3,11 @@ package io.millrace.core.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.core.commit.TableWrite;
 import io.millrace.core.commit.Transaction;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Tables;
 import java.nio.file.Path;
@@ -87,7 +87,7 @@ class RestoredSinkTest {
     assertThat(rows("sink", 4, true)).isPresent();
     empty("sink", 7, true);
     assertThat(rows("sink", 9, true)).isPresent();
-    assertThat(tiered.table().snapshots().ids()).hasSize(2);
+    assertThat(tiered.table().store().snapshots().ids()).hasSize(2);
   }
 
   private Optional<Snapshot> rows(String sink, long batch, boolean needsAllEarlier) {

@@ -2,10 +2,10 @@ package io.millrace.core.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.Tags;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.io.Location;
+import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.Tags;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ class StalledCleaningTest {
     Tiered tiered =
         new Tiered(directory, Tiered.KEYED + "write-only=true;kv.snapshot.interval=0 s");
     tiered.write(3);
-    new Tags(tiered.table()).create("first", 1L, null);
+    new Tags(tiered.table().store()).create("first", 1L, null);
     tiered.pass();
     Tiered.keep(tiered.table(), 1);
     Runnable reset = tiered.saved();
@@ -42,7 +42,7 @@ class StalledCleaningTest {
                     && file.isWithin(Location.of(tiered.remote))
                     && file.parent().name().matches("snapshot|expiring")
                     && left[0]-- == 0) {
-                  new Rollback(tiered.table()).toTag("first");
+                  new Rollback(tiered.table().store()).toTag("first");
                   tiered.write(1);
                   if (compacts) {
                     tiered.table().compact(TaskRunner.SEQUENTIAL);
@@ -53,9 +53,9 @@ class StalledCleaningTest {
               }));
 
       String what = "step " + step;
-      assertThat(tiered.copy().snapshots().all())
+      assertThat(tiered.copy().store().snapshots().all())
           .as(what)
-          .isEqualTo(tiered.table().snapshots().all());
+          .isEqualTo(tiered.table().store().snapshots().all());
       tiered.assertAllVersions(what, tiered.copy());
     }
     assertThat(step).isGreaterThan(4);

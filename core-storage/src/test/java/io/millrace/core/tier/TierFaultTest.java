@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
 import io.millrace.core.crash.FaultyStorage;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.SchemaChange;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.Tags;
+import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.Tables;
@@ -96,10 +96,10 @@ class TierFaultTest {
             Table.open(Tiered.LOCAL, Location.of(tiered.remote), "copy")
                 .ifPresent(copy -> tiered.assertCommitted(what, copy));
             tiered.pass();
-            assertThat(tiered.copy().snapshots().latest()).as(what).contains(newest);
+            assertThat(tiered.copy().store().commitLog().latest()).as(what).contains(newest);
             tiered.assertAllVersions(what, tiered.copy());
           });
-      new Rollback(tiered.table()).toSnapshot(1);
+      new Rollback(tiered.table().store()).toSnapshot(1);
       tiered.write(1);
     }
   }
@@ -120,10 +120,10 @@ class TierFaultTest {
                 tiered.restore();
               }
               assertThat(tiered.assertCommitted(what, tiered.table())).as(what).isEqualTo(newest);
-              assertThat(tiered.table().snapshots().ids())
+              assertThat(tiered.table().store().snapshots().ids())
                   .as(what)
-                  .isEqualTo(tiered.copy().snapshots().ids());
-              assertThat(tiered.table().tags().names()).as(what).containsExactly("first");
+                  .isEqualTo(tiered.copy().store().snapshots().ids());
+              assertThat(tiered.table().store().tags().names()).as(what).containsExactly("first");
             });
     assertThat(steps).isGreaterThan(10);
   }
@@ -157,7 +157,7 @@ class TierFaultTest {
       } catch (MillraceException e) {
         assertThat(e).as(what).hasMessageMatching("(?s).*(missing|lost|dropped).*");
       }
-      assertThat(tiered.copy().tags().names()).as(what).containsExactly("first");
+      assertThat(tiered.copy().store().tags().names()).as(what).containsExactly("first");
       if (seed % 2 == 0) {
         tiered.lose();
       }
@@ -212,7 +212,7 @@ class TierFaultTest {
     Runnable passes =
         () -> {
           while (isWriting.get()) {
-            long newest = tiered.table().snapshots().latest().map(Snapshot::id).orElse(0L);
+            long newest = tiered.table().store().commitLog().latest().map(Snapshot::id).orElse(0L);
             assertThat(tiered.pass().uploadedSnapshot().orElse(0)).isGreaterThanOrEqualTo(newest);
           }
         };
@@ -266,11 +266,11 @@ class TierFaultTest {
   private Tiered behind(String kind) {
     Tiered tiered = new Tiered(directory, ONE_THREAD + KINDS.get(kind));
     tiered.write(2);
-    new Tags(tiered.table()).create("first", 1L, null);
+    new Tags(tiered.table().store()).create("first", 1L, null);
     reported = tiered.pass().uploadedSnapshot().orElseThrow();
     tiered.table().alter(List.of(new SchemaChange.SetProperty("note", "altered")));
     tiered.write(1);
-    tiered.table().consumers().save("reader", reported);
+    tiered.table().store().consumers().save("reader", reported);
     Tiered.keep(tiered.table(), 1);
     return tiered;
   }

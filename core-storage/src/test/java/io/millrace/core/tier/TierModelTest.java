@@ -3,10 +3,10 @@ package io.millrace.core.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
+import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.Tags;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import java.nio.file.Path;
@@ -45,10 +45,10 @@ class TierModelTest {
         tiered.assertAllVersions(what, tiered.table());
         if (round % 2 == 1) {
           assertThat(tiered.pass().uploadedSnapshot()).as(what).hasValue(tiered.latest().id());
-          assertThat(tiered.copy().snapshots().all())
+          assertThat(tiered.copy().store().snapshots().all())
               .as(what)
               .endsWith(tiered.latest())
-              .containsAll(tiered.table().snapshots().all());
+              .containsAll(tiered.table().store().snapshots().all());
           tiered.assertAllVersions(what, tiered.copy());
         }
       }
@@ -79,14 +79,17 @@ class TierModelTest {
   private static void change(Tiered tiered, Random random, int times) {
     for (int i = 0; i < times; i++) {
       Table table = tiered.table();
-      List<String> tags = table.tags().names();
-      List<Long> ids = table.snapshots().ids();
+      List<String> tags = table.store().tags().names();
+      List<Long> ids = table.store().snapshots().ids();
       long id = ids.get(random.nextInt(ids.size()));
       switch (random.nextInt(11)) {
-        case 0 -> new Rollback(table).toSnapshot(id);
-        case 1 -> new Tags(table).create("tag" + random.nextLong(), id, null);
-        case 2 -> tags.stream().findFirst().ifPresent(tag -> new Tags(table).delete(List.of(tag)));
-        case 3 -> tags.stream().findFirst().ifPresent(new Rollback(table)::toTag);
+        case 0 -> new Rollback(table.store()).toSnapshot(id);
+        case 1 -> new Tags(table.store()).create("tag" + random.nextLong(), id, null);
+        case 2 ->
+            tags.stream()
+                .findFirst()
+                .ifPresent(tag -> new Tags(table.store()).delete(List.of(tag)));
+        case 3 -> tags.stream().findFirst().ifPresent(new Rollback(table.store())::toTag);
         case 4, 5 -> Tiered.keep(table, 1);
         case 6, 7 -> tiered.pass();
         default -> tiered.write(1);

@@ -2,11 +2,10 @@ package io.millrace.core.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.SchemaChange;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableEvents;
+import io.millrace.core.schema.SchemaChange;
+import io.millrace.core.store.TableStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -41,7 +40,7 @@ class TierSchedulerTest {
                       "2",
                       INTERVAL,
                       "1 h")));
-  private final Consumer<Table> subscriber = scheduler::changed;
+  private final Consumer<TableStore> subscriber = scheduler::changed;
 
   @BeforeEach
   void subscribe() {
@@ -113,7 +112,7 @@ class TierSchedulerTest {
   }
 
   private static TierStatus status(TieredLog log) {
-    return new Tiering(log.table, Options.EMPTY).status();
+    return new Tiering(log.table.store(), Options.EMPTY).status();
   }
 
   private static void await(BooleanSupplier condition) throws InterruptedException {

@@ -3,20 +3,21 @@ package io.millrace.core.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.LocalStorage;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.Features;
+import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.maintenance.Expiry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -63,7 +64,7 @@ final class Tiered {
   }
 
   Snapshot latest() {
-    return table().snapshots().latest().orElseThrow();
+    return table().store().commitLog().latest().orElseThrow();
   }
 
   List<List<Object>> nextRows() {
@@ -82,6 +83,7 @@ final class Tiered {
   void note() {
     Table table = table();
     table
+        .store()
         .snapshots()
         .all()
         .forEach(
@@ -117,7 +119,13 @@ final class Tiered {
 
   Restore.Result restore(Storage storage, OptionalLong snapshot) {
     return new Restore(
-            storage, Location.of(hot), "test", remote.toString(), snapshot, TaskRunner.SEQUENTIAL)
+            storage,
+            Location.of(hot),
+            "test",
+            remote.toString(),
+            snapshot,
+            Features.HOOKS,
+            TaskRunner.SEQUENTIAL)
         .run(Options.EMPTY);
   }
 
@@ -125,7 +133,7 @@ final class Tiered {
    * Asserts that the newest snapshot is one that was committed, with its rows, and gives its id.
    */
   long assertCommitted(String what, Table table) {
-    Snapshot head = table.snapshots().latest().orElse(null);
+    Snapshot head = table.store().commitLog().latest().orElse(null);
     if (head == null) {
       return 0;
     }
@@ -136,13 +144,13 @@ final class Tiered {
 
   /** The same for every snapshot and tag. */
   void assertAllVersions(String what, Table table) {
-    for (Snapshot snapshot : table.snapshots().all()) {
+    for (Snapshot snapshot : table.store().snapshots().all()) {
       Tables.assertSameRows(
           what,
           read(table, "scan.snapshot-id", snapshot.id()),
           rowsByCommit.get(snapshot.fingerprint()));
     }
-    for (Tag tag : table.tags().all()) {
+    for (Tag tag : table.store().tags().all()) {
       Tables.assertSameRows(
           what,
           read(table, "scan.tag-name", tag.name()),
@@ -156,7 +164,7 @@ final class Tiered {
   }
 
   static void keep(Table table, int count) {
-    new Expiry(table)
+    new Expiry(table.store())
         .run(
             Tables.options(
                 "snapshot.num-retained.min=%d;snapshot.num-retained.max=%d"
@@ -196,7 +204,8 @@ final class Tiered {
   private Tiering tiering(Storage storage, Duration later) {
     return new Tiering(
         Table.open(storage, Location.of(hot), "test")
-            .orElseThrow(() -> new MillraceException("The table is lost.")),
+            .orElseThrow(() -> new MillraceException("The table is lost."))
+            .store(),
         Options.EMPTY,
         Clock.offset(Clock.systemUTC(), later));
   }

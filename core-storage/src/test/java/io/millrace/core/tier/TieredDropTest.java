@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.metadata.RemoteClaim;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.table.TableName;
-import io.millrace.core.table.Warehouse;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.tier.remote.RemoteClaim;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -67,8 +67,9 @@ class TieredDropTest {
     assertThat(warehouse.dropTable(B)).isTrue();
     assertRemoteHolds("db.db/a", 1);
 
-    new RemoteClaim("another", Location.of(directory.resolve("elsewhere")))
-        .overwrite(stores.storage, Location.of(remote.resolve("db.db/a")));
+    RemoteClaim.NOTE
+        .in(stores.storage, Location.of(remote.resolve("db.db/a")))
+        .put(new RemoteClaim("another", Location.of(directory.resolve("elsewhere"))));
     assertThat(warehouse.dropTable(A)).isTrue();
     assertRemoteHolds("db.db/a", 1);
   }
@@ -127,13 +128,13 @@ class TieredDropTest {
   private Table written(TableName name, long id) {
     TableDefinition definition =
         new TableDefinition(TieredLog.FIELDS, List.of(), Map.of("table.log.format", "arrow"), null);
-    Table table = warehouse.createTable(name, definition).orElseThrow();
+    Table table = warehouse.createTable(name, definition).map(Table::of).orElseThrow();
     Tables.write(table, List.of(Rows.of(id, 0, "x")));
     return table;
   }
 
   private void pass(Table table) {
-    new Tiering(table, new Options(Map.of("remote.data.dir", remote.toString())))
+    new Tiering(table.store(), new Options(Map.of("remote.data.dir", remote.toString())))
         .pass(TaskRunner.SEQUENTIAL);
   }
 

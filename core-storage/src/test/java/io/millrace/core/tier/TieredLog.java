@@ -1,25 +1,25 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.metadata.RemoteLink;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.maintenance.Expiry;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.plan.ScanPlan;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.read.ReadMetrics;
-import io.millrace.core.read.ReadSpec;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.scan.read.ReadMetrics;
+import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.task.TaskRunner;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.tier.remote.RemoteLink;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Predicate;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -74,18 +74,18 @@ final class TieredLog {
     Options options =
         new Options(Tables.options("remote.data.dir=" + remote + ";" + catalogOptions));
     long ofReaders = stores.remoteBytes.get();
-    new Tiering(table, options).pass(TaskRunner.SEQUENTIAL);
+    new Tiering(table.store(), options).pass(TaskRunner.SEQUENTIAL);
     // A pass reads its copies back.
     stores.remoteBytes.set(ofReaders);
   }
 
   RemoteLink link() {
-    return RemoteLink.find(table.storage(), table.location()).orElseThrow();
+    return RemoteLink.find(table.store().storage(), table.location()).orElseThrow();
   }
 
   TierUsage evict(int segments) {
     Options options = new Options(Tables.options("table.log.tiered.local-segments=" + segments));
-    return new Eviction(table, options, link()).run();
+    return new Eviction(table.store(), options, link()).run();
   }
 
   Path copyOf(File hotFile) {
@@ -104,6 +104,7 @@ final class TieredLog {
 
   long remoteBytes(int partition) {
     return table
+        .store()
         .storage()
         .list(link().directory().child("part=" + partition + "/bucket-0"))
         .stream()
@@ -114,12 +115,12 @@ final class TieredLog {
 
   int expireAllButOne() {
     String options = "snapshot.num-retained.min=1;snapshot.num-retained.max=1";
-    return new Expiry(table).run(Tables.options(options), OptionalLong.empty());
+    return new Expiry(table.store()).run(Tables.options(options), OptionalLong.empty());
   }
 
   TableStream stream(String options) {
     return new TableStream(
-        table, table.schema(), new Options(Tables.options(options)), TaskRunner.SEQUENTIAL);
+        table.store(), table.schema(), new Options(Tables.options(options)), TaskRunner.SEQUENTIAL);
   }
 
   static List<List<Object>> read(TableStream stream, Position from, Position to) {

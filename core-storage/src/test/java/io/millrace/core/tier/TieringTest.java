@@ -3,24 +3,25 @@ package io.millrace.core.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.Location;
+import io.millrace.core.maintenance.Branches;
+import io.millrace.core.maintenance.FastForward;
+import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.SnapshotStore;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Branches;
-import io.millrace.core.table.FastForward;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.SchemaChange;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.Tags;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.SchemaChange;
+import io.millrace.core.store.ChangelogStore;
+import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.Value;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +64,7 @@ class TieringTest {
     for (int round = 0; round < 4; round++) {
       tiered.write(2);
       if (round == 1) {
-        new Tags(tiered.table()).create("kept", null, null);
+        new Tags(tiered.table().store()).create("kept", null, null);
       } else if (round == 2 && !options.matches(".*(first-row|aggregation).*")) {
         new RowStatement(
                 tiered.table(), row -> row.get(1).equals(Value.ofLong(1)) ? null : row, List.of())
@@ -75,9 +76,9 @@ class TieringTest {
     Tiered.keep(tiered.table(), 2);
     tiered.pass();
 
-    assertThat(tiered.copy().snapshots().all())
+    assertThat(tiered.copy().store().snapshots().all())
         .hasSize(2)
-        .isEqualTo(tiered.table().snapshots().all());
+        .isEqualTo(tiered.table().store().snapshots().all());
     assertThat(changelogs(tiered.copy())).isEqualTo(changelogs(tiered.table()));
     tiered.assertAllVersions("remote", tiered.copy());
     tiered.assertAllVersions("hot", tiered.table());
@@ -87,13 +88,13 @@ class TieringTest {
           "Paimon", new PaimonTable(tiered.remote).readInPaimon(), Tables.read(tiered.table()));
     }
 
-    List<Snapshot> snapshots = tiered.table().snapshots().all();
+    List<Snapshot> snapshots = tiered.table().store().snapshots().all();
     List<Long> changelogs = changelogs(tiered.table());
     tiered.lose();
     assertThat(tiered.restore().snapshot()).hasValue(snapshots.get(1).id());
-    assertThat(tiered.table().snapshots().all()).isEqualTo(snapshots);
+    assertThat(tiered.table().store().snapshots().all()).isEqualTo(snapshots);
     assertThat(changelogs(tiered.table())).isEqualTo(changelogs);
-    assertThat(tiered.table().tags().names()).containsExactly("kept");
+    assertThat(tiered.table().store().tags().names()).containsExactly("kept");
     tiered.assertAllVersions("restored", tiered.table());
     tiered.write(2);
     tiered.pass();
@@ -111,11 +112,12 @@ class TieringTest {
     for (int i = 0; i < 6; i++) {
       old.insert(List.of(Rows.of(0, i, i)));
       if (i == 0) {
-        new Tags(old.inMillrace()).create("first", null, null);
+        new Tags(old.inMillrace().store()).create("first", null, null);
       }
     }
     Options catalog = new Options(Map.of("remote.data.dir", directory.resolve("root").toString()));
-    Location remote = new Tiering(old.inMillrace(), catalog).pass(TaskRunner.SEQUENTIAL).remote();
+    Location remote =
+        new Tiering(old.inMillrace().store(), catalog).pass(TaskRunner.SEQUENTIAL).remote();
 
     Table copy = Tables.open(Path.of(remote.text()));
     assertThat(changelogs(copy)).isNotEmpty().isEqualTo(changelogs(old.inMillrace()));
@@ -159,24 +161,24 @@ class TieringTest {
     Tiered.keep(tiered.table(), 1);
 
     assertThat(tiered.passAfter(HOUR).recoveryPoints()).containsExactly(2L, 4L);
-    assertThat(tiered.copy().snapshots().ids()).containsExactly(2L, 3L, 4L);
+    assertThat(tiered.copy().store().snapshots().ids()).containsExactly(2L, 3L, 4L);
     tiered.assertAllVersions("mended", tiered.copy());
 
     tiered.write(1);
     tiered.passAfter(HOUR.multipliedBy(2));
     assertThat(tiered.status().recoveryPoints()).containsExactly(4L, 5L);
-    assertThat(tiered.copy().snapshots().ids()).containsExactly(4L, 5L);
+    assertThat(tiered.copy().store().snapshots().ids()).containsExactly(4L, 5L);
   }
 
   @Test
   void whatWasDeletedGoesWithTheSecondPassThatFindsTheTableWhole() {
     Tiered tiered = new Tiered(directory, Tiered.KEYED + "kv.snapshot.interval=0 s");
     tiered.write(1);
-    new Tags(tiered.table()).create("old", null, null);
-    new Branches(tiered.table()).create("side", "old");
+    new Tags(tiered.table().store()).create("old", null, null);
+    new Branches(tiered.table().store()).create("side", "old");
     Tables.write(tiered.table().onBranch("side"), tiered.nextRows());
     tiered.write(3);
-    tiered.table().consumers().save("reader", 100);
+    tiered.table().store().consumers().save("reader", 100);
     tiered.pass();
     Tiered.keep(tiered.table(), 1);
     tiered.pass();
@@ -185,10 +187,10 @@ class TieringTest {
         Tables.read(tiered.copy().onBranch("side")),
         Tables.read(tiered.table().onBranch("side")));
 
-    new Branches(tiered.table()).delete(List.of("side"));
-    new Tags(tiered.table()).delete(List.of("old"));
-    tiered.table().consumers().delete("reader");
-    Location schema = tiered.table().schemas().file(0);
+    new Branches(tiered.table().store()).delete(List.of("side"));
+    new Tags(tiered.table().store()).delete(List.of("old"));
+    tiered.table().store().consumers().delete("reader");
+    Location schema = tiered.table().store().schemas().file(0);
     tiered.table().alter(List.of(new SchemaChange.SetProperty("note", "altered")));
     byte[] content = Tiered.LOCAL.read(schema);
     Tiered.LOCAL.delete(schema);
@@ -196,13 +198,13 @@ class TieringTest {
     tiered.pass();
     Tiered.LOCAL.overwrite(schema, content);
     tiered.pass();
-    assertThat(tiered.copy().tags().names()).containsExactly("old");
-    assertThat(tiered.copy().branches().all()).hasSize(1);
+    assertThat(tiered.copy().store().tags().names()).containsExactly("old");
+    assertThat(tiered.copy().store().branches().all()).hasSize(1);
 
     tiered.passAfter(Duration.ofDays(2));
-    assertThat(tiered.copy().tags().names()).isEmpty();
-    assertThat(tiered.copy().branches().all()).isEmpty();
-    assertThat(tiered.copy().consumers().nextSnapshots()).isEmpty();
+    assertThat(tiered.copy().store().tags().names()).isEmpty();
+    assertThat(tiered.copy().store().branches().all()).isEmpty();
+    assertThat(tiered.copy().store().consumers().nextSnapshots()).isEmpty();
     tiered.assertAllVersions("swept", tiered.copy());
     assertThat(Tiered.stored(tiered.remote))
         .filteredOn(name -> name.contains("bucket-"))
@@ -214,31 +216,34 @@ class TieringTest {
     Tiered tiered =
         new Tiered(directory, Tiered.KEYED + "write-only=true;kv.snapshot.interval=0 s");
     tiered.write(4);
-    new Tags(tiered.table()).create("first", 1L, null);
-    new Tags(tiered.table()).create("last", 4L, null);
+    new Tags(tiered.table().store()).create("first", 1L, null);
+    new Tags(tiered.table().store()).create("last", 4L, null);
     tiered.pass();
 
-    new Rollback(tiered.table()).toSnapshot(3);
+    new Rollback(tiered.table().store()).toSnapshot(3);
     assertThat(tiered.pass().uploadedSnapshot()).hasValue(3);
-    assertThat(tiered.copy().snapshots().ids()).containsExactly(1L, 2L, 3L);
-    assertThat(tiered.copy().tags().names()).containsExactly("first");
+    assertThat(tiered.copy().store().snapshots().ids()).containsExactly(1L, 2L, 3L);
+    assertThat(tiered.copy().store().tags().names()).containsExactly("first");
 
     // As another engine rolls back.
-    tiered.table().snapshots().rewindTo(tiered.table().snapshots().find(1).orElseThrow());
+    new FileCommitLog(tiered.table().store())
+        .rewindTo(tiered.table().store().snapshots().find(1).orElseThrow());
     assertThatThrownBy(tiered::pass).hasMessageContaining("sys.restore");
-    assertThat(tiered.copy().snapshots().ids()).hasSize(3);
+    assertThat(tiered.copy().store().snapshots().ids()).hasSize(3);
     tiered.write(1);
     tiered.pass();
-    assertThat(tiered.copy().snapshots().all()).isEqualTo(tiered.table().snapshots().all());
+    assertThat(tiered.copy().store().snapshots().all())
+        .isEqualTo(tiered.table().store().snapshots().all());
 
     tiered.write(2);
     tiered.pass();
     Tiered.keep(tiered.table(), 1);
     tiered.pass();
-    new Rollback(tiered.table()).toTag("first");
+    new Rollback(tiered.table().store()).toTag("first");
     tiered.write(1);
     tiered.pass();
-    assertThat(tiered.copy().snapshots().all()).isEqualTo(tiered.table().snapshots().all());
+    assertThat(tiered.copy().store().snapshots().all())
+        .isEqualTo(tiered.table().store().snapshots().all());
     tiered.assertAllVersions("from a tag", tiered.copy());
   }
 
@@ -246,8 +251,8 @@ class TieringTest {
   void theRemoteTierFollowsAFastForwardAndABranchThatIsMadeAgain() {
     Tiered tiered = new Tiered(directory, Tiered.KEYED + "write-only=true");
     tiered.write(1);
-    new Tags(tiered.table()).create("base", null, null);
-    new Branches(tiered.table()).create("side", "base");
+    new Tags(tiered.table().store()).create("base", null, null);
+    new Branches(tiered.table().store()).create("side", "base");
     tiered.table().alter(List.of(new SchemaChange.SetProperty("note", "main")));
     tiered.table().alter(List.of(new SchemaChange.SetProperty("note", "main again")));
     tiered.write(3);
@@ -259,13 +264,15 @@ class TieringTest {
     Tables.write(side, tiered.nextRows());
     tiered.pass();
 
-    new FastForward(tiered.table(), "side").run();
-    new Branches(tiered.table()).delete(List.of("side"));
-    new Branches(tiered.table()).create("side", null);
+    new FastForward(tiered.table().store(), "side").run(false);
+    new Branches(tiered.table().store()).delete(List.of("side"));
+    new Branches(tiered.table().store()).create("side", null);
     tiered.pass();
 
-    assertThat(tiered.copy().snapshots().all()).isEqualTo(tiered.table().snapshots().all());
-    assertThat(tiered.copy().schemas().all()).isEqualTo(tiered.table().schemas().all());
+    assertThat(tiered.copy().store().snapshots().all())
+        .isEqualTo(tiered.table().store().snapshots().all());
+    assertThat(tiered.copy().store().schemas().all())
+        .isEqualTo(tiered.table().store().schemas().all());
     assertThat(Tables.read(tiered.copy().onBranch("side"))).isEmpty();
     Tables.assertSameRows("forwarded", Tables.read(tiered.copy()), Tables.read(tiered.table()));
   }
@@ -298,7 +305,7 @@ class TieringTest {
     table.insert(List.of(Rows.of(0, 1, 1)));
     Options catalog = new Options(Map.of("remote.data.dir", directory.resolve("root").toString()));
     ThrowingCallable pass =
-        () -> new Tiering(table.inMillrace(), catalog).pass(TaskRunner.SEQUENTIAL);
+        () -> new Tiering(table.inMillrace().store(), catalog).pass(TaskRunner.SEQUENTIAL);
 
     assertThatThrownBy(pass).hasMessageContaining("data-file.external-paths");
     assertThat(directory.resolve("root")).doesNotExist();
@@ -322,11 +329,12 @@ class TieringTest {
           }
         };
 
-    assertThat(new Tiering(tiered.table(), Options.EMPTY).pass(cluster).files()).isEqualTo(4);
+    assertThat(new Tiering(tiered.table().store(), Options.EMPTY).pass(cluster).files())
+        .isEqualTo(4);
     assertThat(jobs).containsExactly(3);
   }
 
   private static List<Long> changelogs(Table table) {
-    return SnapshotStore.ofChangelogs(table.storage(), table.branchRoot()).ids();
+    return new ChangelogStore(table.store().storage(), table.store().branchRoot()).ids();
   }
 }

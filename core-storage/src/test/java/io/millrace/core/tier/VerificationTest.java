@@ -2,7 +2,7 @@ package io.millrace.core.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import java.nio.file.Path;

@@ -3,14 +3,14 @@ package io.millrace.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.fs.StoreSettings;
-import io.millrace.core.metadata.ConsumerStore;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableName;
-import io.millrace.core.table.Warehouse;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
+import io.millrace.core.io.StoreSettings;
+import io.millrace.core.store.ConsumerStore;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
@@ -79,13 +79,13 @@ class ConnectorsTest {
                         "file://" + local)));
     Warehouse warehouse = new Warehouse(storage, new Location("viewfs://view" + path));
     TableName name = new TableName("default", "t");
-    Table table = warehouse.createTable(name, Numbers.DEFINITION).orElseThrow();
+    Table table = warehouse.createTable(name, Numbers.DEFINITION).map(Table::of).orElseThrow();
 
     long flushes = HdfsServer.syncCount();
     Numbers.append(table, 1);
     Numbers.append(table, 2);
     assertThat(HdfsServer.syncCount()).isGreaterThan(flushes);
-    assertThat(storage.putIfAbsent(table.snapshots().file(1), new byte[1])).isFalse();
+    assertThat(storage.putIfAbsent(table.store().snapshots().file(1), new byte[1])).isFalse();
     assertThat(Numbers.read(table)).containsExactlyInAnyOrder(1L, 2L);
     TableName renamed = new TableName("default", "u");
     assertThat(warehouse.renameTable(name, renamed)).isTrue();

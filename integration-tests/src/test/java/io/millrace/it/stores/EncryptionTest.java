@@ -4,10 +4,10 @@ import static io.millrace.it.stores.Relay.Fault.DENY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StoreSettings;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StoreSettings;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.Options;
 import java.io.IOException;

@@ -3,12 +3,12 @@ package io.millrace.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Request;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.fs.StoreSettings;
-import io.millrace.core.table.Table;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Request;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
+import io.millrace.core.io.StoreSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;

@@ -2,10 +2,10 @@ package io.millrace.it.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StoreSettings;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StoreSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;

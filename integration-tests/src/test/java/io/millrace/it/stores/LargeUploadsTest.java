@@ -7,9 +7,9 @@ import static io.millrace.it.stores.Relay.Fault.NONE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;

@@ -11,12 +11,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.fs.InputFile;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
-import io.millrace.core.fs.StoreSettings;
-import io.millrace.core.table.Table;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
+import io.millrace.core.io.StoreSettings;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;

@@ -2,7 +2,7 @@ package io.millrace.it.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.table.Table;
+import io.millrace.core.api.Table;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -32,7 +32,7 @@ class RacingWritersTest {
     } finally {
       writers.shutdownNow();
     }
-    assertThat(table.snapshots().ids()).isEqualTo(numbers);
+    assertThat(table.store().snapshots().ids()).isEqualTo(numbers);
     assertThat(Numbers.read(table)).containsExactlyInAnyOrderElementsOf(numbers);
   }
 }

@@ -2,7 +2,7 @@ package io.millrace.it.stores;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.millrace.core.fs.StoreSettings;
+import io.millrace.core.io.StoreSettings;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

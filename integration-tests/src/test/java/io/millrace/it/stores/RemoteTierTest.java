@@ -2,14 +2,15 @@ package io.millrace.it.stores;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.Features;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.table.TableName;
-import io.millrace.core.table.Warehouse;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.tier.Restore;
 import io.millrace.core.tier.Tiering;
 import java.util.List;
@@ -41,11 +42,15 @@ class RemoteTierTest {
                         "log.segment.file-size", "1 b",
                         "remote.data.dir", remote.text()),
                     null))
+            .map(Table::of)
             .orElseThrow();
     Numbers.append(table, 1);
     Numbers.append(table, 2);
 
-    assertThat(new Tiering(table, Options.EMPTY).pass(TaskRunner.SEQUENTIAL).uploadedSnapshot())
+    assertThat(
+            new Tiering(table.store(), Options.EMPTY)
+                .pass(TaskRunner.SEQUENTIAL)
+                .uploadedSnapshot())
         .hasValue(2);
     assertThat(storage.list(remote.child("bucket-0"))).hasSize(2);
     assertThat(storage.list(table.location().child("bucket-0"))).isEmpty();
@@ -58,6 +63,7 @@ class RemoteTierTest {
             "db.t",
             remote.text(),
             OptionalLong.empty(),
+            Features.HOOKS,
             TaskRunner.SEQUENTIAL)
         .run(Options.EMPTY);
     assertThat(Numbers.read(Table.open(storage, table.location(), "db.t").orElseThrow()))

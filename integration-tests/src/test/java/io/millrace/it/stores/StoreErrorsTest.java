@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StoreSettings;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableName;
-import io.millrace.core.table.Warehouse;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StoreSettings;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -122,7 +122,7 @@ class StoreErrorsTest {
     Storage alone = Storage.of(settings.with(Map.of("commit.single-writer", "true")));
     Warehouse warehouse = new Warehouse(alone, root);
     TableName name = new TableName("default", "t");
-    Table written = warehouse.createTable(name, Numbers.DEFINITION).orElseThrow();
+    Table written = warehouse.createTable(name, Numbers.DEFINITION).map(Table::of).orElseThrow();
     Numbers.append(written, 1);
     Numbers.append(written, 2);
 

@@ -3,15 +3,15 @@ package io.millrace.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.Creation;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
+import io.millrace.core.maintenance.Branches;
 import io.millrace.core.metadata.Tag;
-import io.millrace.core.table.Branches;
-import io.millrace.core.table.Creation;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableName;
-import io.millrace.core.table.Warehouse;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -44,13 +44,13 @@ class WithoutRenameTest {
   void databasesTablesAndBranchesComeAndGo(TestStore store) {
     Warehouse warehouse = new Warehouse(store.storage(), store.newRoot());
     Table table = fill(warehouse);
-    assertThat(new Branches(table).create("b", "tag")).isTrue();
-    assertThat(new Branches(table).create("b", null)).isFalse();
-    assertThat(table.branches().all().get(0).createdMillis()).isPositive();
+    assertThat(new Branches(table.store()).create("b", "tag")).isTrue();
+    assertThat(new Branches(table.store()).create("b", null)).isFalse();
+    assertThat(table.store().branches().all().get(0).createdMillis()).isPositive();
     assertThat(Numbers.read(table.onBranch("b"))).containsExactly(1L);
-    new Branches(table).delete(List.of("b"));
-    assertThat(table.branches().all()).isEmpty();
-    assertThat(new Branches(table).create("b", null)).isTrue();
+    new Branches(table.store()).delete(List.of("b"));
+    assertThat(table.store().branches().all()).isEmpty();
+    assertThat(new Branches(table.store()).create("b", null)).isTrue();
     assertThat(Numbers.read(table.onBranch("b"))).isEmpty();
 
     TableName other = new TableName("db", "u");
@@ -65,9 +65,10 @@ class WithoutRenameTest {
     assertThat(warehouse.databases()).contains("db");
     warehouse.beginTable(NAME, Numbers.DEFINITION).orElseThrow().end();
     Creation creation = warehouse.beginTable(NAME, Numbers.DEFINITION).orElseThrow();
-    Numbers.append(creation.table(), 2);
+    Numbers.append(Table.of(creation), 2);
     creation.end();
-    assertThat(Numbers.read(warehouse.findTable(NAME).orElseThrow())).containsExactly(2L);
+    assertThat(Numbers.read(warehouse.findTable(NAME).map(Table::of).orElseThrow()))
+        .containsExactly(2L);
     warehouse.dropDatabase("db");
     assertThat(warehouse.databaseExists("db")).isFalse();
   }
@@ -92,10 +93,11 @@ class WithoutRenameTest {
               });
       if (warehouse.tableExists(NAME)) {
         assertThat(isDone).isFalse();
-        assertThat(Numbers.read(warehouse.findTable(NAME).orElseThrow())).containsExactly(1L);
+        assertThat(Numbers.read(warehouse.findTable(NAME).map(Table::of).orElseThrow()))
+            .containsExactly(1L);
       } else {
         warehouse.createDatabase("db");
-        Table again = warehouse.createTable(NAME, Numbers.DEFINITION).orElseThrow();
+        Table again = warehouse.createTable(NAME, Numbers.DEFINITION).map(Table::of).orElseThrow();
         assertThat(oss.list(again.location()))
             .extracting(Storage.Entry::name)
             .containsExactly("schema");
@@ -114,19 +116,19 @@ class WithoutRenameTest {
               steps,
               dying -> {
                 Branches branches =
-                    new Branches(Table.open(dying, table.location(), "t").orElseThrow());
+                    new Branches(Table.open(dying, table.location(), "t").orElseThrow().store());
                 assertThat(branches.create("b", "tag")).isTrue();
                 branches.delete(List.of("b"));
               });
-      if (table.branches().find("b").isPresent()) {
+      if (table.store().branches().find("b").isPresent()) {
         assertThat(Numbers.read(table.onBranch("b"))).containsExactly(1L);
-      } else if (table.branches().isUnfinished("b")) {
-        assertThatThrownBy(() -> new Branches(table).create("b", null))
+      } else if (table.store().branches().isUnfinished("b")) {
+        assertThatThrownBy(() -> new Branches(table.store()).create("b", null))
             .hasMessageContaining("sys.delete_branch");
       } else {
         continue;
       }
-      new Branches(table).delete(List.of("b"));
+      new Branches(table.store()).delete(List.of("b"));
       assertThat(oss.list(table.location().child("branch"))).isEmpty();
     }
   }
@@ -144,9 +146,12 @@ class WithoutRenameTest {
 
   private static Table fill(Warehouse warehouse) {
     assertThat(warehouse.createDatabase("db")).isTrue();
-    Table table = warehouse.createTable(NAME, Numbers.DEFINITION).orElseThrow();
+    Table table = warehouse.createTable(NAME, Numbers.DEFINITION).map(Table::of).orElseThrow();
     Numbers.append(table, 1);
-    table.tags().create(new Tag("tag", table.snapshots().latest().orElseThrow(), null, null));
+    table
+        .store()
+        .tags()
+        .create(new Tag("tag", table.store().commitLog().latest().orElseThrow(), null, null));
     return table;
   }
 

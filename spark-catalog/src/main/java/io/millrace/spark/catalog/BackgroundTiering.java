@@ -1,9 +1,9 @@
 package io.millrace.spark.catalog;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableEvents;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.TableEvents;
 import io.millrace.core.tier.TierScheduler;
 import java.time.Duration;
 import java.util.Map;
@@ -24,7 +24,7 @@ public final class BackgroundTiering extends SparkListener {
   private final SparkContext context;
   private final Map<Location, Options> byWarehouse = new ConcurrentHashMap<>();
   private final TierScheduler scheduler = TierScheduler.start(this::catalogOptions);
-  private final Consumer<Table> subscriber = scheduler::changed;
+  private final Consumer<TableStore> subscriber = scheduler::changed;
 
   private BackgroundTiering(SparkContext context) {
     this.context = context;

@@ -1,7 +1,7 @@
 package io.millrace.spark.catalog;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.Options;
 import java.net.URI;

@@ -2,13 +2,13 @@ package io.millrace.spark.catalog;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.metadata.RemoteClaim;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
-import io.millrace.core.table.RemoteDrop;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableName;
+import io.millrace.core.tier.Linking;
+import io.millrace.core.tier.RemoteDrop;
 import io.millrace.spark.internal.Registration;
 import io.millrace.spark.internal.SessionCheck;
 import io.millrace.spark.table.Definitions;
@@ -166,7 +166,7 @@ public record Metastore(TableCatalog builtIn) implements CatalogTables {
     builtIn.renameTable(from, target);
     if (moves) {
       TableSite moved = siteOf(target);
-      RemoteClaim.follow(moved.storage(), moved.location());
+      Linking.follow(moved.storage(), moved.location());
     }
   }
 

@@ -4,19 +4,19 @@ import static io.millrace.core.options.CatalogOptions.METASTORE;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.ReadOnlyStorage;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StorageException;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.TableName;
+import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.ReadOnlyStorage;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableName;
-import io.millrace.core.table.TierRules;
-import io.millrace.core.table.Warehouse;
+import io.millrace.core.tier.TierRules;
 import io.millrace.spark.table.TableSite;
 import java.util.List;
 import java.util.Optional;
@@ -93,7 +93,7 @@ public record NamedWarehouse(CatalogNames names, Warehouse warehouse, Options op
 
   @Override
   public Optional<Table> open(TableName name) {
-    return warehouse.findTable(name);
+    return warehouse.findTable(name).map(Table::of);
   }
 
   @Override

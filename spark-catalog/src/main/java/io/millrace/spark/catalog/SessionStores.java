@@ -1,7 +1,7 @@
 package io.millrace.spark.catalog;
 
-import io.millrace.core.fs.Storage;
-import io.millrace.core.fs.StoreSettings;
+import io.millrace.core.io.Storage;
+import io.millrace.core.io.StoreSettings;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.Options;
 import java.util.HashMap;

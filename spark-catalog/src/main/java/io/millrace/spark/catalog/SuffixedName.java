@@ -1,8 +1,8 @@
 package io.millrace.spark.catalog;
 
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.TableName;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableName;
 import io.millrace.spark.system.SystemTables;
 import io.millrace.spark.table.SparkTable;
 import java.util.Optional;

@@ -4,17 +4,18 @@ import static io.millrace.spark.procedure.Procedure.optional;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.compact.FileAges;
-import io.millrace.core.compact.SortOrder;
-import io.millrace.core.compact.Strategy;
+import io.millrace.core.api.Table;
+import io.millrace.core.maintenance.Compactor;
+import io.millrace.core.maintenance.Upkeep;
+import io.millrace.core.maintenance.compact.FileAges;
+import io.millrace.core.maintenance.compact.SortOrder;
+import io.millrace.core.maintenance.compact.Strategy;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.OptionType;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Compactor;
-import io.millrace.core.table.Table;
+import io.millrace.core.value.predicate.Predicate;
 import io.millrace.spark.sink.SparkRowSorter;
 import io.millrace.spark.source.SparkTaskRunner;
 import io.millrace.spark.table.LocalRows;
@@ -69,14 +70,14 @@ final class Compact {
     }
     Set<Bucket> buckets = buckets(arguments, table);
     SparkSession spark = SparkSession.active();
-    Compactor compactor = new Compactor(table, new SparkTaskRunner(spark));
+    Compactor compactor = new Compactor(table.store(), new SparkTaskRunner(spark));
     if (order.isPresent()) {
       compactor.sort(order.get(), new SparkRowSorter(spark), buckets, options);
     } else {
       compactor.compact(strategy, buckets, options);
     }
     // Where all writers are write-only, nothing else would free the files that were replaced.
-    compactor.expireAfterwards();
+    Upkeep.afterCompaction(table.store());
     arguments.refreshIfRowsAge(table);
     return Procedure.done();
   }

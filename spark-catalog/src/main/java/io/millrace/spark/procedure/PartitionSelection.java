@@ -1,12 +1,12 @@
 package io.millrace.spark.procedure;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Table;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.PartitionRows;
 import io.millrace.spark.source.SparkTypes;

@@ -4,9 +4,9 @@ import static io.millrace.spark.procedure.Procedure.optional;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import io.millrace.core.api.Table;
+import io.millrace.core.maintenance.Rescaler;
 import io.millrace.core.options.LayoutOptions;
-import io.millrace.core.table.Rescaler;
-import io.millrace.core.table.Table;
 import io.millrace.spark.source.SparkTaskRunner;
 import io.millrace.spark.table.LocalRows;
 import org.apache.spark.sql.SparkSession;
@@ -30,7 +30,7 @@ final class Rescale {
     Table table = arguments.table();
     int count =
         arguments.integer(BUCKET_COUNT).orElse(table.schema().options().get(LayoutOptions.BUCKET));
-    new Rescaler(table, new SparkTaskRunner(SparkSession.active()))
+    new Rescaler(table.store(), new SparkTaskRunner(SparkSession.active()))
         .rescale(PartitionSelection.of(arguments).in(table), count);
     arguments.refreshIfRowsAge(table);
     return Procedure.done();

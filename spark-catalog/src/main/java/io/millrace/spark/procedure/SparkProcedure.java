@@ -1,6 +1,6 @@
 package io.millrace.spark.procedure;
 
-import io.millrace.core.table.TableEvents;
+import io.millrace.core.tier.TableEvents;
 import io.millrace.spark.catalog.CatalogTables;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -57,7 +57,7 @@ record SparkProcedure(Procedure procedure, CatalogTables catalog) implements Unb
       Arguments arguments = new Arguments(procedure, catalog, input, new ArrayList<>());
       Scan result = procedure.body().apply(arguments);
       // Tags, branches and rollbacks change a table without a commit.
-      arguments.opened().forEach(TableEvents::changed);
+      arguments.opened().forEach(table -> TableEvents.changed(table.store()));
       return List.of(result).iterator();
     }
   }

@@ -6,8 +6,9 @@ import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.Features;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.tier.Pass;
 import io.millrace.core.tier.Restore;
 import io.millrace.core.tier.Tiering;
@@ -52,7 +53,7 @@ final class TierProcedures {
    */
   static boolean cleanRemote(Arguments arguments, Table table) {
     try {
-      new Tiering(table, arguments.catalog().options()).clean();
+      new Tiering(table.store(), arguments.catalog().options()).clean();
       return true;
     } catch (MillraceException e) {
       LOG.warn("Left the remote tier of table {} for a later pass to clean", table.name(), e);
@@ -68,7 +69,7 @@ final class TierProcedures {
     List<MillraceException> failures = new ArrayList<>();
     for (Table table : catalog.tables(name)) {
       try {
-        Tiering tiering = new Tiering(table, catalog.options());
+        Tiering tiering = new Tiering(table.store(), catalog.options());
         if (catalog.names().wholeDatabase(name).isEmpty() || tiering.isEnabled()) {
           rows.add(row(table, tiering.pass(runner)));
         }
@@ -109,6 +110,7 @@ final class TierProcedures {
                             .bigint(SNAPSHOT)
                             .map(OptionalLong::of)
                             .orElseGet(OptionalLong::empty),
+                        Features.HOOKS,
                         new SparkTaskRunner(SparkSession.active()))
                     .run(catalog.options()));
     // A lost database needs no creating: it is the directory above the table's.

@@ -6,15 +6,15 @@ import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import io.millrace.core.expire.Orphans;
+import io.millrace.core.api.Table;
+import io.millrace.core.maintenance.Expiry;
+import io.millrace.core.maintenance.IndexRewrite;
+import io.millrace.core.maintenance.PartitionExpiry;
+import io.millrace.core.maintenance.expire.Orphans;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.ExpiryOptions;
 import io.millrace.core.options.OptionType;
-import io.millrace.core.table.Expiry;
-import io.millrace.core.table.IndexRewrite;
-import io.millrace.core.table.PartitionExpiry;
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.spark.source.SparkTaskRunner;
 import io.millrace.spark.table.LocalRows;
 import java.time.Duration;
@@ -81,7 +81,7 @@ final class UpkeepProcedures {
     // Expiry does not pass the last upload.
     boolean isRemoteUp = TierProcedures.cleanRemote(arguments, table);
     int count =
-        new Expiry(table)
+        new Expiry(table.store())
             .run(
                 options,
                 arguments.time(OLDER_THAN).map(OptionalLong::of).orElseGet(OptionalLong::empty));
@@ -107,7 +107,7 @@ final class UpkeepProcedures {
                 ExpiryOptions.PARTITION_STRATEGY,
                 "max_expires",
                 ExpiryOptions.PARTITION_LIMIT));
-    List<String> expired = new PartitionExpiry(arguments.table()).run(options);
+    List<String> expired = new PartitionExpiry(arguments.table().store()).run(options);
     if (!expired.isEmpty()) {
       arguments.refreshTable();
     }
@@ -128,7 +128,9 @@ final class UpkeepProcedures {
     tables.forEach(Table::requireWritable);
     for (Table table : tables) {
       total =
-          total.plus(new Expiry(table).removeOrphans(olderThan, arguments.flag("dry_run"), runner));
+          total.plus(
+              new Expiry(table.store())
+                  .removeOrphans(olderThan, arguments.flag("dry_run"), runner));
       if (!arguments.flag("dry_run")) {
         TierProcedures.cleanRemote(arguments, table);
       }
@@ -153,7 +155,7 @@ final class UpkeepProcedures {
   private static LocalRows rewriteIndexes(Arguments arguments) {
     Table table = arguments.table();
     List<ManifestEntry> indexed =
-        new IndexRewrite(table, new SparkTaskRunner(SparkSession.active()))
+        new IndexRewrite(table.store(), new SparkTaskRunner(SparkSession.active()))
             .run(PartitionSelection.of(arguments).in(table));
     int partitions =
         (int) indexed.stream().map(entry -> entry.bucket().partition()).distinct().count();

@@ -7,11 +7,12 @@ import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.table.Branches;
-import io.millrace.core.table.FastForward;
-import io.millrace.core.table.Rollback;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.Tags;
+import io.millrace.core.api.Table;
+import io.millrace.core.maintenance.Branches;
+import io.millrace.core.maintenance.FastForward;
+import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.Tags;
+import io.millrace.core.metadata.Snapshot;
 import io.millrace.spark.table.LocalRows;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,7 @@ final class VersionProcedures {
   private static final String TAG = "tag";
   private static final String BRANCH = "branch";
   private static final String SNAPSHOT = "snapshot";
+  private static final String FORCE = "force";
   private static final String VERSION = "version";
   private static final String TIME_RETAINED = "time_retained";
 
@@ -49,7 +51,7 @@ final class VersionProcedures {
               required(TAG, StringType)),
           Procedure.of(
               "rollback",
-              "Takes a table back to a snapshot or a tag.",
+              "Commits the rows that a table had at a snapshot or a tag.",
               VersionProcedures::rollBack,
               optional(VERSION, StringType),
               optional(SNAPSHOT, LongType),
@@ -68,9 +70,10 @@ final class VersionProcedures {
               required(BRANCH, StringType)),
           Procedure.of(
               "fast_forward",
-              "Gives a table the history of one of its branches.",
+              "Commits the rows and columns of a branch to its table.",
               VersionProcedures::fastForward,
-              required(BRANCH, StringType)),
+              required(BRANCH, StringType),
+              optional(FORCE, BooleanType)),
           Procedure.of(
               "reset_consumer",
               "Sets the snapshot that a consumer reads next, or forgets the consumer.",
@@ -81,7 +84,7 @@ final class VersionProcedures {
   private VersionProcedures() {}
 
   private static LocalRows createTag(Arguments arguments) {
-    new Tags(arguments.table())
+    new Tags(arguments.table().store())
         .create(
             arguments.requiredText(TAG),
             arguments.bigint(SNAPSHOT).orElse(null),
@@ -90,7 +93,7 @@ final class VersionProcedures {
   }
 
   private static LocalRows replaceTag(Arguments arguments) {
-    new Tags(arguments.table())
+    new Tags(arguments.table().store())
         .replace(
             arguments.requiredText(TAG),
             arguments.bigint(SNAPSHOT).orElse(null),
@@ -100,7 +103,7 @@ final class VersionProcedures {
 
   private static LocalRows deleteTags(Arguments arguments) {
     Table table = arguments.table();
-    new Tags(table).delete(arguments.names(TAG));
+    new Tags(table.store()).delete(arguments.names(TAG));
     TierProcedures.cleanRemote(arguments, table);
     return Procedure.done();
   }
@@ -114,8 +117,8 @@ final class VersionProcedures {
           "Cannot call sys.rollback without one clear target. Pass exactly one of 'version',"
               + " 'snapshot' and 'tag'.");
     }
-    Rollback rollback = new Rollback(arguments.table());
-    Rollback.Result result =
+    Rollback rollback = new Rollback(arguments.table().store());
+    Snapshot committed =
         snapshot
             .or(() -> version.filter(text -> text.matches("[0-9]{1,18}")).map(Long::valueOf))
             .map(rollback::toSnapshot)
@@ -123,13 +126,13 @@ final class VersionProcedures {
     arguments.refreshTable();
     return new LocalRows(
         new StructType().add("previous_snapshot_id", LongType).add("current_snapshot_id", LongType),
-        List.of(List.of(result.previousId(), result.currentId())));
+        List.of(List.of(committed.id() - 1, committed.id())));
   }
 
   private static LocalRows createBranch(Arguments arguments) {
     Table table = arguments.table();
     String name = arguments.requiredText(BRANCH);
-    if (!new Branches(table).create(name, arguments.text(TAG).orElse(null))
+    if (!new Branches(table.store()).create(name, arguments.text(TAG).orElse(null))
         && !arguments.flag("ignoreIfExists")) {
       throw new MillraceException(
           "Cannot create branch '%s' of table %s: it exists. Use another name, or pass ignoreIfExists => true."
@@ -140,13 +143,14 @@ final class VersionProcedures {
 
   private static LocalRows deleteBranches(Arguments arguments) {
     Table table = arguments.table();
-    new Branches(table).delete(arguments.names(BRANCH));
+    new Branches(table.store()).delete(arguments.names(BRANCH));
     TierProcedures.cleanRemote(arguments, table);
     return Procedure.done();
   }
 
   private static LocalRows fastForward(Arguments arguments) {
-    new FastForward(arguments.table(), arguments.requiredText(BRANCH)).run();
+    new FastForward(arguments.table().store(), arguments.requiredText(BRANCH))
+        .run(arguments.flag(FORCE));
     arguments.refreshTable();
     return Procedure.done();
   }
@@ -156,9 +160,9 @@ final class VersionProcedures {
     String id = arguments.requiredText("consumerId");
     Optional<Long> next = arguments.bigint("nextSnapshotId");
     if (next.isEmpty()) {
-      table.consumers().delete(id);
-    } else if (table.snapshots().find(next.get()).isPresent()) {
-      table.consumers().save(id, next.get());
+      table.store().consumers().delete(id);
+    } else if (table.store().snapshots().find(next.get()).isPresent()) {
+      table.store().consumers().save(id, next.get());
     } else {
       throw arguments.invalid("nextSnapshotId", "a snapshot from the system table $snapshots");
     }

@@ -1,7 +1,8 @@
 package io.millrace.spark.system;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.format.FileFormat;
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
@@ -9,11 +10,10 @@ import io.millrace.core.metadata.FileStats;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.types.ColumnStats;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.ColumnStats;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.version.TableVersion;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -60,7 +60,8 @@ final class FilesListing {
                     entry.bucket(),
                     entry.file(),
                     paths.dataFile(entry.bucket(), entry.file()),
-                    schemas.computeIfAbsent(entry.file().schemaId(), table.schemas()::read)))
+                    schemas.computeIfAbsent(
+                        entry.file().schemaId(), table.store().schemas()::read)))
         .toList();
   }
 

@@ -1,12 +1,12 @@
 package io.millrace.spark.system;
 
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Table;
 import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.SessionOptions;
 import io.millrace.core.options.TimeTravelOptions;
-import io.millrace.core.table.Table;
 import io.millrace.spark.internal.StoredTable;
 import io.millrace.spark.table.LocalRows;
 import io.millrace.spark.table.Travel;

@@ -1,10 +1,10 @@
 package io.millrace.spark.system;
 
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Records;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
+import io.millrace.core.version.Records;
+import io.millrace.core.version.TableVersion;
 import io.millrace.spark.source.QueryVersions;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,14 +1,14 @@
 package io.millrace.spark.system;
 
-import io.millrace.core.metadata.BranchStore;
+import io.millrace.core.api.Table;
 import io.millrace.core.metadata.JsonText;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.types.Field;
+import io.millrace.core.store.BranchStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.version.TableVersion;
 import io.millrace.spark.internal.SparkInternals;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.Objects;
 /** The system tables that each list one kind of metadata file. */
 final class MetadataListings {
   static final Listing<TableSchema> SCHEMAS =
-      Listing.<TableSchema>ofPresent(table -> table.schemas().all())
+      Listing.<TableSchema>ofPresent(table -> table.store().schemas().all())
           .column("schema_id BIGINT NOT NULL", TableSchema::id)
           .column("fields STRING NOT NULL", s -> JsonText.ofFields(s.fields()))
           .column("partition_keys STRING NOT NULL", s -> JsonText.ofNames(s.partitionKeys()))
@@ -50,7 +50,8 @@ final class MetadataListings {
           .column("max_row_id BIGINT", m -> m.file().bounds().maxRowId());
 
   static final Listing<Tag> TAGS =
-      Listing.<Tag>ofPresent(table -> table.tags().all())
+      Listing.<Tag>ofPresent(
+              table -> table.store().tags().all().stream().filter(tag -> !tag.isPin()).toList())
           .column("tag_name STRING NOT NULL", Tag::name)
           .column("snapshot_id BIGINT NOT NULL", t -> t.snapshot().id())
           .column("schema_id BIGINT NOT NULL", t -> t.snapshot().schemaId())
@@ -64,13 +65,13 @@ final class MetadataListings {
           .column("time_retained STRING", t -> Objects.toString(t.retention(), null));
 
   static final Listing<BranchStore.Branch> BRANCHES =
-      Listing.<BranchStore.Branch>ofPresent(table -> table.branches().all())
+      Listing.<BranchStore.Branch>ofPresent(table -> table.store().branches().all())
           .column("branch_name STRING NOT NULL", BranchStore.Branch::name)
           .column("create_time TIMESTAMP_NTZ NOT NULL", b -> Times.local(b.createdMillis()));
 
   static final Listing<Map.Entry<String, Long>> CONSUMERS =
       Listing.<Map.Entry<String, Long>>ofPresent(
-              table -> List.copyOf(table.consumers().nextSnapshots().entrySet()))
+              table -> List.copyOf(table.store().consumers().nextSnapshots().entrySet()))
           .column("consumer_id STRING NOT NULL", Map.Entry::getKey)
           .column("next_snapshot_id BIGINT NOT NULL", Map.Entry::getValue);
 

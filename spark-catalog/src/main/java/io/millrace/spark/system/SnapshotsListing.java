@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code $snapshots}: every snapshot that the table retains. */
 final class SnapshotsListing {
   static final Listing<Snapshot> INSTANCE =
-      Listing.<Snapshot>ofPresent(table -> table.snapshots().all())
+      Listing.<Snapshot>ofPresent(table -> table.store().snapshots().all())
           .column("snapshot_id BIGINT NOT NULL", Snapshot::id)
           .column("schema_id BIGINT NOT NULL", Snapshot::schemaId)
           .column("commit_user STRING NOT NULL", s -> s.commit().user())

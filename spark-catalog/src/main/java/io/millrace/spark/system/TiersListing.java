@@ -1,9 +1,9 @@
 package io.millrace.spark.system;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.fs.Location;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
 import io.millrace.core.tier.TierStatus;
 import io.millrace.core.tier.TierUsage;
 import io.millrace.core.tier.Tiering;
@@ -31,14 +31,14 @@ final class TiersListing {
   private TiersListing() {}
 
   private static Tiers tiers(Table table) {
-    TierStatus status = new Tiering(table, Options.EMPTY).status();
-    TierUsage hot = TierUsage.ofHot(table);
+    TierStatus status = new Tiering(table.store(), Options.EMPTY).status();
+    TierUsage hot = TierUsage.ofHot(table.store());
     // A store that is known to be failing could take minutes to say so again.
     if (status.lastError().isPresent()) {
       return new Tiers(status, hot, Optional.empty(), status.lastError());
     }
     try {
-      return new Tiers(status, hot, TierUsage.ofRemote(table), Optional.empty());
+      return new Tiers(status, hot, TierUsage.ofRemote(table.store()), Optional.empty());
     } catch (MillraceException down) {
       return new Tiers(status, hot, Optional.empty(), Optional.ofNullable(down.getMessage()));
     }

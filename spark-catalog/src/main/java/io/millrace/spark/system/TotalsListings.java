@@ -1,18 +1,18 @@
 package io.millrace.spark.system;
 
-import io.millrace.core.deletion.DeletionVector;
-import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.api.Table;
+import io.millrace.core.format.deletion.DeletionVector;
+import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.millrace.spark.table;
 
-import io.millrace.core.table.Table;
+import io.millrace.core.api.Table;
 import io.millrace.spark.sink.RowOperation;
 import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
 import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;

@@ -1,11 +1,11 @@
 package io.millrace.spark.table;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.commit.Operation;
+import io.millrace.core.commit.Overwrite;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.Table;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.PartitionCondition;
@@ -26,13 +26,15 @@ interface DroppableRows extends SupportsDeleteV2, SupportsRowLevelOperations {
   default void deleteWhere(Predicate[] conditions) {
     Overwrite.ofMatching(PartitionCondition.of(conditions, stored().schema()).orElseThrow())
         .by(Operation.DELETE)
-        .commit(stored(), StatementOptions.ofSession(name()));
+        .commit(stored().newOverwrite(StatementOptions.ofSession(name())));
     CachedQueries.refresh(stored().location());
   }
 
   @Override
   default boolean truncateTable() {
-    Overwrite.ofAll().by(Operation.TRUNCATE).commit(stored(), StatementOptions.ofSession(name()));
+    Overwrite.ofAll()
+        .by(Operation.TRUNCATE)
+        .commit(stored().newOverwrite(StatementOptions.ofSession(name())));
     CachedQueries.refresh(stored().location());
     return true;
   }

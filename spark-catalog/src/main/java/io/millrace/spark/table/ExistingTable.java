@@ -1,11 +1,11 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.types.Field;
+import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.Field;
 import io.millrace.spark.source.SparkTypes;
 import java.util.List;
 import java.util.Map;

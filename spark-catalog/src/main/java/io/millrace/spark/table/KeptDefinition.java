@@ -1,13 +1,13 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.types.Field;
+import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.Field;
 import io.millrace.spark.source.SparkTypes;
 import java.util.List;
 import java.util.Optional;

@@ -1,13 +1,13 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Table;
 import io.millrace.core.commit.Operation;
+import io.millrace.core.commit.Overwrite;
 import io.millrace.core.metadata.BinaryRow;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.PartitionRows;
@@ -106,7 +106,7 @@ interface ListedPartitions extends SupportsAtomicPartitionManagement {
     boolean hadRows =
         Overwrite.of(chosen.keySet())
             .by(operation)
-            .commit(stored(), StatementOptions.ofSession(name()))
+            .commit(stored().newOverwrite(StatementOptions.ofSession(name())))
             .isPresent();
     CachedQueries.refresh(stored().location());
     return hadRows;

@@ -1,17 +1,17 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.Creation;
 import io.millrace.core.commit.Operation;
+import io.millrace.core.commit.Overwrite;
 import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.Creation;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
-import io.millrace.core.types.Field;
+import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.Field;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.sink.MillraceWriteBuilder;
 import io.millrace.spark.sink.StatementOptions;
@@ -99,7 +99,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
     // Without a query there has been no write.
     if (target == null
         && (statement == Operation.REPLACE_TABLE_AS_SELECT || site.create(definition).isEmpty())) {
-      Overwrite.ofAll().commit(replaced(definition));
+      Overwrite.ofAll().commit(replaced(definition).newOverwrite(Options.EMPTY));
       CachedQueries.refresh(site.location());
     }
     end();
@@ -123,7 +123,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
       if (statement != Operation.REPLACE_TABLE_AS_SELECT) {
         creation = site.begin(whole).orElse(null);
       }
-      target = creation == null ? replaced(whole) : creation.table();
+      target = creation == null ? replaced(whole) : Table.of(creation);
     }
     return target;
   }

@@ -1,8 +1,8 @@
 package io.millrace.spark.table;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SplitOptions;
-import io.millrace.core.table.Table;
 import java.util.Map;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.read.ScanBuilder;

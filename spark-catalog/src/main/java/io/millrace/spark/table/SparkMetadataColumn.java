@@ -1,8 +1,8 @@
 package io.millrace.spark.table;
 
-import io.millrace.core.change.RowId;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.write.change.RowId;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.SparkTypes;
 import java.util.stream.Stream;

@@ -1,10 +1,10 @@
 package io.millrace.spark.table;
 
-import io.millrace.core.fs.Location;
-import io.millrace.core.fs.Storage;
-import io.millrace.core.table.Creation;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableDefinition;
+import io.millrace.core.api.Table;
+import io.millrace.core.catalog.Creation;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.schema.TableDefinition;
 import java.util.Optional;
 
 /** The directory where a table is, or is to be, and its name in messages. */

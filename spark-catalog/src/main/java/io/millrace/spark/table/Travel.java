@@ -1,7 +1,7 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.BranchStore;
+import io.millrace.core.api.Table;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ForeignOptions;
@@ -11,7 +11,7 @@ import io.millrace.core.options.Scope;
 import io.millrace.core.options.SessionOptions;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.TimeTravelOptions;
-import io.millrace.core.table.Table;
+import io.millrace.core.store.BranchStore;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.SessionSettings;
 import java.util.LinkedHashMap;
@@ -84,7 +84,7 @@ public final class Travel {
 
   private static long newestSnapshot(Table table, Options own, SessionOptions session) {
     Table branch = table.onBranch(withSession(own, session));
-    return branch.snapshots().latest().map(Snapshot::id).orElse(0L);
+    return branch.store().commitLog().latest().map(Snapshot::id).orElse(0L);
   }
 
   private static Options combine(Options options, Options travel) {

@@ -1,8 +1,8 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.change.RowChangeWriter;
-import io.millrace.core.table.RowChanges;
-import io.millrace.core.vector.StructVector;
+import io.millrace.core.commit.RowChanges;
+import io.millrace.core.value.vector.StructVector;
+import io.millrace.core.write.change.RowChangeWriter;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;

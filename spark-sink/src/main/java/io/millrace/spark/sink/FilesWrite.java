@@ -1,7 +1,8 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.api.Table;
+import io.millrace.core.commit.TableWrite;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.write.NewFiles;
 import java.util.function.BiConsumer;
 import org.apache.spark.sql.connector.write.BatchWrite;
@@ -18,7 +19,8 @@ final class FilesWrite implements BatchWrite {
   FilesWrite(TableWrite write, BiConsumer<NewFiles, TaskRunner> commit) {
     this.write = write;
     this.commit = commit;
-    this.results = new TaskResults<>(write.table(), NewFiles.class, NewFiles::concat, write::abort);
+    this.results =
+        new TaskResults<>(Table.of(write.table()), NewFiles.class, NewFiles::concat, write::abort);
   }
 
   @Override

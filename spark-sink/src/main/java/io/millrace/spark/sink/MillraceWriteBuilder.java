@@ -2,13 +2,13 @@ package io.millrace.spark.sink;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Table;
 import io.millrace.core.commit.Operation;
+import io.millrace.core.commit.Overwrite;
+import io.millrace.core.commit.TableWrite;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.TimeTravelOptions;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableWrite;
 import io.millrace.spark.source.QueryVersions;
 import java.util.Optional;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;

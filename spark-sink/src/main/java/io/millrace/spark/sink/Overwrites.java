@@ -5,11 +5,11 @@ import static io.millrace.core.options.SparkOptions.REPLACE_WHERE;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Table;
+import io.millrace.core.commit.Overwrite;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.SparkOptions.OverwriteMode;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.Table;
 import io.millrace.spark.internal.Catalyst;
 import io.millrace.spark.source.PartitionCondition;
 import io.millrace.spark.source.SparkTypes;

@@ -1,8 +1,8 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.Vector;
 import io.millrace.spark.source.RowAppender;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;

@@ -1,8 +1,8 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.change.RowDelta;
-import io.millrace.core.table.RowChanges;
-import io.millrace.core.table.Table;
+import io.millrace.core.api.Table;
+import io.millrace.core.commit.RowChanges;
+import io.millrace.core.write.change.RowDelta;
 import org.apache.spark.sql.connector.write.DeltaBatchWrite;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;

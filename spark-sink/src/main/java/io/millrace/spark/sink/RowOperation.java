@@ -2,20 +2,20 @@ package io.millrace.spark.sink;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.change.RowId;
+import io.millrace.core.api.Table;
 import io.millrace.core.commit.Operation;
+import io.millrace.core.commit.RowChanges;
+import io.millrace.core.commit.TableWrite;
 import io.millrace.core.options.Options;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.RowChanges;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableView;
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableView;
+import io.millrace.core.write.change.RowId;
 import io.millrace.spark.source.MillraceScanBuilder;
 import io.millrace.spark.source.SessionSettings;
 import java.util.List;
@@ -112,7 +112,7 @@ public final class RowOperation implements SupportsDelta {
     Operation operation = Operation.valueOf(command.name());
     return target == null
         ? new RowChanges(
-            write, operation, table.snapshots().latest().orElse(null), Predicate.always())
+            write, operation, table.store().commitLog().latest().orElse(null), Predicate.always())
         : new RowChanges(write, operation, target.version().snapshot(), target.filter());
   }
 

@@ -1,9 +1,9 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.BytesVector;
+import io.millrace.core.commit.TableWrite;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.write.TaskWriter;
 import java.util.List;
 import java.util.function.UnaryOperator;

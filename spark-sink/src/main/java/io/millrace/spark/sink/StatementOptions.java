@@ -2,14 +2,14 @@ package io.millrace.spark.sink;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Table;
 import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.SessionOptions;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
 import io.millrace.spark.source.SessionSettings;
 import io.millrace.spark.source.SparkTypes;
 import java.util.HashMap;

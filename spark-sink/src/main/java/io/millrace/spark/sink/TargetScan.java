@@ -1,6 +1,6 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.table.TableVersion;
+import io.millrace.core.version.TableVersion;
 import io.millrace.spark.source.MillraceScanBuilder;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.metric.CustomMetric;
@@ -34,7 +34,7 @@ public final class TargetScan
     return builder.version();
   }
 
-  io.millrace.core.predicate.Predicate filter() {
+  io.millrace.core.value.predicate.Predicate filter() {
     return builder.filter();
   }
 

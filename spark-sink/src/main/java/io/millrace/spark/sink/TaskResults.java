@@ -1,7 +1,7 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.table.Table;
-import io.millrace.core.task.TaskRunner;
+import io.millrace.core.api.Table;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.source.QueryStops;
 import io.millrace.spark.source.SparkTaskRunner;

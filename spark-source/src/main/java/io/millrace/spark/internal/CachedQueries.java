@@ -1,6 +1,6 @@
 package io.millrace.spark.internal;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
 import org.apache.commons.lang3.reflect.MethodUtils;

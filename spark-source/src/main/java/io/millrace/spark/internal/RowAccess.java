@@ -1,8 +1,8 @@
 package io.millrace.spark.internal;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Encodings;
-import io.millrace.core.vector.BytesVector;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Encodings;
+import io.millrace.core.value.vector.BytesVector;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Objects;

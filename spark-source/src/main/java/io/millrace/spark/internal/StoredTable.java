@@ -1,7 +1,7 @@
 package io.millrace.spark.internal;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** What a plan holds of a Millrace table, be it named, loaded by its path or a system table. */

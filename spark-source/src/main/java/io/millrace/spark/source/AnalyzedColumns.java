@@ -1,12 +1,12 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.commit.TableIdentity;
-import io.millrace.core.deletion.DeletionVectors;
+import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.types.Field;
+import io.millrace.core.store.TableIdentity;
+import io.millrace.core.value.Field;
+import io.millrace.core.version.TableVersion;
 
 /**
  * The columns that Spark resolved a query against, which need not be those of the version it reads.

@@ -2,10 +2,10 @@ package io.millrace.spark.source;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.BucketFunction;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.FlatVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.Vector;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.Identifier;

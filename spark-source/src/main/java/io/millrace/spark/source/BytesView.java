@@ -1,10 +1,10 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Encodings;
-import io.millrace.core.vector.BytesVector;
-import io.millrace.core.vector.SharedValues;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Encodings;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.SharedValues;
+import io.millrace.core.value.vector.Vector;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;

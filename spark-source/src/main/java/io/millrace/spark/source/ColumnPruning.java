@@ -1,10 +1,10 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.types.StructField;

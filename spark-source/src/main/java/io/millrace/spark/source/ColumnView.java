@@ -1,13 +1,13 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Layout;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
-import io.millrace.core.types.VariantType;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Layout;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.VariantType;
+import io.millrace.core.value.vector.Vector;
 import java.util.List;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;

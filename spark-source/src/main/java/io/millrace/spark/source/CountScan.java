@@ -1,8 +1,8 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.plan.Split;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
+import io.millrace.core.scan.plan.Split;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
 import io.millrace.spark.internal.Catalyst;
 import java.io.IOException;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.types.DataType;
-import io.millrace.core.vector.ListVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.vector.ListVector;
+import io.millrace.core.value.vector.Vector;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarMap;
 import org.jspecify.annotations.Nullable;

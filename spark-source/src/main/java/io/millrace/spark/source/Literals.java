@@ -1,10 +1,10 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Range;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Range;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;

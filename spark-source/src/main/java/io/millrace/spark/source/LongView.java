@@ -1,9 +1,9 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Encodings;
-import io.millrace.core.vector.LongVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Encodings;
+import io.millrace.core.value.vector.LongVector;
+import io.millrace.core.value.vector.Vector;
 import org.apache.spark.sql.types.Decimal;
 import org.jspecify.annotations.Nullable;
 

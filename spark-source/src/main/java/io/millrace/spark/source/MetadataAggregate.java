@@ -1,16 +1,16 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.metadata.BinaryRow;
-import io.millrace.core.plan.Totals;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.ColumnStats;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Layout;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.types.Value;
+import io.millrace.core.scan.plan.Totals;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.ColumnStats;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Layout;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
 import io.millrace.spark.internal.Catalyst;
 import java.util.ArrayList;
 import java.util.List;

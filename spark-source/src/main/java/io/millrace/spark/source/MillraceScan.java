@@ -1,12 +1,12 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.plan.ScanPlan;
-import io.millrace.core.plan.Split;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.Records;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.types.Field;
+import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.scan.plan.Split;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.Records;
+import io.millrace.core.version.TableVersion;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,14 +1,14 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.change.RowId;
+import io.millrace.core.api.Table;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.table.TableView;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.RowType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.RowType;
+import io.millrace.core.version.TableVersion;
+import io.millrace.core.version.TableView;
+import io.millrace.core.write.change.RowId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -37,7 +37,7 @@ public final class MillraceScanBuilder
   private @Nullable TableVersion resolved;
   private final List<Field> tableColumns;
   private final List<Predicate> pushed = new ArrayList<>();
-  private final List<io.millrace.core.predicate.Predicate> conjuncts = new ArrayList<>();
+  private final List<io.millrace.core.value.predicate.Predicate> conjuncts = new ArrayList<>();
   private List<Field> columns;
   private OptionalInt limit = OptionalInt.empty();
   private @Nullable MetadataAggregate aggregate;
@@ -168,7 +168,7 @@ public final class MillraceScanBuilder
   }
 
   /** Matches every row that the scan must return. */
-  public io.millrace.core.predicate.Predicate filter() {
-    return io.millrace.core.predicate.Predicate.and(conjuncts);
+  public io.millrace.core.value.predicate.Predicate filter() {
+    return io.millrace.core.value.predicate.Predicate.and(conjuncts);
   }
 }

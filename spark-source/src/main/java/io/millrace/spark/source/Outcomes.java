@@ -2,10 +2,10 @@ package io.millrace.spark.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.predicate.Domain;
-import io.millrace.core.predicate.Range;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.predicate.Range;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.metadata.BinaryRow;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.FlatVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;

@@ -1,11 +1,12 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.fs.Location;
+import io.millrace.core.api.Table;
+import io.millrace.core.io.Location;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableVersion;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.version.TableVersion;
 import io.millrace.spark.internal.Catalyst;
 import io.millrace.spark.internal.SessionQueries;
 import java.util.List;
@@ -48,7 +49,8 @@ public final class QueryVersions {
    * that. Spark builds a query's write after its scans.
    */
   public static Optional<TableVersion> newestRead(Table table) {
-    return ofPlannedQuery().map(query -> query.firstReads.get(Request.of(table, Options.EMPTY)));
+    return ofPlannedQuery()
+        .map(query -> query.firstReads.get(Request.of(table.store(), Options.EMPTY)));
   }
 
   /**
@@ -64,7 +66,7 @@ public final class QueryVersions {
 
   /** A table, and the options that choose among its snapshots. */
   private record Request(Location table, String branch, List<Optional<String>> travel) {
-    static Request of(Table table, Options options) {
+    static Request of(TableStore table, Options options) {
       return new Request(
           table.location(),
           table.branch(),

@@ -1,7 +1,7 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.plan.Split;
-import io.millrace.core.read.ReadSpec;
+import io.millrace.core.scan.plan.Split;
+import io.millrace.core.scan.read.ReadSpec;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 
 /**

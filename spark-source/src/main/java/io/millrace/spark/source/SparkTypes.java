@@ -1,14 +1,14 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.types.ArrayType;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.DataType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.MapType;
-import io.millrace.core.types.RowType;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.types.VariantType;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.VariantType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

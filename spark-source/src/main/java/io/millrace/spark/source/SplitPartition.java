@@ -1,6 +1,6 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.plan.Split;
+import io.millrace.core.scan.plan.Split;
 import org.apache.spark.sql.connector.read.InputPartition;
 
 /** A split on its way to a task. */

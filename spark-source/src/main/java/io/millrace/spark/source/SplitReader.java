@@ -1,11 +1,11 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.plan.Split;
-import io.millrace.core.read.ReadMetrics;
-import io.millrace.core.read.ReadSpec;
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Batch;
-import io.millrace.core.vector.BatchReader;
+import io.millrace.core.scan.plan.Split;
+import io.millrace.core.scan.read.ReadMetrics;
+import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BatchReader;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;

@@ -1,6 +1,6 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.read.ReadSpec;
+import io.millrace.core.scan.read.ReadSpec;
 import java.io.Serializable;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;

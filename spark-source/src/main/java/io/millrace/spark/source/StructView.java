@@ -1,8 +1,8 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.types.DataType;
-import io.millrace.core.vector.StructVector;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.vector.StructVector;
+import io.millrace.core.value.vector.Vector;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** Structs, and variants, which Spark also reads as two members: value, then metadata. */

@@ -1,10 +1,10 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.table.TableVersion;
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

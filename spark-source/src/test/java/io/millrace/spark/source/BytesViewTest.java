@@ -3,9 +3,9 @@ package io.millrace.spark.source;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.vector.BytesVector;
-import io.millrace.core.vector.SharedValues;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.SharedValues;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

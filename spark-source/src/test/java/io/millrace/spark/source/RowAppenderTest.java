@@ -3,8 +3,8 @@ package io.millrace.spark.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.types.Field;
-import io.millrace.core.vector.Vector;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Vector;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;

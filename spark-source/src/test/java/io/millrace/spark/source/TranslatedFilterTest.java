@@ -3,10 +3,10 @@ package io.millrace.spark.source;
 import static org.apache.spark.sql.connector.expressions.Expressions.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.types.AtomicType;
-import io.millrace.core.types.Field;
-import io.millrace.core.types.TypeKind;
-import io.millrace.core.types.Value;
+import io.millrace.core.value.AtomicType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.Value;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.connector.expressions.Expression;

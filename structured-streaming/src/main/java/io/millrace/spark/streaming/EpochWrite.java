@@ -1,13 +1,13 @@
 package io.millrace.spark.streaming;
 
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Table;
+import io.millrace.core.commit.Overwrite;
+import io.millrace.core.commit.TableWrite;
 import io.millrace.core.commit.Transaction;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.Overwrite;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableWrite;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
 import io.millrace.core.write.NewFiles;
 import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.sink.RowWriter;

@@ -1,16 +1,16 @@
 package io.millrace.spark.streaming;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
-import io.millrace.core.plan.ScanPlan;
-import io.millrace.core.predicate.Predicate;
-import io.millrace.core.read.ReadSpec;
+import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
-import io.millrace.core.table.Table;
-import io.millrace.core.table.TableView;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableView;
 import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.source.QueryStops;
 import io.millrace.spark.source.SelfContainedSplit;
@@ -62,7 +62,8 @@ public final class MillraceStream
       Options options,
       String checkpoint) {
     SparkSession spark = SparkSession.active();
-    TableStream stream = new TableStream(table, analyzed, options, new SparkTaskRunner(spark));
+    TableStream stream =
+        new TableStream(table.store(), analyzed, options, new SparkTaskRunner(spark));
     StartFile start = new StartFile(checkpoint, StreamingInternals.hadoopSettings(spark));
     return new MillraceStream(
         new Source(

@@ -1,10 +1,10 @@
 package io.millrace.spark.streaming;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
 import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.table.Table;
-import io.millrace.core.types.Field;
+import io.millrace.core.value.Field;
 import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.source.SparkTypes;
 import java.io.Serializable;

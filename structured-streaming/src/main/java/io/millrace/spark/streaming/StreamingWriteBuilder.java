@@ -1,7 +1,7 @@
 package io.millrace.spark.streaming;
 
+import io.millrace.core.api.Table;
 import io.millrace.core.options.MergeOptions;
-import io.millrace.core.table.Table;
 import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.sink.MillraceWriteBuilder;
 import io.millrace.spark.sink.StatementOptions;

@@ -2,7 +2,7 @@ package io.millrace.spark.internal.extension;
 
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.ReadOptions;
-import io.millrace.core.table.TableVersion;
+import io.millrace.core.version.TableVersion;
 import io.millrace.spark.internal.Catalyst;
 import io.millrace.spark.sink.SourceKeys;
 import io.millrace.spark.sink.TargetScan;

@@ -1,5 +1,0 @@
-/** Making a table of a directory of Parquet or ORC files that other programs have written. */
-@NullMarked
-package io.millrace.core.adopt;
-
-import org.jspecify.annotations.NullMarked;

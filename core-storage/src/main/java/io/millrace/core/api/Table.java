@@ -1,0 +1,183 @@
+package io.millrace.core.api;
+
+import io.millrace.core.catalog.Creation;
+import io.millrace.core.catalog.Features;
+import io.millrace.core.commit.Committer;
+import io.millrace.core.commit.TableWrite;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.maintenance.Compactor;
+import io.millrace.core.maintenance.ModeSwitch;
+import io.millrace.core.maintenance.Upkeep;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.Alteration;
+import io.millrace.core.schema.PendingSchema;
+import io.millrace.core.schema.Replacement;
+import io.millrace.core.schema.SchemaChange;
+import io.millrace.core.schema.SchemaMerge;
+import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.schema.WriteGuards;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.version.TableVersion;
+import io.millrace.core.version.Versions;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An unchanging handle on a table. It holds no snapshot: each query asks for a {@link #version}.
+ *
+ * <pre>{@code
+ * Table table = Table.open(storage, location, "shop.orders").orElseThrow();
+ * ScanPlan plan = table.version(Options.EMPTY).plan(filter, parallelism);
+ * }</pre>
+ */
+public final class Table implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final TableStore store;
+  private final @Nullable PendingSchema pending;
+
+  private Table(TableStore store, @Nullable PendingSchema pending) {
+    this.store = store;
+    this.pending = pending;
+  }
+
+  public static Table of(TableStore store) {
+    return new Table(store, null);
+  }
+
+  /** A table that its first commit creates. */
+  public static Table of(Creation creation) {
+    return new Table(creation.committer().table(), creation.committer().pending());
+  }
+
+  /** Empty if there is no table at {@code location}. */
+  public static Optional<Table> open(Storage storage, Location location, String displayName) {
+    return TableStore.open(storage, location, displayName, Features.HOOKS).map(Table::of);
+  }
+
+  /** Empty if there is a table already. Stores nothing if Millrace could not use the table. */
+  public static Optional<Table> create(
+      Storage storage, Location location, String displayName, TableDefinition definition) {
+    return Creation.ofEmptyTable(storage, location, displayName, definition).map(Table::of);
+  }
+
+  public TableStore store() {
+    return store;
+  }
+
+  /** The name for messages and plans. */
+  public String name() {
+    return store.name();
+  }
+
+  public Location location() {
+    return store.location();
+  }
+
+  /** The schema that was the latest when the table was opened. */
+  public TableSchema schema() {
+    return store.schema();
+  }
+
+  /** The schema that is the latest now. */
+  public TableSchema currentSchema() {
+    return store.currentSchema();
+  }
+
+  public String branch() {
+    return store.branch();
+  }
+
+  public Table onBranch(String wanted) {
+    return wanted.equals(branch()) ? this : of(store.onBranch(wanted));
+  }
+
+  /** The branch that a statement's options name, or else this one. */
+  public Table onBranch(Options options) {
+    return options
+        .find(TimeTravelOptions.BRANCH)
+        .map(String::strip)
+        .map(this::onBranch)
+        .orElse(this);
+  }
+
+  /** What a query with these options reads. */
+  public TableVersion version(Options readOptions) {
+    return Versions.forQuery(store, readOptions);
+  }
+
+  /** The newest commit, whatever time travel the table's options ask for. */
+  public TableVersion newestVersion() {
+    return Versions.newest(store);
+  }
+
+  /** Refuses, by the feature's name, a table that Millrace cannot write. */
+  public void requireWritable() {
+    WriteGuards.requireWritable(store);
+  }
+
+  /**
+   * This table as an {@link Overwrite#ofAll} of the result will leave it: with a new definition,
+   * and its history. Until then nothing is stored.
+   */
+  public Table replacedBy(TableDefinition definition) {
+    requireWritable();
+    return awaiting(Replacement.schemaOf(store, definition), false);
+  }
+
+  /** This table with room for these columns too, which its next commit stores. */
+  public Table mergedWith(List<Field> incoming) {
+    return awaiting(SchemaMerge.schemaOf(store, incoming), true);
+  }
+
+  /** With the newest schema, for a writer that must not go on in a table that has replaced this. */
+  public Table reopenedAsSame() {
+    return of(store.reopenedAsSame());
+  }
+
+  /** Alters the table as a single process does. */
+  public Table alter(List<SchemaChange> changes) {
+    return alter(changes, TaskRunner.SEQUENTIAL);
+  }
+
+  /**
+   * Applies all the changes to the newest schema, or none, and gives the table as it then is.
+   *
+   * @param runner does the compaction that a few changes need first
+   */
+  public Table alter(List<SchemaChange> changes, TaskRunner runner) {
+    return of(
+        store.withStoredSchema(
+            new Alteration(store, changes, new ModeSwitch(store, runner)).publish()));
+  }
+
+  /** Begins an insert or upsert. */
+  public TableWrite newWrite(Options writeOptions) {
+    return TableWrite.insert(new Committer(store, pending, null), writeOptions, new Upkeep());
+  }
+
+  /** Begins the write of an {@link Overwrite}. */
+  public TableWrite newOverwrite(Options writeOptions) {
+    return TableWrite.overwrite(new Committer(store, pending, null), writeOptions, new Upkeep());
+  }
+
+  /** Compacts every bucket fully; empty if there was nothing to do. */
+  public Optional<Snapshot> compact(TaskRunner runner) {
+    return new Compactor(store, runner).full();
+  }
+
+  private Table awaiting(Optional<TableSchema> next, boolean fitsOldRows) {
+    return next.map(
+            each ->
+                new Table(store.withStoredSchema(each), PendingSchema.after(schema(), fitsOldRows)))
+        .orElse(this);
+  }
+}

@@ -1,0 +1,11 @@
+package io.millrace.core.catalog;
+
+import java.io.Serializable;
+
+/** The name of a table in a warehouse. Letter case matters. */
+public record TableName(String database, String table) implements Serializable {
+  @Override
+  public String toString() {
+    return database + "." + table;
+  }
+}

@@ -1,0 +1,5 @@
+/** From names to tables. */
+@NullMarked
+package io.millrace.core.catalog;
+
+import org.jspecify.annotations.NullMarked;

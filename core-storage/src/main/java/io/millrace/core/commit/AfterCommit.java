@@ -1,0 +1,21 @@
+package io.millrace.core.commit;
+
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.options.Options;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.write.NewFiles;
+import java.io.Serializable;
+import java.util.Set;
+
+/** What follows a write by itself. The write has been committed, so it must not fail. */
+public interface AfterCommit extends Serializable {
+  AfterCommit NOTHING = (table, options, buckets, written, runner) -> {};
+
+  /**
+   * @param options the table's, with those of the write on top
+   * @param buckets those that the commit has changed
+   */
+  void run(
+      TableStore table, Options options, Set<Bucket> buckets, NewFiles written, TaskRunner runner);
+}

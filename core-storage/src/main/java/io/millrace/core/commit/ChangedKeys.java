@@ -1,0 +1,98 @@
+package io.millrace.core.commit;
+
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.IndexEntry;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.scan.read.KeyJoin;
+import io.millrace.core.store.TableStore;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The keys that a statement has written, as the files that hold them. */
+public final class ChangedKeys {
+  private final TableStore target;
+  private final Comparator<BinaryRow> keyOrder;
+  private final Map<BinaryRow, List<ManifestEntry>> byPartition;
+
+  public ChangedKeys(TableStore target, List<ManifestEntry> files) {
+    this.target = target;
+    keyOrder = BinaryRow.comparator(target.schema().keyFields());
+    byPartition =
+        files.stream().collect(Collectors.groupingBy(entry -> entry.bucket().partition()));
+  }
+
+  Set<BinaryRow> partitions() {
+    return byPartition.keySet();
+  }
+
+  /** Whether any of the keys lie in the bucket of an index file. */
+  boolean mayLieIn(IndexEntry index) {
+    return byPartition.getOrDefault(index.partition(), List.of()).stream()
+        .anyMatch(own -> own.bucket().total() < 0 || index.isOf(own.bucket()));
+  }
+
+  /** Those of the keys that the other files, which are of one bucket, might hold. */
+  StoredFiles near(List<ManifestEntry> others) {
+    return StoredFiles.staged(
+        target,
+        byPartition.getOrDefault(others.get(0).bucket().partition(), List.of()).stream()
+            .filter(own -> others.stream().anyMatch(other -> mayShareKeys(own, other)))
+            .toList());
+  }
+
+  boolean mayBeIn(ManifestEntry other) {
+    return byPartition.getOrDefault(other.bucket().partition(), List.of()).stream()
+        .anyMatch(own -> mayShareKeys(own, other));
+  }
+
+  /** Whether any of the keys is in one of the files. Reads the key columns that might tell. */
+  boolean areIn(List<ManifestEntry> others, TaskRunner runner) {
+    List<Probe> probes =
+        others.stream()
+            .filter(this::mayBeIn)
+            .collect(Collectors.groupingBy(ManifestEntry::bucket))
+            .values()
+            .stream()
+            .map(
+                files ->
+                    new Probe(near(files), StoredFiles.of(target, files, DeletionVectors.NONE)))
+            .toList();
+    long bytes = probes.stream().mapToLong(probe -> probe.own.bytes() + probe.others.bytes()).sum();
+    return runner.forBytes(bytes).run("Compare changed keys", probes).contains(true);
+  }
+
+  // Only under one fixed count does a key's bucket follow from the key.
+  private boolean mayShareKeys(ManifestEntry own, ManifestEntry other) {
+    Bucket bucket = own.bucket();
+    boolean isElsewhere =
+        bucket.total() > 0
+            && bucket.total() == other.bucket().total()
+            && bucket.number() != other.bucket().number();
+    return !isElsewhere && Sections.overlap(keyOrder, own.file().keys(), other.file().keys());
+  }
+
+  private record Probe(StoredFiles own, StoredFiles others) implements TaskRunner.Task<Boolean> {
+    @Override
+    public Boolean call() {
+      KeyJoin.Side left = own.keys();
+      KeyJoin.Side right = others.keys();
+      try (KeyJoin join = new KeyJoin(left, right)) {
+        while (join.next() && !left.isExhausted() && !right.isExhausted()) {
+          for (int i = 0; i < join.size(); i++) {
+            if (left.rows()[i] != KeyJoin.ABSENT && right.rows()[i] != KeyJoin.ABSENT) {
+              return true;
+            }
+          }
+        }
+        return false;
+      }
+    }
+  }
+}

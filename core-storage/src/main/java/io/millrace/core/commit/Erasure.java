@@ -1,0 +1,204 @@
+package io.millrace.core.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.format.deletion.DeletionVector;
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.format.deletion.Mask;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.store.CommitConflictException;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.predicate.Predicate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Takes a statement's old rows out of the files that hold them: by deletion vectors where the table
+ * has them, and otherwise by copying those files. The work on a file is kept for later attempts to
+ * commit.
+ */
+public final class Erasure {
+  private final TableStore table;
+  private final TaskRunner runner;
+  private final Consumer<List<ManifestEntry>> created;
+  private final Map<Work, FileErasure.Result> done = new HashMap<>();
+  private final RemovalLog log;
+  private @Nullable Holders holders;
+
+  /** {@code created} is told of every new file, whether the commit comes to use it or not. */
+  public Erasure(TableStore table, TaskRunner runner, Consumer<List<ManifestEntry>> created) {
+    this.table = table;
+    this.runner = runner;
+    this.created = created;
+    log = new RemovalLog(table, runner, created);
+  }
+
+  /**
+   * Adds to a change the removal of an append table's rows, which are the same in every call.
+   *
+   * @param filter matches the partitions of all those rows
+   */
+  public Change ofPositions(
+      Change change, Snapshot read, Predicate filter, Map<String, RoaringBitmap> positions) {
+    if (!table.snapshots().find(read.id()).equals(Optional.of(read))) {
+      throw new CommitConflictException(
+          table.name(),
+          "snapshot %d, which the statement read, has expired or been rolled back"
+              .formatted(read.id()));
+    }
+    if (holders == null) {
+      holders = holdersOf(positions.keySet(), read, filter);
+    }
+    return apply(
+        change,
+        holders.vectors(),
+        erase(
+            holders.files(),
+            holders.vectors(),
+            entry ->
+                new FileErasure.AtPositions(requireNonNull(positions.get(entry.file().name())))));
+  }
+
+  private Holders holdersOf(Set<String> names, Snapshot read, Predicate filter) {
+    List<ManifestEntry> files = new ArrayList<>();
+    LiveFiles.forEach(
+        table.manifests(),
+        table.schema(),
+        read,
+        filter,
+        entry -> {
+          if (names.contains(entry.file().name())) {
+            files.add(entry);
+          }
+        });
+    if (files.size() != names.size()) {
+      throw new IllegalStateException(
+          "Rows were changed in files that snapshot %d lacks".formatted(read.id()));
+    }
+    return new Holders(files, table.vectors(read));
+  }
+
+  /** Adds to a change the removal of every record that {@code base} has of some keys. */
+  public Change ofKeys(Change change, Snapshot base, ChangedKeys keys) {
+    List<ManifestEntry> files =
+        LiveFiles.inPartitions(table.manifests(), table.schema(), base, keys.partitions()).stream()
+            .filter(keys::mayBeIn)
+            .toList();
+    DeletionVectors vectors = table.vectors(base);
+    Map<ManifestEntry, FileErasure.Result> erased =
+        erase(files, vectors, entry -> new FileErasure.WithKeys(keys.near(List.of(entry))));
+    List<ManifestEntry> changelog =
+        Stream.concat(change.changelog().stream(), log.of(erased.keySet(), vectors, keys).stream())
+            .toList();
+    return apply(change, vectors, erased).withChangelog(changelog);
+  }
+
+  /** What becomes of those files that hold any of the rows. */
+  private Map<ManifestEntry, FileErasure.Result> erase(
+      List<ManifestEntry> files,
+      DeletionVectors vectors,
+      Function<ManifestEntry, FileErasure.Rows> rows) {
+    List<FileErasure> tasks =
+        files.stream()
+            .filter(entry -> !done.containsKey(Work.on(entry, vectors)))
+            .map(
+                entry ->
+                    new FileErasure(
+                        StoredFiles.of(table, List.of(entry), vectors),
+                        rows.apply(entry),
+                        masks(entry.file())))
+            .toList();
+    tasks.stream()
+        .filter(task -> !task.masks())
+        .forEach(task -> requireCopyable(task.entry().file()));
+    List<FileErasure.Result> results =
+        runner
+            .forBytes(tasks.stream().mapToLong(FileErasure::weight).sum())
+            .run("Remove rows of " + table.name(), tasks);
+    for (int i = 0; i < tasks.size(); i++) {
+      FileErasure.Result result = results.get(i);
+      done.put(Work.on(tasks.get(i).entry(), vectors), result);
+      created.accept(Objects.requireNonNullElse(result.successors(), List.of()));
+    }
+    Map<ManifestEntry, FileErasure.Result> erased = new LinkedHashMap<>();
+    files.forEach(entry -> erased.put(entry, done.get(Work.on(entry, vectors))));
+    erased.values().removeIf(FileErasure.Result::isUntouched);
+    return erased;
+  }
+
+  /** A copy has the statement's schema, under which it must hold and mean what the file does. */
+  private void requireCopyable(DataFile file) {
+    TableSchema own = table.schema();
+    TableSchema stored = table.fileSchema(file.schemaId());
+    if (stored.id() > own.id() && !stored.fields().equals(own.fields())) {
+      throw new CommitConflictException(
+          table.name(), "its columns were changed after the statement began");
+    }
+    boolean predatesLookup =
+        MergeOptions.needsLookup(own.options()) && !MergeOptions.needsLookup(stored.options());
+    if (predatesLookup
+        && own.options().get(MergeOptions.ENGINE).folds()
+        && file.level() > 0
+        && file.level() < CompactionOptions.topLevel(own.options())) {
+      throw new MillraceException(
+          "Cannot change rows of table %s: its file %s is from before lookup was switched on. Call sys.compact first."
+              .formatted(table.name(), file.name()));
+    }
+  }
+
+  // A key table's vectors are for the levels that are read without a merge.
+  private boolean masks(DataFile file) {
+    TableSchema schema = table.schema();
+    return DeletionVectors.areEnabled(schema) && (!schema.hasPrimaryKey() || file.level() > 0);
+  }
+
+  private static Change apply(
+      Change change, DeletionVectors seen, Map<ManifestEntry, FileErasure.Result> erased) {
+    List<ManifestEntry> entries = new ArrayList<>();
+    List<Mask> masks = new ArrayList<>();
+    erased.forEach(
+        (entry, result) -> {
+          if (result.successors() == null) {
+            masks.add(new Mask(entry.bucket(), entry.file().name(), result.masked()));
+          } else {
+            entries.add(ManifestEntry.delete(entry.bucket(), entry.file()));
+            entries.addAll(result.successors());
+          }
+        });
+    return erased.isEmpty()
+        ? change
+        : change
+            .after(entries)
+            .withIndex(
+                IndexChange.rewriting(seen, masks).withHashIndexes(change.index().hashIndexes()));
+  }
+
+  /** The files with the rows, in the snapshot that the statement read. */
+  private record Holders(List<ManifestEntry> files, DeletionVectors vectors) {}
+
+  /** All that the result of a task depends on. */
+  private record Work(ManifestEntry.Identity file, Optional<DeletionVector> vector) {
+    static Work on(ManifestEntry entry, DeletionVectors vectors) {
+      return new Work(entry.identity(), vectors.find(entry.file()));
+    }
+  }
+}

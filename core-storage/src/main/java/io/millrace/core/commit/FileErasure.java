@@ -1,0 +1,131 @@
+package io.millrace.core.commit;
+
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.MetadataFields;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.read.KeyJoin;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BatchReader;
+import io.millrace.core.value.vector.LongVector;
+import io.millrace.core.value.vector.Vector;
+import io.millrace.core.write.FileCopy;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * A task that takes rows out of one data file.
+ *
+ * @param masks whether a deletion vector will hide them, so that the file stays
+ */
+record FileErasure(StoredFiles file, Rows rows, boolean masks)
+    implements TaskRunner.Task<FileErasure.Result> {
+  ManifestEntry entry() {
+    return file.entries().get(0);
+  }
+
+  /** The bytes that the task reads. */
+  long weight() {
+    return masks && rows instanceof AtPositions ? 0 : file.bytes();
+  }
+
+  @Override
+  public Result call() {
+    DataFile meta = entry().file();
+    RoaringBitmap positions = rows.in(file);
+    long deletedBefore =
+        file.vectors().find(meta).map(vector -> vector.cardinality().orElse(0)).orElse(0L);
+    if (positions.isEmpty()) {
+      return new Result(positions, null);
+    } else if (positions.getLongCardinality() + deletedBefore == meta.rowCount()) {
+      return new Result(new RoaringBitmap(), List.of());
+    } else if (masks) {
+      return new Result(positions, null);
+    }
+    List<Field> columns =
+        Stream.concat(
+                file.target().schema().recordFields().stream(), Stream.of(MetadataFields.ROW_INDEX))
+            .toList();
+    try (BatchReader records = new WithoutPositions(file.records(columns), positions)) {
+      return new Result(
+          new RoaringBitmap(), FileCopy.write(file.target(), entry(), records, positions));
+    }
+  }
+
+  /**
+   * What became of the file.
+   *
+   * @param masked the positions to add to its vector
+   * @param successors the files that replace it; null if it stays
+   */
+  record Result(RoaringBitmap masked, @Nullable List<ManifestEntry> successors)
+      implements Serializable {
+    boolean isUntouched() {
+      return successors == null && masked.isEmpty();
+    }
+  }
+
+  /** Names the rows to take out. */
+  interface Rows extends Serializable {
+    RoaringBitmap in(StoredFiles file);
+  }
+
+  record AtPositions(RoaringBitmap positions) implements Rows {
+    @Override
+    public RoaringBitmap in(StoredFiles file) {
+      return positions;
+    }
+  }
+
+  record WithKeys(StoredFiles keys) implements Rows {
+    @Override
+    public RoaringBitmap in(StoredFiles file) {
+      RoaringBitmap positions = new RoaringBitmap();
+      int positionColumn = file.target().schema().keyFields().size();
+      KeyJoin.Side stored = file.keys(MetadataFields.ROW_INDEX);
+      KeyJoin.Side wanted = keys.keys();
+      try (KeyJoin join = new KeyJoin(stored, wanted)) {
+        while (join.next() && !stored.isExhausted() && !wanted.isExhausted()) {
+          LongVector position = (LongVector) stored.column(positionColumn);
+          for (int i = 0; i < join.size(); i++) {
+            if (stored.rows()[i] != KeyJoin.ABSENT && wanted.rows()[i] != KeyJoin.ABSENT) {
+              positions.add((int) position.get(stored.rows()[i]));
+            }
+          }
+        }
+      }
+      return positions;
+    }
+  }
+
+  /** Drops the records whose last column is one of the positions, and then that column. */
+  private record WithoutPositions(BatchReader source, RoaringBitmap positions)
+      implements BatchReader {
+    @Override
+    public Optional<Batch> next() {
+      return source.next().map(this::thin);
+    }
+
+    @Override
+    public void close() {
+      source.close();
+    }
+
+    private Batch thin(Batch batch) {
+      List<Vector> columns = batch.columns().subList(0, batch.columns().size() - 1);
+      LongVector position = (LongVector) batch.column(columns.size());
+      int[] kept =
+          IntStream.range(0, batch.rowCount())
+              .filter(row -> !positions.contains((int) position.get(row)))
+              .toArray();
+      columns.forEach(column -> column.retain(kept, kept.length));
+      return new Batch(columns, kept.length);
+    }
+  }
+}

@@ -1,0 +1,166 @@
+package io.millrace.core.commit;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.scan.read.KeyJoin;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.write.change.RowDelta;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fails a statement that moves a row onto a key that another row has when it ends. The merge engine
+ * would make one row of the two.
+ */
+public final class MovedRowCheck {
+  private final TableStore table;
+  private final TaskRunner runner;
+  private final RowDelta delta;
+  private boolean hasPassed;
+
+  public MovedRowCheck(TableStore table, TaskRunner runner, RowDelta delta) {
+    this.table = table;
+    this.runner = runner;
+    this.delta = delta;
+  }
+
+  /** One check serves all attempts, since {@link LostUpdateCheck} sees later writes of the keys. */
+  public void against(@Nullable Snapshot base) {
+    if (hasPassed || base == null || delta.movedRows() == 0) {
+      return;
+    }
+    List<Probe> probes = probes(base);
+    List<Finding> findings =
+        runner
+            .forBytes(probes.stream().mapToLong(Probe::bytes).sum())
+            .run("Check the new keys of " + table.name(), probes);
+    for (Finding finding : findings) {
+      if (finding.takenKey() != null) {
+        throw refusal(
+            "moves a row to the key %s, which another row has".formatted(finding.takenKey()));
+      }
+    }
+    long keys = findings.stream().mapToLong(Finding::keys).sum();
+    if (keys < delta.movedRows()) {
+      throw refusal(
+          "moves several rows to one key (moved rows: %d, distinct keys: %d)"
+              .formatted(delta.movedRows(), keys));
+    }
+    hasPassed = true;
+  }
+
+  private List<Probe> probes(Snapshot base) {
+    TableStore target = table;
+    ChangedKeys moved = new ChangedKeys(target, delta.moved().data());
+    ChangedKeys added = new ChangedKeys(target, delta.added().data());
+    ChangedKeys vacated = new ChangedKeys(target, delta.deleted().data());
+    List<Probe> probes = new ArrayList<>();
+    for (List<ManifestEntry> files : byBucket(delta.moved().data().stream())) {
+      probes.add(new AmongNewRows(StoredFiles.staged(target, files), added.near(files)));
+    }
+    DeletionVectors vectors = table.vectors(base);
+    List<ManifestEntry> live =
+        LiveFiles.inPartitions(table.manifests(), target.schema(), base, moved.partitions());
+    for (List<ManifestEntry> files : byBucket(live.stream().filter(moved::mayBeIn))) {
+      probes.add(
+          new AmongOldRows(
+              moved.near(files), vacated.near(files), StoredFiles.of(target, files, vectors)));
+    }
+    return probes;
+  }
+
+  private static Collection<List<ManifestEntry>> byBucket(Stream<ManifestEntry> files) {
+    return files.collect(Collectors.groupingBy(ManifestEntry::bucket)).values();
+  }
+
+  private MillraceException refusal(String cause) {
+    return new MillraceException(
+        ("Cannot change rows of table %s: the statement %s. Nothing was changed. Give each row a key"
+                + " of its own, or delete the rows that are to be replaced.")
+            .formatted(table.name(), cause));
+  }
+
+  /** Counts the keys of moved rows, up to the first that the other side has too. */
+  private static Finding compare(StoredFiles moved, KeyJoin.Side own, KeyJoin.Side others) {
+    long keys = 0;
+    try (KeyJoin join = new KeyJoin(own, others)) {
+      while (join.next() && !own.isExhausted()) {
+        for (int i = 0; i < join.size(); i++) {
+          if (own.rows()[i] == KeyJoin.ABSENT) {
+            continue;
+          } else if (others.rows()[i] != KeyJoin.ABSENT) {
+            return new Finding(keys, describe(moved, own, own.rows()[i]));
+          }
+          keys++;
+        }
+      }
+    }
+    return new Finding(keys, null);
+  }
+
+  private static String describe(StoredFiles moved, KeyJoin.Side keys, int row) {
+    TableSchema schema = moved.target().schema();
+    BinaryRow partition = moved.entries().get(0).bucket().partition();
+    StringJoiner text = new StringJoiner(", ", "(", ")");
+    for (Field field : schema.fields(schema.primaryKeys())) {
+      int column = Field.indexOf(schema.keyFields(), field.id());
+      Value value =
+          column >= 0
+              ? ((FlatVector) keys.column(column)).valueAt(row)
+              : partition.get(
+                  Field.indexOf(schema.partitionFields(), field.id()), field.atomicType());
+      text.add(field.name() + " = " + (value == null ? "null" : value.toText(field.atomicType())));
+    }
+    return text.toString();
+  }
+
+  private record Finding(long keys, @Nullable String takenKey) implements Serializable {}
+
+  private interface Probe extends TaskRunner.Task<Finding> {
+    long bytes();
+  }
+
+  /** Each moved key is in one of these, which therefore count them. */
+  private record AmongNewRows(StoredFiles moved, StoredFiles added) implements Probe {
+    @Override
+    public long bytes() {
+      return moved.bytes() + added.bytes();
+    }
+
+    @Override
+    public Finding call() {
+      return compare(moved, moved.keys(), added.keys());
+    }
+  }
+
+  private record AmongOldRows(StoredFiles moved, StoredFiles vacated, StoredFiles stored)
+      implements Probe {
+    @Override
+    public long bytes() {
+      return moved.bytes() + vacated.bytes() + stored.bytes();
+    }
+
+    @Override
+    public Finding call() {
+      List<Field> key = moved.target().schema().keyFields();
+      KeyJoin.Side arriving =
+          new KeyJoin.Side(new KeyDifference(key, moved.keys(), vacated.keys()), key, key);
+      return new Finding(0, compare(moved, arriving, stored.rows(key)).takenKey());
+    }
+  }
+}

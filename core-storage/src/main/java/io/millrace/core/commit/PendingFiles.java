@@ -1,0 +1,267 @@
+package io.millrace.core.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.format.deletion.Mask;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.IndexEntry;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.schema.PartitionAge;
+import io.millrace.core.store.CommitUnknownException;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.write.FileSizes;
+import io.millrace.core.write.NewFiles;
+import io.millrace.core.write.Rewrite;
+import io.millrace.core.write.bucket.DynamicBuckets;
+import io.millrace.core.write.bucket.Placement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of one write on their way into a commit. Once the outcome is sure, those that the table
+ * does not use are deleted.
+ */
+final class PendingFiles {
+  private static final int TINY_FILES_PER_TARGET_SIZE = 64;
+
+  private final Committer committer;
+  private final TableStore target;
+  private final NewFiles written;
+  private final long firstSequence;
+  private final AfterCommit afterCommit;
+  private final TaskRunner runner;
+  private final Change.Renumberer renumberer = this::merge;
+  private final List<ManifestEntry> own = new ArrayList<>();
+  private final @Nullable DynamicBuckets dynamicBuckets;
+  private final UnaryOperator<NewFiles> packing;
+  // For the new files of a bucket, the one run that they were merged into.
+  private final Map<List<ManifestEntry>, List<ManifestEntry>> runs = new HashMap<>();
+  private @Nullable Change proposed;
+
+  PendingFiles(
+      Committer committer,
+      TableStore target,
+      NewFiles written,
+      long firstSequence,
+      AfterCommit afterCommit,
+      TaskRunner runner) {
+    this.committer = committer;
+    this.afterCommit = afterCommit;
+    this.target = target;
+    this.written = written;
+    this.firstSequence = firstSequence;
+    this.runner = runner;
+    own.addAll(written.all());
+    packing =
+        target
+            .hooks()
+            .ask(CommitHook.class, hook -> hook.packing(target, runner, own::addAll))
+            .orElse(UnaryOperator.identity());
+    dynamicBuckets =
+        DynamicBuckets.areUsedBy(target.schema())
+            ? new DynamicBuckets(target, written, firstSequence, runner, own::addAll)
+            : null;
+  }
+
+  /**
+   * Adds the files to {@code base}, as one run for each bucket of a key table.
+   *
+   * @param emptied partitions whose rows the same commit takes away
+   */
+  Change addedTo(@Nullable Snapshot base, Set<BinaryRow> emptied) {
+    Placement placed = place(base, emptied);
+    NewFiles files = packing.apply(placed.files());
+    return Change.append(oneRunEach(files.data()), renumberer)
+        .withChangelog(files.changelog())
+        .withIndex(IndexChange.NONE.withHashIndexes(placed.indexes()).clearing(emptied));
+  }
+
+  /** Takes charge of further files that were written for this commit. */
+  void adopt(List<ManifestEntry> files) {
+    own.addAll(files);
+  }
+
+  /** Commits a proposal that is built on {@link #addedTo}, and then does the table's upkeep. */
+  Optional<Snapshot> commit(Committer.Proposal proposal) {
+    Optional<Snapshot> committed;
+    try {
+      PartitionAge.requireTimes(target.name(), target.schema(), written.byPartition().keySet());
+
+      committed = committer.commit(base -> remember(proposal.on(base)));
+    } catch (CommitUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      target.discard(own);
+      discardIndexesExcept(List.of());
+      throw e;
+    }
+    if (committed.isEmpty()) {
+      target.discard(own);
+      discardIndexesExcept(List.of());
+      finishEarlierUpkeep();
+      return committed;
+    }
+    Change change = requireNonNull(proposed);
+    Set<String> used =
+        Stream.concat(change.entries().stream(), change.changelog().stream())
+            .map(entry -> entry.file().name())
+            .collect(Collectors.toSet());
+    target.discard(own.stream().filter(entry -> !used.contains(entry.file().name())).toList());
+    discardIndexesExcept(change.index().hashIndexes());
+    keepUp(
+        Stream.concat(
+            change.entries().stream().map(ManifestEntry::bucket),
+            change.index().masks().stream().map(Mask::bucket)));
+    return committed;
+  }
+
+  /** A replayed write may have died before its compaction, which a changelog can be waiting for. */
+  private void finishEarlierUpkeep() {
+    if (committer.transaction() != null && !written.data().isEmpty()) {
+      target
+          .commitLog()
+          .latest()
+          .ifPresent(
+              newest ->
+                  keepUp(
+                      LiveFiles.inPartitions(
+                              target.manifests(),
+                              target.schema(),
+                              newest,
+                              written.byPartition().keySet())
+                          .stream()
+                          .map(ManifestEntry::bucket)));
+    }
+  }
+
+  private void keepUp(Stream<Bucket> touched) {
+    afterCommit.run(
+        committer.table(),
+        target.schema().options(),
+        touched.collect(Collectors.toSet()),
+        written,
+        runner);
+  }
+
+  private Change remember(Change change) {
+    proposed = change;
+    return change;
+  }
+
+  private Placement place(@Nullable Snapshot base, Set<BinaryRow> emptied) {
+    if (dynamicBuckets == null || written.all().isEmpty()) {
+      return new Placement(written, List.of());
+    }
+    List<IndexEntry> indexes =
+        target.manifests().indexes(base).stream()
+            .filter(
+                index ->
+                    index.type().equals(IndexEntry.HASH) && !emptied.contains(index.partition()))
+            .toList();
+    if (base != null) {
+      Set<BinaryRow> unindexed = new HashSet<>(written.byPartition().keySet());
+      unindexed.removeAll(emptied);
+      indexes.forEach(index -> unindexed.remove(index.partition()));
+      requireNoFiles(base, unindexed);
+    }
+    return dynamicBuckets.placeAmong(indexes);
+  }
+
+  /** Paimon's rescale leaves files without a hash index, whose keys would get a second bucket. */
+  private void requireNoFiles(Snapshot base, Set<BinaryRow> unindexed) {
+    List<ManifestEntry> live =
+        unindexed.isEmpty()
+            ? List.of()
+            : LiveFiles.inPartitions(target.manifests(), target.schema(), base, unindexed);
+    if (!live.isEmpty()) {
+      List<Field> fields = target.schema().partitionFields();
+      throw new MillraceException(
+          ("Cannot write to table %s: it has dynamic buckets, but %s has files and no hash index, so a key could be stored twice."
+                  + " Nothing was committed. Rebuild the index with an INSERT OVERWRITE that selects those rows.")
+              .formatted(
+                  target.name(),
+                  fields.isEmpty()
+                      ? "it"
+                      : "partition " + live.get(0).bucket().partition().toText(fields)));
+    }
+  }
+
+  private void discardIndexesExcept(List<IndexEntry> used) {
+    if (dynamicBuckets != null) {
+      dynamicBuckets.discardIndexesExcept(used);
+    }
+  }
+
+  private List<ManifestEntry> oneRunEach(List<ManifestEntry> entries) {
+    Collection<List<ManifestEntry>> buckets = ManifestEntry.byBucket(entries).values();
+    List<List<ManifestEntry>> scattered =
+        buckets.stream()
+            .filter(
+                files ->
+                    !runs.containsKey(files)
+                        && isScattered(files.stream().map(ManifestEntry::file).toList()))
+            .toList();
+    List<ManifestEntry> merged =
+        merge(scattered.stream().flatMap(List::stream).toList(), firstSequence);
+    own.addAll(merged);
+    Map<Bucket, List<ManifestEntry>> mergedByBucket = ManifestEntry.byBucket(merged);
+    scattered.forEach(
+        files -> runs.put(files, mergedByBucket.getOrDefault(files.get(0).bucket(), List.of())));
+    return buckets.stream().flatMap(files -> runs.getOrDefault(files, files).stream()).toList();
+  }
+
+  /** Whether a key table's new files in one bucket overlap, or are too small to leave apart. */
+  private boolean isScattered(List<DataFile> files) {
+    if (!target.schema().hasPrimaryKey() || files.size() == 1) {
+      return false;
+    }
+    long meanLength = files.stream().mapToLong(DataFile::length).sum() / files.size();
+    return meanLength < FileSizes.ofData(target) / TINY_FILES_PER_TARGET_SIZE
+        || sections(files).size() < files.size();
+  }
+
+  private List<ManifestEntry> merge(List<ManifestEntry> files, long sequence) {
+    Map<Long, TableSchema> schemas = Map.of(target.schema().id(), target.schema());
+    Rewrite.Output output = Rewrite.Output.newRun(sequence);
+    List<Rewrite> tasks =
+        ManifestEntry.filesByBucket(files).entrySet().stream()
+            .map(
+                each ->
+                    new Rewrite(
+                        target,
+                        schemas,
+                        each.getKey(),
+                        sections(each.getValue()),
+                        DeletionVectors.NONE,
+                        output))
+            .toList();
+    long bytes = files.stream().mapToLong(entry -> entry.file().length()).sum();
+    return runner.forBytes(bytes).run("Merge the new files of " + target.name(), tasks).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private List<List<DataFile>> sections(List<DataFile> files) {
+    return Sections.of(target.schema().keyFields(), files);
+  }
+}

@@ -1,0 +1,131 @@
+package io.millrace.core.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.write.NewFiles;
+import io.millrace.core.write.change.MergeEngineTraits;
+import io.millrace.core.write.change.RowChangeWriter;
+import io.millrace.core.write.change.RowDelta;
+import io.millrace.core.write.change.RowId;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One DELETE, UPDATE or MERGE. Its tasks name the old rows by {@link RowId} and give the new ones.
+ * Where a key table's merge engine can express all of that, the commit only adds records.
+ * Otherwise, and in an append table, it erases the old rows from their files, and inserts the new
+ * ones.
+ */
+public final class RowChanges implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final TableWrite write;
+  private final Operation operation;
+  private final @Nullable Snapshot read;
+  private final Predicate filter;
+
+  /**
+   * Begins a statement.
+   *
+   * @param read the snapshot whose rows it changes; null if the table had none
+   * @param filter matches every row that it changes
+   */
+  public RowChanges(
+      TableWrite write, Operation operation, @Nullable Snapshot read, Predicate filter) {
+    this.write = write;
+    this.operation = operation;
+    this.read = read;
+    this.filter = filter;
+  }
+
+  /** The columns of the new rows. */
+  public List<Field> fields() {
+    return write.fields();
+  }
+
+  public Field rowId() {
+    return RowId.of(write.target().schema());
+  }
+
+  /** All deletes come before all new rows, so that rows can take over each other's keys. */
+  public RowChangeWriter newTaskWriter(int taskIndex, int taskCount) {
+    return RowChangeWriter.of(
+        write.target(),
+        () -> write.newTaskWriter(taskIndex),
+        () -> write.newTaskWriter(taskCount + taskIndex));
+  }
+
+  /** Publishes the changes, or deletes their files, unless the commit may have succeeded. */
+  public Optional<Snapshot> commit(RowDelta delta, TaskRunner runner) {
+    return write.target().schema().hasPrimaryKey()
+        ? commitByKey(write.target(), delta, runner)
+        : commitByPosition(write.target(), delta, runner);
+  }
+
+  /** Deletes the files of tasks that finished, for a statement that will never be committed. */
+  public void abort(RowDelta delta) {
+    write.abort(delta.all());
+  }
+
+  private Optional<Snapshot> commitByPosition(TableStore table, RowDelta delta, TaskRunner runner) {
+    PendingFiles files = write.pending(delta.added(), runner);
+    Erasure erasure = new Erasure(table, runner, files::adopt);
+    return files.commit(
+        base -> {
+          Change change = files.addedTo(base, Set.of()).by(operation);
+          return delta.positions().isEmpty()
+              ? change
+              : erasure.ofPositions(change, requireNonNull(read), filter, delta.positions());
+        });
+  }
+
+  private Optional<Snapshot> commitByKey(TableStore table, RowDelta delta, TaskRunner runner) {
+    boolean reusesKeys;
+    try {
+      // A statement may delete a key's row and give that key to another. Most engines would then
+      // keep the delete, or merge the new row into the old.
+      reusesKeys =
+          !new MergeEngineTraits(table.schema()).lastRecordWins()
+              && new ChangedKeys(table, delta.deleted().data())
+                  .areIn(delta.newRows().data(), runner);
+    } catch (RuntimeException e) {
+      abort(delta);
+      throw e;
+    }
+    boolean erases = reusesKeys || delta.needsErasure();
+    Options options = table.schema().options();
+    boolean keepsDeletes =
+        !erases
+            || (!reusesKeys
+                && !options.get(MergeOptions.IGNORE_DELETE)
+                && CompactionOptions.deleteRetention(options).isPresent());
+    NewFiles records =
+        keepsDeletes ? NewFiles.concat(List.of(delta.deleted(), delta.newRows())) : delta.newRows();
+    PendingFiles files = write.pending(new NewFiles(records.data(), delta.changelog()), runner);
+    files.adopt(delta.replaced().data());
+    files.adopt(keepsDeletes ? List.of() : delta.deleted().data());
+    LostUpdateCheck check =
+        new LostUpdateCheck(table, runner, new ChangedKeys(table, delta.all().data()), read);
+    MovedRowCheck moves = new MovedRowCheck(table, runner, delta);
+    ChangedKeys removed = new ChangedKeys(table, delta.erasedKeys());
+    Erasure erasure = new Erasure(table, runner, files::adopt);
+    return files.commit(
+        base -> {
+          check.upTo(base);
+          moves.against(base);
+          Change change = files.addedTo(base, Set.of()).by(operation);
+          return erases ? erasure.ofKeys(change, requireNonNull(base), removed) : change;
+        });
+  }
+}

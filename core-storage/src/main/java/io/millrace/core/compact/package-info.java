@@ -1,5 +1,0 @@
-/** Chooses the files to merge or move so that a table reads faster, without changing its rows. */
-@NullMarked
-package io.millrace.core.compact;
-
-import org.jspecify.annotations.NullMarked;

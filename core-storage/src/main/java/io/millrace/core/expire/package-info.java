@@ -1,5 +1,0 @@
-/** Deletes what no version of a table needs any more: old snapshots, and files that none uses. */
-@NullMarked
-package io.millrace.core.expire;
-
-import org.jspecify.annotations.NullMarked;

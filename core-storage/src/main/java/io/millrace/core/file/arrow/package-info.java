@@ -1,5 +1,0 @@
-/** Arrow IPC files, with an index by which a reader fetches only some columns of some batches. */
-@NullMarked
-package io.millrace.core.file.arrow;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Few, large and early requests for the files of a costly store, for readers of any format. */
-@NullMarked
-package io.millrace.core.file.fetch;
-
-import org.jspecify.annotations.NullMarked;

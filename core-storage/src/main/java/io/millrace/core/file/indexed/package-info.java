@@ -1,5 +1,0 @@
-/** Log files of whole rows, in blocks that give each row's offset. */
-@NullMarked
-package io.millrace.core.file.indexed;
-
-import org.jspecify.annotations.NullMarked;

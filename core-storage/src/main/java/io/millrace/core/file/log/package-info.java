@@ -1,5 +1,0 @@
-/** What the two formats of log files share: runs of rows, and a checksummed index at the tail. */
-@NullMarked
-package io.millrace.core.file.log;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Turns vectors into version 1 Parquet pages. The file around the pages (headers, checksums,
- * indexes and footer) is left to parquet-java.
- */
-@NullMarked
-package io.millrace.core.file.parquet.write;
-
-import org.jspecify.annotations.NullMarked;

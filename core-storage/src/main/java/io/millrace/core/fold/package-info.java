@@ -1,8 +1,0 @@
-/**
- * The {@code partial-update} and {@code aggregation} engines. What each record does to its row is
- * decided once; then every column is folded on its own, by a loop over those verdicts.
- */
-@NullMarked
-package io.millrace.core.fold;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,150 @@
+package io.millrace.core.format.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.format.file.ByteReader;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.LongVector;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.jspecify.annotations.Nullable;
+
+/** The current page of a leaf, from which chosen entries are appended to vectors. */
+final class DataPage {
+  private final Conversion conversion;
+  private final PageBuffer buffer;
+  private final PageLevels levels;
+
+  // Set by load. The decoder, and so the dictionary, waits until a value is wanted.
+  private @Nullable Chunk chunk;
+  private Encoding encoding = Encoding.PLAIN;
+  private @Nullable ByteReader values;
+  private @Nullable ValueDecoder decoder;
+  private @Nullable Dictionary dictionary;
+
+  private int[] valueNumbers = new int[0];
+  private int[] valueRows = new int[0];
+  private int[] nullRows = new int[0];
+
+  DataPage(SchemaNode leaf, Conversion conversion) {
+    this.conversion = conversion;
+    buffer = new PageBuffer(leaf.holdsBytes() && conversion == Conversion.NONE);
+    levels = new PageLevels(leaf);
+  }
+
+  PageLevels levels() {
+    return levels;
+  }
+
+  /** Ends the validity of the vectors that were filled so far. */
+  void startBatch() {
+    buffer.reclaim();
+  }
+
+  void load(StoredPage page) {
+    if (!page.chunk().equals(chunk)) {
+      chunk = page.chunk();
+      dictionary = null;
+    }
+    PageHeader header = page.header();
+    encoding =
+        header.isSetData_page_header_v2()
+            ? header.getData_page_header_v2().getEncoding()
+            : header.getData_page_header().getEncoding();
+    values = buffer.load(page);
+    levels.load(header, values);
+    decoder = null;
+  }
+
+  /** Appends the entries {@code entries[from..to) - base}, as null where they have no value. */
+  void append(int[] entries, int from, int to, int base, FlatVector out) {
+    int count = to - from;
+    out.reserve(count);
+    if (levels.allPresent()) {
+      advance(out, count, decode(entries, from, to, base, out));
+      return;
+    }
+    int valueCount = separateNulls(entries, from, count, base);
+    if (valueCount == 0) {
+      out.appendNulls(count);
+      return;
+    }
+    byte[] source = decode(valueNumbers, 0, valueCount, 0, out);
+    spread(out, valueCount, count - valueCount);
+    advance(out, count, source);
+  }
+
+  /** Takes in filled slots of either layout. */
+  static void takeSlots(FlatVector out, int count, byte[] source) {
+    if (out instanceof BytesVector bytes) {
+      bytes.advance(count, source);
+    } else {
+      ((LongVector) out).advance(count);
+    }
+  }
+
+  private void advance(FlatVector out, int count, byte[] source) {
+    takeSlots(out, count, source);
+    buffer.lend(source, out);
+    if (dictionary != null) {
+      dictionary.shareWith(out);
+    }
+  }
+
+  /** Lists the values and the nulls among the entries, with no branch on which each is. */
+  private int separateNulls(int[] entries, int from, int count, int base) {
+    if (valueNumbers.length < count) {
+      int capacity = Math.max(count, 2 * valueNumbers.length);
+      valueNumbers = new int[capacity];
+      valueRows = new int[capacity];
+      nullRows = new int[capacity];
+    }
+    int[] valuesBefore = levels.valuesBefore();
+    int valueCount = 0;
+    for (int row = 0; row < count; row++) {
+      int entry = entries[from + row] - base;
+      int number = valuesBefore[entry];
+      valueNumbers[valueCount] = number;
+      valueRows[valueCount] = row;
+      nullRows[row - valueCount] = row;
+      valueCount += valuesBefore[entry + 1] - number;
+    }
+    return valueCount;
+  }
+
+  /** Moves values that were decoded side by side to their rows, the last first. */
+  private void spread(FlatVector out, int valueCount, int nullCount) {
+    long[] slots = out.slots();
+    int at = out.size();
+    for (int i = valueCount - 1; i >= 0; i--) {
+      slots[at + valueRows[i]] = slots[at + i];
+    }
+    for (int i = 0; i < nullCount; i++) {
+      slots[at + nullRows[i]] = 0;
+      out.markNull(at + nullRows[i]);
+    }
+  }
+
+  private byte[] decode(int[] numbers, int from, int to, int base, FlatVector out) {
+    if (decoder == null) {
+      decoder = newDecoder(requireNonNull(chunk), requireNonNull(values));
+    }
+    int at = out.size();
+    byte[] source = decoder.decode(numbers, from, to, base, out.slots(), at);
+    return decoder instanceof DictionaryDecoder
+        ? source
+        : conversion.apply(out.slots(), at, at + to - from, source);
+  }
+
+  private ValueDecoder newDecoder(Chunk owner, ByteReader in) {
+    if (encoding != Encoding.RLE_DICTIONARY && encoding != Encoding.PLAIN_DICTIONARY) {
+      return ValueDecoder.of(encoding, owner.leaf(), in, levels.valueCount());
+    }
+    if (dictionary == null) {
+      dictionary = Dictionary.read(owner, conversion);
+    }
+    int width = in.readByte();
+    return new DictionaryDecoder(new HybridDecoder(in, width), dictionary);
+  }
+}

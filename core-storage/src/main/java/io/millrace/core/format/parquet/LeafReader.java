@@ -1,0 +1,146 @@
+package io.millrace.core.format.parquet;
+
+import static io.millrace.core.format.file.FormatException.check;
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.format.file.SortedInts;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.Vector;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads one leaf column, through all the row groups and pages that hold wanted rows. */
+final class LeafReader implements ColumnReader {
+  private final ParquetFile file;
+  private final SchemaNode leaf;
+  private final RoaringBitmap wanted;
+  private final Levels.Nesting nesting;
+  private final boolean hasParent;
+  private final InputWindow window;
+  private final DataPage page;
+  private final Levels levels = new Levels();
+
+  private @Nullable PageReader pages;
+  // The rows [firstRow, endRow) start in the current page.
+  private int firstRow;
+  private int endRow;
+  private int[] entries = new int[0];
+
+  LeafReader(
+      ParquetFile file,
+      SchemaNode leaf,
+      Conversion conversion,
+      Levels.Nesting nesting,
+      RoaringBitmap wanted) {
+    this.file = file;
+    this.leaf = leaf;
+    this.wanted = wanted;
+    this.nesting = nesting;
+    hasParent = leaf.isRepeated() || !file.schema().hasLeaf(leaf);
+    window = new InputWindow(file.input());
+    page = new DataPage(leaf, conversion);
+  }
+
+  @Override
+  public Levels levels() {
+    return levels;
+  }
+
+  /** Without a vector, only the levels are read. */
+  @Override
+  public void read(int[] rows, int count, @Nullable Vector out) {
+    FlatVector values = (FlatVector) out;
+    levels.clear();
+    page.startBatch();
+    for (int from = 0; from < count; ) {
+      while (rows[from] >= endRow) {
+        loadPage(pagesAt(rows[from]), rows[from]);
+      }
+      int to = SortedInts.endBelow(rows, from, count, endRow);
+      if (leaf.repetition() == 0) {
+        readFlat(rows, from, to, values);
+      } else {
+        readRepeated(rows, from, to, values);
+      }
+      from = to;
+    }
+  }
+
+  private void readFlat(int[] rows, int from, int to, @Nullable FlatVector out) {
+    if (hasParent) {
+      levels.append(page.levels(), rows, from, to, firstRow);
+    }
+    if (out != null) {
+      page.append(rows, from, to, firstRow, out);
+    }
+  }
+
+  private void readRepeated(int[] rows, int from, int to, @Nullable FlatVector out) {
+    PageLevels shape = page.levels();
+    int count = 0;
+    for (int next = from; next < to; ) {
+      // Neighbouring rows have neighbouring entries.
+      int first = rows[next++];
+      while (next < to && rows[next] == rows[next - 1] + 1) {
+        next++;
+      }
+      int end = shape.rowStart(rows[next - 1] + 1 - firstRow);
+      count = listEntries(shape.rowStart(first - firstRow), end, count);
+    }
+    readEntries(count, out);
+
+    // In pages of version 1, the last row may go on through any number of further pages.
+    int lastRow = rows[to - 1];
+    PageReader current = requireNonNull(pages);
+    while (lastRow == endRow - 1 && current.rowMayContinue()) {
+      loadPage(current, lastRow);
+      readEntries(listEntries(0, shape.rowStart(0), 0), out);
+      if (endRow > firstRow) {
+        return;
+      }
+    }
+  }
+
+  private int listEntries(int from, int to, int count) {
+    int needed = count + to - from;
+    if (needed > entries.length) {
+      entries = Arrays.copyOf(entries, Math.max(needed, 2 * entries.length));
+    }
+    for (int entry = from; entry < to; entry++) {
+      entries[count + entry - from] = entry;
+    }
+    return needed;
+  }
+
+  private void readEntries(int count, @Nullable FlatVector out) {
+    PageLevels shape = page.levels();
+    levels.append(shape, entries, 0, count, 0);
+    // An empty or null list above has an entry, but no row in the leaf's vector.
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      entries[kept] = entries[i];
+      kept += shape.definition(entries[i]) >= nesting.definition() ? 1 : 0;
+    }
+    if (out != null && kept > 0) {
+      page.append(entries, 0, kept, 0, out);
+    }
+  }
+
+  private PageReader pagesAt(int row) {
+    if (pages == null || row >= pages.chunk().endRow()) {
+      pages = new PageReader(file.chunkAt(leaf, row), window, wanted);
+    }
+    return pages;
+  }
+
+  private void loadPage(PageReader from, int row) {
+    page.load(from.next(row));
+    firstRow = from.firstRow();
+    check(
+        firstRow > from.chunk().firstRow() || page.levels().rowStart(0) == 0,
+        "a column starts within a row");
+    from.countRows(page.levels().rowCount());
+    endRow = firstRow + page.levels().rowCount();
+  }
+}

@@ -1,0 +1,35 @@
+package io.millrace.core.format.parquet.write;
+
+import io.millrace.core.options.FileOptions;
+import io.millrace.core.options.Option;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.ParquetOptions;
+
+/** The options that shape a file, read once. */
+record WriterSettings(
+    PageCompressor.Codec codec,
+    int zstdLevel,
+    long rowGroupBytes,
+    long pageBytes,
+    int pageRows,
+    long dictionaryBytes,
+    boolean dictionary,
+    boolean delta) {
+  // A page must fit an array, also after a codec has made it longer.
+  private static final long MAX_PAGE_BYTES = 1L << 28;
+
+  static WriterSettings of(Options options) {
+    Option<String> codec = FileOptions.codecOption(options, ParquetOptions.COMPRESSION);
+    return new WriterSettings(
+        PageCompressor.Codec.named(options.get(codec), codec.key()),
+        options.get(FileOptions.ZSTD_LEVEL),
+        options
+            .find(FileOptions.BLOCK_SIZE)
+            .orElseGet(() -> options.get(ParquetOptions.BLOCK_SIZE)),
+        Math.min(options.get(ParquetOptions.PAGE_SIZE), MAX_PAGE_BYTES),
+        options.get(ParquetOptions.PAGE_ROW_LIMIT),
+        Math.min(options.get(ParquetOptions.DICTIONARY_PAGE_SIZE), MAX_PAGE_BYTES),
+        options.get(ParquetOptions.ENABLE_DICTIONARY),
+        options.get(ParquetOptions.ENABLE_DELTA));
+  }
+}

@@ -1,8 +1,0 @@
-/**
- * File indexes: a bloom filter, a bitmap or a range bitmap over one column of one data file. All of
- * a file's indexes share a container, which lies in its manifest entry or in a sidecar file.
- */
-@NullMarked
-package io.millrace.core.index;
-
-import org.jspecify.annotations.NullMarked;

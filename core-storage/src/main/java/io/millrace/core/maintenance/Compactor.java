@@ -1,0 +1,142 @@
+package io.millrace.core.maintenance;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.commit.Committer;
+import io.millrace.core.maintenance.compact.Compaction;
+import io.millrace.core.maintenance.compact.RowSorter;
+import io.millrace.core.maintenance.compact.SortOrder;
+import io.millrace.core.maintenance.compact.Strategy;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.IdleOptions;
+import io.millrace.core.options.KnownOptions;
+import io.millrace.core.options.ManifestOptions;
+import io.millrace.core.options.Option;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.Scope;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.runtime.Retry;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.schema.OptionOverrides;
+import io.millrace.core.schema.OrcInstants;
+import io.millrace.core.schema.WriteGuards;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.Versions;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Compacts one table. Buckets where another writer gets in the way are tried again. */
+public record Compactor(TableStore table, TaskRunner runner) {
+  private static final Retry RETRY = Retry.upTo(5);
+
+  /** Compacts every bucket fully; empty if there was nothing to do. */
+  public Optional<Snapshot> full() {
+    Set<Bucket> buckets = new HashSet<>();
+    Versions.newest(table).forEachFile(Predicate.always(), entry -> buckets.add(entry.bucket()));
+    return compact(Strategy.FULL, buckets, Options.EMPTY);
+  }
+
+  /**
+   * Compacts these buckets, and gives the last snapshot that this made.
+   *
+   * @param overrides options for this compaction alone
+   */
+  public Optional<Snapshot> compact(Strategy strategy, Set<Bucket> buckets, Options overrides) {
+    CompactionOptions.requireSensible(withOverrides(table.currentSchema(), overrides).options());
+    return repeat(
+        overrides,
+        attempt -> attempt.compact(strategy, buckets),
+        (attempt, earlier) -> attempt.compact(strategy, earlier.lost().keySet()));
+  }
+
+  /** Rewrites these partitions of an append table without buckets in order. */
+  public Optional<Snapshot> sort(
+      SortOrder order, RowSorter sorter, Set<Bucket> partitions, Options overrides) {
+    order.columnsIn(table.reopened());
+    return repeat(
+        overrides,
+        attempt -> attempt.sort(order, sorter, partitions),
+        (attempt, earlier) -> attempt.sort(order, sorter, earlier.lost().keySet()));
+  }
+
+  void afterWrite(Set<Bucket> written) {
+    repeat(Options.EMPTY, attempt -> attempt.afterWrite(written), Compaction::afterLoss);
+  }
+
+  private Optional<Snapshot> repeat(
+      Options overrides,
+      Function<Compaction, Compaction.Result> first,
+      BiFunction<Compaction, Compaction.Result, Compaction.Result> again) {
+    Optional<Snapshot> last = Optional.empty();
+    Optional<Compaction.Result> result = newAttempt(overrides).map(first);
+    Retry.Attempts attempts = RETRY.begin();
+    while (result.isPresent()) {
+      Compaction.Result earlier = result.get();
+      last = earlier.committed().isPresent() ? earlier.committed() : last;
+      if (earlier.lost().isEmpty()) {
+        break;
+      } else if (!attempts.again()) {
+        throw new MillraceException(
+            ("Cannot compact %d of the buckets of table %s: other writers changed their files first"
+                    + " in each of %d attempts. No row has changed. Try again, or set '%s' for those"
+                    + " writers.")
+                .formatted(
+                    earlier.lost().size(),
+                    table.name(),
+                    attempts.count(),
+                    WriteOptions.WRITE_ONLY.key()));
+      }
+      result = newAttempt(overrides).map(attempt -> again.apply(attempt, earlier));
+    }
+    return last;
+  }
+
+  /** Empty if nothing has been committed. */
+  private Optional<Compaction> newAttempt(Options overrides) {
+    // The snapshot comes first, so that the schema is never the older of the two.
+    Optional<Snapshot> newest = table.commitLog().latest();
+    TableStore current = table.reopened();
+    WriteGuards.requireWritable(current);
+    TableSchema schema = withOverrides(current.schema(), overrides);
+    return newest.map(
+        snapshot ->
+            new Compaction(current.withSchema(schema), snapshot, new Committer(current), runner));
+  }
+
+  /** A compaction may override what a write may, and its own options but for the top level. */
+  private TableSchema withOverrides(TableSchema schema, Options overrides) {
+    if (overrides.asMap().isEmpty()) {
+      return schema;
+    }
+    String action = "compact table " + table.name();
+    Map<String, String> own = new HashMap<>();
+    Map<String, String> others = new HashMap<>();
+    own.put(
+        CompactionOptions.LEVELS.key(),
+        Long.toString(CompactionOptions.topLevel(schema.options()) + 1L));
+    for (Map.Entry<String, String> entry : overrides.asMap().entrySet()) {
+      Option<?> option = KnownOptions.find(entry.getKey()).orElse(null);
+      if (option != null && option.isIn(Scope.COMPACT)) {
+        own.put(option.key(), option.canonical(entry.getValue()));
+      } else if (ManifestOptions.FULL_MERGE_SIZE.equals(option)) {
+        // Its key speaks of compaction, so calls pass it, but only a commit's own schema has a say.
+        IdleOptions.refuse(action, Set.of(entry.getKey()), Scope.COMPACT);
+      } else {
+        others.put(entry.getKey(), entry.getValue());
+      }
+    }
+    IdleOptions.refuseMistyped(action, others.keySet(), Scope.COMPACT);
+    IdleOptions.refuseMistyped(action, others.keySet(), Scope.WRITE);
+    IdleOptions.refuseUnknown(action, others.keySet());
+    Options overlaid = OptionOverrides.forWrite(table.withSchema(schema), new Options(others));
+    return OrcInstants.settledForWrite(table, schema.withOptions(overlaid.with(own)));
+  }
+}

@@ -1,0 +1,159 @@
+package io.millrace.core.maintenance;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.commit.Change;
+import io.millrace.core.commit.Committer;
+import io.millrace.core.commit.Operation;
+import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Request;
+import io.millrace.core.io.Storage;
+import io.millrace.core.maintenance.expire.Pins;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.Tag;
+import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.store.CommitUnknownException;
+import io.millrace.core.store.TableStore;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Commits the state of another snapshot, as an overwrite that reads and writes no data file. */
+final class StateRestore {
+  private final Committer committer;
+  private final TableStore table;
+  private final Snapshot target;
+  private final Map<Place, ManifestEntry> wanted;
+  private final Set<Place> present = new HashSet<>();
+  private final Pins pins;
+  private @Nullable Tag pin;
+
+  /** {@code files} are the live ones of the target, with the ids that their schemas have here. */
+  StateRestore(Committer committer, Snapshot target, List<ManifestEntry> files) {
+    this.committer = committer;
+    this.target = target;
+    table = committer.table();
+    wanted = byPlace(files);
+    pins = new Pins(table);
+  }
+
+  /**
+   * @param holder the table's own snapshot with those of the files that it has ever had
+   * @param joint refuses a base, or gives its {@link Change.Restored#joint}
+   */
+  Snapshot commit(
+      Operation operation,
+      @Nullable Snapshot holder,
+      Function<@Nullable Snapshot, Optional<Snapshot>> joint) {
+    Snapshot committed;
+    try {
+      committed =
+          committer
+              .commit(
+                  base ->
+                      change(
+                          base,
+                          new Change.Restored(target, joint.apply(base).orElse(null)),
+                          operation,
+                          holder))
+              .orElseThrow();
+    } catch (CommitUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      replacePin(null);
+      throw e;
+    }
+    if (pin != null) {
+      try {
+        pins.add(committed, pin.snapshot().id(), committed.id());
+      } catch (MillraceException e) {
+        LoggerFactory.getLogger(StateRestore.class)
+            .warn(
+                "Committed snapshot {} of table {}, but could not pin it",
+                committed.id(),
+                table.name(),
+                e);
+      }
+    }
+    return committed;
+  }
+
+  private Change change(
+      @Nullable Snapshot base,
+      Change.Restored restored,
+      Operation operation,
+      @Nullable Snapshot holder) {
+    Map<Place, ManifestEntry> live =
+        byPlace(base == null ? List.of() : LiveFiles.all(table.manifests(), table.schema(), base));
+    List<ManifestEntry> removals =
+        without(live, wanted)
+            .map(entry -> ManifestEntry.delete(entry.bucket(), entry.file()))
+            .toList();
+    List<ManifestEntry> additions = without(wanted, live).toList();
+    boolean revives = !additions.isEmpty() || restored.changesIndexesOf(base);
+    replacePin(
+        revives && holder != null && base != null && holder.id() < base.id()
+            ? pins.add(holder, holder.id(), base.id() + 1)
+            : null);
+    requirePresent(additions);
+    return Change.restoring(
+        restored, operation, Stream.concat(removals.stream(), additions.stream()).toList());
+  }
+
+  private void replacePin(@Nullable Tag next) {
+    if (pin != null) {
+      table.discard(table.tags().file(pin.name()));
+    }
+    pin = next;
+  }
+
+  /** Only opening a file finds it in either tier. */
+  private void requirePresent(List<ManifestEntry> files) {
+    Storage storage = table.storage();
+    files.stream()
+        .filter(entry -> !present.contains(Place.of(entry)))
+        .map(entry -> table.paths().dataFile(entry.bucket(), entry.file()))
+        .map(
+            file ->
+                Request.early(
+                    storage,
+                    file,
+                    () -> {
+                      try (InputFile input = storage.open(file)) {
+                        return input.length();
+                      }
+                    }))
+        .toList()
+        .forEach(Supplier::get);
+    files.forEach(entry -> present.add(Place.of(entry)));
+  }
+
+  private static Stream<ManifestEntry> without(
+      Map<Place, ManifestEntry> files, Map<Place, ManifestEntry> others) {
+    return files.entrySet().stream()
+        .filter(file -> !others.containsKey(file.getKey()))
+        .map(Map.Entry::getValue);
+  }
+
+  private static Map<Place, ManifestEntry> byPlace(List<ManifestEntry> files) {
+    Map<Place, ManifestEntry> placed = new LinkedHashMap<>();
+    files.forEach(entry -> placed.put(Place.of(entry), entry));
+    return placed;
+  }
+
+  /** A file in one place has the same rows whatever sidecars it has, so it stays as it is. */
+  private record Place(Bucket bucket, int level, String name) {
+    static Place of(ManifestEntry entry) {
+      return new Place(entry.bucket(), entry.file().level(), entry.file().name());
+    }
+  }
+}

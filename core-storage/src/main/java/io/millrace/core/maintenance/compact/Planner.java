@@ -1,0 +1,83 @@
+package io.millrace.core.maintenance.compact;
+
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Decides what a compaction does to each bucket, and shares the cores among them. */
+record Planner(CompactionInput input, Strategy strategy, int parallelism) {
+  /** A lookup reads little but the keys of the older runs. */
+  private static final int BYTES_PER_KEY_BYTE = 4;
+
+  List<Work> plan(Map<Bucket, List<DataFile>> buckets) {
+    Strategy effective =
+        strategy == Strategy.AFTER_WRITE && writesCompactFully(input.target().schema())
+            ? Strategy.FULL
+            : strategy;
+    List<Work> work = new ArrayList<>();
+    if (!input.target().schema().hasPrimaryKey()) {
+      buckets.forEach(
+          (bucket, files) ->
+              work.addAll(
+                  input
+                      .target()
+                      .hooks()
+                      .ask(
+                          CompactionHook.class,
+                          hook ->
+                              hook.plan(
+                                  input,
+                                  bucket,
+                                  files,
+                                  effective,
+                                  strategy == Strategy.AFTER_WRITE))
+                      .orElseGet(
+                          () -> new Packing(input, bucket, effective).plan(files, parallelism))));
+      return work;
+    }
+    List<Pick> picks = new ArrayList<>();
+    buckets.forEach(
+        (bucket, files) ->
+            new RunPicker(input.options(), bucket, files).pick(effective).ifPresent(picks::add));
+    long total = picks.stream().mapToLong(pick -> SortedRun.bytesOf(pick.files())).sum();
+    for (Pick pick : picks) {
+      int cores = coresFor(SortedRun.bytesOf(pick.files()), total, parallelism);
+      work.add(
+          LookupCompaction.isNeeded(input.target().schema(), pick)
+              ? lookup(pick, cores)
+              : new RunMerge(input, pick, effective).plan(cores));
+    }
+    work.removeIf(Work::isEmpty);
+    return work;
+  }
+
+  /** The cores that fall to a part of some work. */
+  static int coresFor(long bytes, long totalBytes, int parallelism) {
+    return (int) Math.max(1, Math.round((double) parallelism * bytes / totalBytes));
+  }
+
+  static boolean writesCompactFully(TableSchema schema) {
+    Options options = schema.options();
+
+    return options.get(MergeOptions.CHANGELOG_PRODUCER)
+            == MergeOptions.ChangelogProducer.FULL_COMPACTION
+        || (schema.keepsOrder() && options.find(CompactionOptions.DELTA_COMMITS).isPresent());
+  }
+
+  private Work lookup(Pick pick, int cores) {
+    long bytes =
+        SortedRun.bytesOf(pick.files()) + SortedRun.bytesOf(pick.older()) / BYTES_PER_KEY_BYTE;
+    return new Work(
+        pick.bucket(),
+        pick.allFiles(),
+        List.of(),
+        LookupCompaction.tasks(pick, input, cores),
+        bytes);
+  }
+}

@@ -1,0 +1,109 @@
+package io.millrace.core.maintenance.compact;
+
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.Section;
+import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.scan.plan.Split;
+import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BatchReader;
+import io.millrace.core.value.vector.Vector;
+import io.millrace.core.write.TaskWriter;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads whole buckets as a full compaction does, and hands their rows to writers. */
+public final class Rebucketing {
+  private final CompactionInput input;
+  private final Map<Bucket, List<DataFile>> buckets;
+
+  public Rebucketing(TableStore target, List<ManifestEntry> files, DeletionVectors vectors) {
+    Map<Long, TableSchema> fileSchemas =
+        DataFile.schemasOf(files.stream().map(ManifestEntry::file), target::fileSchema);
+    this.input = new CompactionInput(target, fileSchemas, vectors);
+    this.buckets = ManifestEntry.filesByBucket(files);
+  }
+
+  /** Whether retractions are handed on too, because late rows may still have to lose to them. */
+  public static boolean keepsRetractions(TableSchema schema) {
+    return schema.hasPrimaryKey()
+        && schema.options().find(CompactionOptions.DELETE_RETENTION).isPresent();
+  }
+
+  /** Gives the new data files in task order, which keeps the order of an append table's bucket. */
+  public List<ManifestEntry> run(String description, Writers writers, TaskRunner runner) {
+    TableStore target = input.target();
+    TableSchema schema = target.schema();
+    List<Field> columns = new ArrayList<>(schema.fields());
+    if (schema.hasPrimaryKey()) {
+      columns.add(SystemFields.VALUE_KIND);
+    }
+    ReadSpec spec = ReadSpec.ofAll(target, input.fileSchemas(), columns, keepsRetractions(schema));
+    long total = buckets.values().stream().mapToLong(SortedRun::bytesOf).sum();
+    List<TaskRunner.Task<Compacted>> tasks = new ArrayList<>();
+    buckets.forEach(
+        (bucket, files) -> {
+          int cores = Planner.coresFor(SortedRun.bytesOf(files), total, runner.parallelism());
+          for (List<Section> share : KeyShares.of(input, bucket, sections(files), cores)) {
+            tasks.add(new Copy(spec, new Split(share), writers, tasks.size()));
+          }
+        });
+    return new CompactionTasks(target, runner.forBytes(total))
+        .run(description, tasks).stream().flatMap(result -> result.written().stream()).toList();
+  }
+
+  private List<List<DataFile>> sections(List<DataFile> files) {
+    TableSchema schema = input.target().schema();
+    return schema.hasPrimaryKey()
+        ? Sections.of(schema.keyFields(), files)
+        : files.stream()
+            .sorted(Comparator.comparingLong(file -> file.keys().minSequence()))
+            .map(List::of)
+            .toList();
+  }
+
+  /** Opens the writer of a task. */
+  public interface Writers extends Serializable {
+    TaskWriter open(int taskIndex);
+  }
+
+  private record Copy(ReadSpec spec, Split split, Writers writers, int index)
+      implements TaskRunner.Task<Compacted> {
+    @Override
+    public Compacted call() {
+      try (BatchReader reader = spec.openOrdered(split);
+          TaskWriter writer = writers.open(index)) {
+        for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
+          if (spec.schema().hasPrimaryKey()) {
+            writer.writeWithKinds(copyOf(batch.get()));
+          } else {
+            writer.write(copyOf(batch.get()));
+          }
+        }
+        return Compacted.adding(writer.finish().data());
+      }
+    }
+
+    // The reader reuses its vectors, and the writer keeps those that it is given.
+    private Batch copyOf(Batch rows) {
+      Vector[] columns = Vector.of(spec.columns());
+      for (int i = 0; i < columns.length; i++) {
+        columns[i].appendRange(rows.column(i), 0, rows.rowCount());
+      }
+      return Batch.of(columns, rows.rowCount());
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.millrace.core.maintenance.expire;
+
+import io.millrace.core.io.StorageException;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.schema.Retention;
+import io.millrace.core.store.ChangelogStore;
+import io.millrace.core.store.MissingFiles;
+import io.millrace.core.store.TableStore;
+import java.util.function.LongSupplier;
+
+/** Expires the changes that were kept beyond their snapshots. The newest of them always stays. */
+record ChangelogExpiry(TableStore table, Holders holders, LongSupplier firstNeeded) {
+  void run(Retention retention, long latestId) {
+    ChangelogStore changelogs = table.changelogs();
+    for (int count = 0; count < retention.limit(); count++) {
+      Snapshot oldest = changelogs.earliestMendingHint().orElse(null);
+      if (oldest == null
+          || !retention.releases(oldest.id(), latestId, oldest.commit().timeMillis())
+          || oldest.id() >= changelogs.latest().map(Snapshot::id).orElse(0L)
+          || oldest.id() >= table.consumers().firstUnread()
+          || oldest.id() >= firstNeeded.getAsLong()) {
+        return;
+      }
+      MissingFiles.retrying(
+          () ->
+              table
+                  .snapshots()
+                  .earliest()
+                  .filter(kept -> kept.id() > oldest.id())
+                  .ifPresent(kept -> deleteFiles(oldest, kept)));
+      changelogs.delete(oldest.id());
+      changelogs.hintEarliest(oldest.id() + 1);
+    }
+  }
+
+  private void deleteFiles(Snapshot expired, Snapshot earliestSnapshot) {
+    Garbage garbage = new Garbage(table);
+    garbage.add().changelog(expired);
+    garbage.add().lists(expired);
+    try {
+      garbage.addRemovedBy(expired, file -> true);
+    } catch (StorageException e) {
+      // The delta outlives its snapshot only where streams read it.
+      if (!e.isMissing()) {
+        throw e;
+      }
+    }
+    table
+        .changelogs()
+        .find(expired.id() + 1)
+        .ifPresent(next -> garbage.spare(Holders.changesOf(table, next)));
+    garbage.spare(earliestSnapshot);
+    table
+        .commitLog()
+        .latest()
+        .ifPresent(
+            latest ->
+                garbage.spareRevived(latest, table.manifests().dataManifests(earliestSnapshot)));
+    holders.spare(garbage, expired.id() - 1, expired.id());
+    garbage.delete();
+  }
+}

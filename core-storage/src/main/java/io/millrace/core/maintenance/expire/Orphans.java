@@ -1,0 +1,238 @@
+package io.millrace.core.maintenance.expire;
+
+import io.millrace.core.commit.Committer;
+import io.millrace.core.commit.FilePresence;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.metadata.JoinedChangelog;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.options.ChangelogOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.MissingFiles;
+import io.millrace.core.store.SideState;
+import io.millrace.core.store.TableStore;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds the files of a table that no snapshot, tag or changelog of any branch refers to. */
+public record Orphans(TableStore table, boolean hasWriters) {
+  private static final int TASKS_PER_CORE = 4;
+  private static final int MIN_ITEMS_PER_TASK = 16;
+
+  /** No attempt to commit takes longer than this after it has written its manifest lists. */
+  private static final Duration LONGEST_ATTEMPT = Duration.ofHours(1);
+
+  private static final String UUID = "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
+
+  /** A {@link JoinedChangelog}, or one that is being written. A manifest has its first piece. */
+  private static final String JOINED =
+      "(tmp-)?compacted-changelog-" + UUID + "(\\$\\d+-\\d+\\.cc-\\w+)?";
+
+  private static final Pattern METADATA =
+      Pattern.compile("(manifest|manifest-list|index-manifest|index|stat)-" + UUID + "-\\d+");
+  private static final Pattern TEMPORARY = Pattern.compile("\\..+\\." + UUID + "\\.tmp");
+
+  /** Deletes the orphans that were last changed before a time, or only counts them. */
+  public Total remove(long olderThanMillis, boolean isDryRun, TaskRunner runner) {
+    // Listed first: a file that is committed meanwhile is then known to be used.
+    List<Found> found = candidates(olderThanMillis, runner);
+    List<Found> orphans = unused(found);
+    if (!isDryRun && !orphans.isEmpty()) {
+      SideState.Notes<FilePresence.Sweep> sweeps = FilePresence.sweeps(table);
+      if (hasWriters) {
+        sweeps.create(olderThanMillis, new FilePresence.Sweep());
+        turnBackCommits();
+        orphans = unused(orphans);
+      }
+      spread(runner, "Delete orphan files", orphans, share -> new Deletion(table.storage(), share));
+      sweeps.ids().stream().filter(time -> time <= olderThanMillis).forEach(sweeps::delete);
+    }
+    return new Total(orphans.size(), orphans.stream().mapToLong(Found::length).sum());
+  }
+
+  /** A writer that is about to publish may not have seen the note. Its manifest list shows it. */
+  private void turnBackCommits() {
+    long since = System.currentTimeMillis() - LONGEST_ATTEMPT.toMillis();
+    Set<String> lists =
+        table.storage().list(table.location().child("manifest")).stream()
+            .filter(
+                file -> file.name().startsWith("manifest-list-") && file.modifiedMillis() > since)
+            .map(Storage.Entry::name)
+            .collect(Collectors.toSet());
+    if (!lists.isEmpty() && !usedNames().containsAll(lists)) {
+      for (TableStore branch : table.allBranches()) {
+        MissingFiles.retrying(
+            () -> {
+              Snapshot base = branch.latest();
+              branch
+                  .commitLog()
+                  .latestSchema()
+                  .ifPresent(
+                      schema -> new Committer(branch.withStoredSchema(schema)).placeBarrier(base));
+            });
+      }
+    }
+  }
+
+  private List<Found> unused(List<Found> files) {
+    Set<String> used = usedNames();
+    return files.stream().filter(file -> !used.contains(file.location().name())).toList();
+  }
+
+  private List<Found> candidates(long olderThanMillis, TaskRunner runner) {
+    Options options = table.schema().options();
+    String prefixes =
+        Stream.of(
+                options.get(WriteOptions.DATA_FILE_PREFIX),
+                options.get(ChangelogOptions.FILE_PREFIX),
+                "index-")
+            .map(Pattern::quote)
+            .collect(Collectors.joining("|"));
+    Pattern data =
+        Pattern.compile("(" + prefixes + ")(-u-.+-w-)?" + UUID + "-\\d+([.-][\\w.-]+)?|" + JOINED);
+    List<String> levels =
+        Stream.concat(
+                table.schema().partitionKeys().stream().map(key -> ".+=.*"),
+                Stream.of("bucket-(\\d+|postpone)"))
+            .toList();
+    List<Walk> walks = new ArrayList<>();
+    Stream.of("manifest", "index", "statistics")
+        .forEach(name -> walks.add(new Walk(table.location().child(name), List.of(), METADATA)));
+    for (TableStore branch : table.allBranches()) {
+      Stream.of("snapshot", "changelog", "schema", "tag", "consumer")
+          .forEach(
+              name -> walks.add(new Walk(branch.branchRoot().child(name), List.of(), TEMPORARY)));
+      table.hooks().sideState().stream()
+          .map(kind -> kind.in(branch).stem().parent())
+          .distinct()
+          .forEach(directory -> walks.add(new Walk(directory, List.of(), TEMPORARY)));
+    }
+    walks.addAll(new Walk(table.paths().dataRoot(), levels, data).children(table.storage()));
+    return spread(
+            runner,
+            "List the files",
+            walks,
+            share -> new Listing(table.storage(), share, olderThanMillis))
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private Set<String> usedNames() {
+    Set<String> names = new HashSet<>();
+    ReachableFiles whole =
+        new ReachableFiles(table, false, file -> names.add(file.location().name()));
+    ReachableFiles remains =
+        new ReachableFiles(table, true, file -> names.add(file.location().name()));
+    Set<String> visited = new HashSet<>();
+    // A version that expires under the reader has handed its files to one that was not yet listed.
+    MissingFiles.retrying(
+        () -> {
+          // The main branch comes last, since a fast-forward hands files to it.
+          List<TableStore> branches = new ArrayList<>(table.allBranches());
+          Collections.reverse(branches);
+          for (TableStore branch : branches) {
+            List<Snapshot> versions = new ArrayList<>(branch.snapshots().all());
+            versions.addAll(branch.tags().byId().values());
+            branch.commitLog().latest().ifPresent(versions::add);
+            for (Snapshot version : versions) {
+              if (!visited.contains(version.fingerprint())) {
+                whole.additions(ReachableFiles.Role.DATA, whole.lists(version));
+                whole.indexes(version);
+                // A tag does not hold its changelog, so a snapshot made from one may lack it too.
+                remains.changelog(version);
+                visited.add(version.fingerprint());
+              }
+            }
+            for (Snapshot commit : branch.changelogs().all()) {
+              remains.additions(ReachableFiles.Role.DATA, remains.lists(commit));
+              remains.changelog(commit);
+            }
+          }
+        });
+    return names;
+  }
+
+  private <I, R> List<R> spread(
+      TaskRunner runner, String action, List<I> items, Function<List<I>, TaskRunner.Task<R>> task) {
+    int count =
+        Math.max(
+            1, Math.min(runner.parallelism() * TASKS_PER_CORE, items.size() / MIN_ITEMS_PER_TASK));
+    List<TaskRunner.Task<R>> tasks =
+        IntStream.range(0, count)
+            .mapToObj(
+                share ->
+                    IntStream.iterate(share, i -> i < items.size(), i -> i + count)
+                        .mapToObj(items::get)
+                        .toList())
+            .map(task)
+            .toList();
+    return (count == 1 ? TaskRunner.SEQUENTIAL : runner)
+        .run(action + " of " + table.location(), tasks);
+  }
+
+  /** How many files, of what length together. */
+  public record Total(long count, long bytes) {
+    public Total plus(Total other) {
+      return new Total(count + other.count, bytes + other.bytes);
+    }
+  }
+
+  private record Found(Location location, long length) implements Serializable {}
+
+  /** The files with known names, below directories whose names match {@code levels} in turn. */
+  private record Walk(Location directory, List<String> levels, Pattern files)
+      implements Serializable {
+    List<Walk> children(Storage storage) {
+      Pattern level = Pattern.compile(levels.get(0), Pattern.DOTALL);
+      List<String> below = List.copyOf(levels.subList(1, levels.size()));
+      return storage.list(directory).stream()
+          .filter(entry -> entry.isDirectory() && level.matcher(entry.name()).matches())
+          .map(entry -> new Walk(directory.child(entry.name()), below, files))
+          .toList();
+    }
+
+    Stream<Found> find(Storage storage, long olderThanMillis) {
+      if (!levels.isEmpty()) {
+        return children(storage).stream().flatMap(child -> child.find(storage, olderThanMillis));
+      }
+      return storage.list(directory).stream()
+          .filter(
+              entry ->
+                  !entry.isDirectory()
+                      && entry.modifiedMillis() < olderThanMillis
+                      && (files.matcher(entry.name()).matches()
+                          || TEMPORARY.matcher(entry.name()).matches()))
+          .map(entry -> new Found(directory.child(entry.name()), entry.length()));
+    }
+  }
+
+  private record Listing(Storage storage, List<Walk> walks, long olderThanMillis)
+      implements TaskRunner.Task<List<Found>> {
+    @Override
+    public List<Found> call() {
+      return walks.stream().flatMap(walk -> walk.find(storage, olderThanMillis)).toList();
+    }
+  }
+
+  private record Deletion(Storage storage, List<Found> files) implements TaskRunner.Task<Integer> {
+    @Override
+    public Integer call() {
+      files.forEach(file -> storage.delete(file.location()));
+      return files.size();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.millrace.core.maintenance.expire;
+
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.options.ChangelogOptions;
+import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.store.MissingFiles;
+import io.millrace.core.store.TableStore;
+import java.util.NavigableMap;
+import java.util.Optional;
+
+/**
+ * Deletes the files that only a tag held, once the tag itself is gone. Those of snapshots that
+ * await their upload stay, since these have not expired.
+ */
+public record TagRelease(TableStore table) {
+  public void run(Snapshot untagged) {
+    MissingFiles.retrying(() -> deleteFiles(untagged));
+  }
+
+  private void deleteFiles(Snapshot untagged) {
+    long id = untagged.id();
+    Snapshot earliest = table.snapshots().earliest().orElse(null);
+    if (earliest == null || earliest.id() <= id) {
+      return;
+    }
+    Optional<Snapshot> firstChanges =
+        ChangelogOptions.streamsDataFiles(table.options())
+            ? table.changelogs().earliest()
+            : Optional.empty();
+    boolean keepsAppends = firstChanges.isPresent() && firstChanges.get().id() <= id;
+    Garbage garbage = new Garbage(table);
+    for (ManifestEntry entry :
+        MissingFiles.asEmpty(() -> LiveFiles.all(table.manifests(), table.schema(), untagged))) {
+      if (!keepsAppends || entry.file().source() == DataFile.Source.COMPACT) {
+        garbage.addData(entry);
+      }
+    }
+    garbage.addIndexes(untagged, earliest);
+    if (!keepsAppends) {
+      garbage.add().lists(untagged);
+      firstChanges.ifPresent(first -> garbage.spare(Holders.changesOf(table, first)));
+    }
+    garbage.spare(earliest);
+    table.commitLog().latest().ifPresent(garbage::spare);
+    NavigableMap<Long, Snapshot> tagged = table.tags().byId();
+    Optional.ofNullable(tagged.higherEntry(id)).ifPresent(next -> garbage.spare(next.getValue()));
+    // A rollback brings files back that the tags in between lack.
+    tagged.values().stream().filter(Snapshot::restores).forEach(garbage::spare);
+    new Holders(table).spare(garbage, id, id);
+    garbage.delete();
+  }
+}

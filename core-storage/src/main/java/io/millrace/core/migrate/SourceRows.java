@@ -1,0 +1,84 @@
+package io.millrace.core.migrate;
+
+import io.millrace.core.format.file.ColumnCursor;
+import io.millrace.core.format.file.DataFileReader;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.ReadOptions;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BatchReader;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.Vector;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The rows of a source file in the table's columns, with the values of its partition. */
+final class SourceRows implements BatchReader {
+  private final TableSchema schema;
+  private final BinaryRow partition;
+  private final ValueCheck check;
+  private final DataFileReader reader;
+  private final List<Field> stored;
+  private final Vector[] vectors;
+  private final Vector[] fromFile;
+  private final int[] rows;
+  private @Nullable ColumnCursor cursor;
+  private int done;
+
+  /** Takes over the reader. */
+  SourceRows(TableSchema schema, BinaryRow partition, ValueCheck check, DataFileReader reader) {
+    this.schema = schema;
+    this.partition = partition;
+    this.check = check;
+    this.reader = reader;
+    stored =
+        schema.fields().stream()
+            .filter(field -> !schema.partitionKeys().contains(field.name()))
+            .toList();
+    vectors = Vector.of(schema.fields());
+    fromFile = stored.stream().map(this::vectorOf).toArray(Vector[]::new);
+    rows = new int[schema.options().get(ReadOptions.BATCH_SIZE)];
+  }
+
+  int rowCount() {
+    return reader.rowCount();
+  }
+
+  @Override
+  public Optional<Batch> next() {
+    int count = Math.min(rows.length, rowCount() - done);
+    if (count == 0) {
+      return Optional.empty();
+    } else if (cursor == null) {
+      cursor = reader.columns(stored, RoaringBitmap.bitmapOfRange(0, rowCount()));
+    }
+    for (int i = 0; i < count; i++) {
+      rows[i] = done++;
+    }
+    cursor.read(rows, count, fromFile);
+    stored.forEach(field -> check.check(field.name(), field.type(), vectorOf(field)));
+    fillPartition(count);
+    return Optional.of(Batch.of(vectors, count));
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+
+  private void fillPartition(int count) {
+    List<Field> columns = schema.partitionFields();
+    for (int i = 0; i < columns.size(); i++) {
+      FlatVector vector = (FlatVector) vectorOf(columns.get(i));
+      vector.clear();
+      vector.appendRepeated(partition.get(i, columns.get(i).atomicType()), count);
+    }
+  }
+
+  private Vector vectorOf(Field field) {
+    return vectors[Field.indexOf(schema.fields(), field.id())];
+  }
+}

@@ -1,5 +1,0 @@
-/** Filters, and their evaluation on statistics and on vectors. */
-@NullMarked
-package io.millrace.core.predicate;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** From a split to column batches: choose rows in each file, then decode only those. */
-@NullMarked
-package io.millrace.core.read;
-
-import org.jspecify.annotations.NullMarked;

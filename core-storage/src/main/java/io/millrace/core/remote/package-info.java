@@ -1,5 +1,0 @@
-/** Reads log files from whichever tier holds them. */
-@NullMarked
-package io.millrace.core.remote;
-
-import org.jspecify.annotations.NullMarked;

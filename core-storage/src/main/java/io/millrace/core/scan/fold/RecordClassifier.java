@@ -1,0 +1,177 @@
+package io.millrace.core.scan.fold;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.scan.merge.KeyGroups;
+import io.millrace.core.scan.merge.Refs;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.RowKind;
+import io.millrace.core.value.vector.Vector;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Gives each record its {@link Verdict}, for the ungrouped columns and for each sequence group, and
+ * each key the kind of its folded row. It looks at kinds and ordering columns only.
+ */
+final class RecordClassifier {
+  private final boolean partialUpdate;
+  private final boolean foldsLoneRetractions;
+  private final boolean hasGroups;
+  private final boolean ignoresDeletes;
+  private final boolean removesOnDelete;
+  private final Map<Integer, Ordering> orderingsByGroup = new HashMap<>();
+  private final Ordering[] orderings;
+  private byte[] ungrouped = new byte[0];
+  private byte[] resultKinds = new byte[0];
+
+  RecordClassifier(FoldRules rules, List<Field> inputs, boolean completes) {
+    partialUpdate = rules.isPartialUpdate();
+    foldsLoneRetractions = completes && !partialUpdate && !rules.ignoresDeletes();
+    hasGroups = !rules.groups().isEmpty();
+    ignoresDeletes = rules.ignoresDeletes();
+    removesOnDelete = rules.removesOnDelete();
+    for (int group : rules.groupsFor(inputs)) {
+      orderingsByGroup.put(group, new Ordering(rules.groups().get(group), inputs));
+    }
+    orderings = orderingsByGroup.values().toArray(Ordering[]::new);
+  }
+
+  /**
+   * Judges all records.
+   *
+   * @param sources by input column, then by chunk
+   */
+  void judge(KeyGroups keys, Vector[][] sources, Folder.Kinds kinds) {
+    if (ungrouped.length < keys.recordCount()) {
+      ungrouped = new byte[2 * keys.recordCount()];
+      resultKinds = new byte[ungrouped.length];
+      for (Ordering ordering : orderings) {
+        ordering.verdicts = new byte[ungrouped.length];
+      }
+    }
+    for (int key = 0; key < keys.groupCount(); key++) {
+      int start = keys.start(key);
+      if (keys.end(key) - start == 1
+          && !(foldsLoneRetractions && RowKind.isRetraction(kinds.of(keys.refs()[start])))) {
+        // A lone record does not pass through the engine, and so keeps its kind.
+        decideAll(start, keys.refs()[start], Verdict.REPLACES);
+        resultKinds[key] = (byte) kinds.of(keys.refs()[start]);
+      } else {
+        boolean exists = judgeKey(keys.refs(), start, keys.end(key), sources, kinds);
+        resultKinds[key] = (byte) (exists ? RowKind.INSERT : RowKind.DELETE).code();
+      }
+    }
+  }
+
+  /** By record, in the order of {@link KeyGroups#refs}. */
+  byte[] verdicts(int group) {
+    return group == FoldRules.NO_GROUP
+        ? ungrouped
+        : requireNonNull(orderingsByGroup.get(group)).verdicts;
+  }
+
+  int resultKind(int key) {
+    return resultKinds[key];
+  }
+
+  /** Returns whether the key has a row in the end. */
+  private boolean judgeKey(int[] refs, int start, int end, Vector[][] sources, Folder.Kinds kinds) {
+    boolean sawAddition = !partialUpdate;
+    boolean removed = false;
+    for (Ordering ordering : orderings) {
+      ordering.current = Refs.NULL;
+    }
+    for (int i = start; i < end; i++) {
+      int kind = kinds.of(refs[i]);
+      // Under partial-update, only an addition brings a removed row back.
+      removed &= partialUpdate;
+      if (!RowKind.isRetraction(kind)) {
+        sawAddition = true;
+        // If a sequence group removed the row, the addition must be current in such a group.
+        removed &= hasGroups;
+        ungrouped[i] = Verdict.ADDS;
+        for (Ordering ordering : orderings) {
+          ordering.verdicts[i] = ordering.judge(refs[i], sources, Verdict.ADDS, Verdict.ADDS_STALE);
+          removed &= !(ordering.removesRow && ordering.verdicts[i] == Verdict.ADDS);
+        }
+        continue;
+      }
+      boolean seeds = partialUpdate && i == start;
+      if (seeds) {
+        decideAll(i, refs[i], Verdict.REPLACES);
+      }
+      if (judgeRetraction(i, refs[i], kind == RowKind.DELETE.code(), sources)) {
+        removed = true;
+        decideAll(i, refs[i], Verdict.REPLACES);
+      } else if (seeds) {
+        ungrouped[i] |= Verdict.SEEDS;
+        for (Ordering ordering : orderings) {
+          ordering.verdicts[i] |= Verdict.SEEDS;
+        }
+      }
+    }
+    return sawAddition && !removed;
+  }
+
+  /** Returns whether the record removes the row. */
+  private boolean judgeRetraction(int i, int ref, boolean isDelete, Vector[][] sources) {
+    if (ignoresDeletes) {
+      decideAll(i, ref, Verdict.IGNORED);
+      return false;
+    }
+    if (partialUpdate && !hasGroups && !removesOnDelete) {
+      throw new MillraceException(
+          "Cannot merge a retraction into a partial-update table that has no rule for one. Set"
+              + " 'ignore-delete' or 'partial-update.remove-record-on-delete', or use sequence groups.");
+    }
+    ungrouped[i] = Verdict.RETRACTS;
+    boolean removes = removesOnDelete;
+    for (Ordering ordering : orderings) {
+      ordering.verdicts[i] = ordering.judge(ref, sources, Verdict.RETRACTS, Verdict.RETRACTS_STALE);
+      removes |= ordering.removesRow && ordering.verdicts[i] == Verdict.RETRACTS;
+    }
+    return isDelete && removes;
+  }
+
+  private void decideAll(int i, int ref, byte verdict) {
+    ungrouped[i] = verdict;
+    for (Ordering ordering : orderings) {
+      ordering.verdicts[i] = verdict;
+      ordering.current = verdict == Verdict.REPLACES ? ref : ordering.current;
+    }
+  }
+
+  /** The ordering columns of one sequence group. */
+  private static final class Ordering {
+    final int[] columns;
+    final boolean removesRow;
+    byte[] verdicts = new byte[0];
+    // The record whose ordering values the row has.
+    int current = Refs.NULL;
+
+    Ordering(FoldRules.SequenceGroup group, List<Field> inputs) {
+      columns =
+          group.ordering().stream().mapToInt(each -> Field.indexOf(inputs, each.id())).toArray();
+      removesRow = group.removesRow();
+    }
+
+    byte judge(int ref, Vector[][] sources, byte ifCurrent, byte ifStale) {
+      boolean allNull = true;
+      int order = 0;
+      for (int column : columns) {
+        allNull &= sources[column][Refs.chunk(ref)].isNull(Refs.row(ref));
+        if (order == 0 && current != Refs.NULL) {
+          order = Refs.compare(sources[column], ref, current);
+        }
+      }
+      if (allNull) {
+        return Verdict.IGNORED;
+      }
+      current = order >= 0 ? ref : current;
+      return order >= 0 ? ifCurrent : ifStale;
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.millrace.core.scan.plan;
+
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestFile;
+import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.store.TableStore;
+import io.millrace.core.value.predicate.Predicate;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Finds the live files of a snapshot: the additions that none of its removals cancels. */
+public final class LiveFiles {
+  private LiveFiles() {}
+
+  public static List<ManifestEntry> all(
+      ManifestStore store, TableSchema schema, Snapshot snapshot) {
+    List<ManifestEntry> live = new ArrayList<>();
+    forEach(store, schema, snapshot, Predicate.always(), live::add);
+    return live;
+  }
+
+  public static boolean any(
+      TableStore table, Snapshot snapshot, java.util.function.Predicate<ManifestEntry> test) {
+    AtomicBoolean isFound = new AtomicBoolean();
+    forEach(
+        table.manifests(),
+        table.schema(),
+        snapshot,
+        Predicate.always(),
+        entry -> isFound.compareAndSet(false, test.test(entry)));
+    return isFound.get();
+  }
+
+  public static List<ManifestEntry> inPartitions(
+      ManifestStore store, TableSchema schema, Snapshot snapshot, Set<BinaryRow> partitions) {
+    List<ManifestEntry> live = new ArrayList<>();
+    forEach(
+        store,
+        store.dataManifests(snapshot),
+        PartitionFilter.among(schema, partitions),
+        BucketFilter.ALL,
+        live::add);
+    return live;
+  }
+
+  /** The files of these buckets that {@code manifests} add and do not remove. */
+  public static List<ManifestEntry> inBuckets(
+      ManifestStore store, TableSchema schema, List<ManifestFile> manifests, Set<Bucket> buckets) {
+    List<ManifestEntry> live = new ArrayList<>();
+    forEach(
+        store,
+        manifests,
+        partitionsOf(schema, buckets),
+        BucketFilter.ALL,
+        entry -> {
+          if (buckets.contains(entry.bucket())) {
+            live.add(entry);
+          }
+        });
+    return live;
+  }
+
+  /** The manifests that may list files of these buckets. */
+  public static List<ManifestFile> manifestsOf(
+      TableSchema schema, List<ManifestFile> manifests, Set<Bucket> buckets) {
+    return manifests.stream().filter(partitionsOf(schema, buckets)::mayMatch).toList();
+  }
+
+  /**
+   * Streams the live files of the matching partitions, holding only removals and some manifests.
+   */
+  public static void forEach(
+      ManifestStore store,
+      TableSchema schema,
+      Snapshot snapshot,
+      Predicate partitionFilter,
+      Consumer<ManifestEntry> live) {
+    forEach(
+        store,
+        store.dataManifests(snapshot),
+        PartitionFilter.of(schema, partitionFilter),
+        BucketFilter.ALL,
+        live);
+  }
+
+  /** Streams the files that {@code manifests} add and do not remove. */
+  public static void forEach(
+      ManifestStore store,
+      TableSchema schema,
+      List<ManifestFile> manifests,
+      Consumer<ManifestEntry> live) {
+    forEach(
+        store, manifests, PartitionFilter.of(schema, Predicate.always()), BucketFilter.ALL, live);
+  }
+
+  static void forEach(
+      ManifestStore store,
+      List<ManifestFile> manifests,
+      PartitionFilter partitions,
+      BucketFilter buckets,
+      Consumer<ManifestEntry> live) {
+    List<ManifestFile> relevant = manifests.stream().filter(partitions::mayMatch).toList();
+
+    // A removal need not repeat the bucket count of its addition, so buckets do not filter these.
+    Set<ManifestEntry.Identity> removed = new HashSet<>();
+    store.read(
+        relevant.stream().filter(manifest -> manifest.deletedCount() > 0).toList(),
+        (kind, bucket) ->
+            kind == ManifestEntry.Kind.DELETE && partitions.matches(bucket.partition()),
+        entry -> removed.add(entry.identity()));
+    store.read(
+        relevant.stream().filter(each -> each.addedCount() > 0 && buckets.mayMatch(each)).toList(),
+        (kind, bucket) ->
+            kind == ManifestEntry.Kind.ADD
+                && buckets.mayMatch(bucket)
+                && partitions.matches(bucket.partition()),
+        entry -> {
+          if (removed.isEmpty() || !removed.contains(entry.identity())) {
+            live.accept(entry);
+          }
+        });
+  }
+
+  private static PartitionFilter partitionsOf(TableSchema schema, Set<Bucket> buckets) {
+    return PartitionFilter.among(
+        schema, buckets.stream().map(Bucket::partition).collect(Collectors.toSet()));
+  }
+}

@@ -1,0 +1,105 @@
+package io.millrace.core.scan.plan;
+
+import io.millrace.core.format.deletion.DeletionVector;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
+import java.io.Serializable;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Files of one bucket that must be read together because their key ranges overlap, or one file that
+ * overlaps no other. A large section is shared among splits by cuts.
+ *
+ * @param from the first key to read; null to begin at the start
+ * @param to the first key not to read; null to go to the end
+ */
+public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from, @Nullable Cut to)
+    implements Serializable {
+
+  public Section {
+    files = List.copyOf(files);
+  }
+
+  public static Section whole(Bucket bucket, List<PlannedFile> files) {
+    return new Section(bucket, files, null, null);
+  }
+
+  /** The rows {@code [first, end)} of a section of one file. */
+  public Section ofRows(int first, int end) {
+    PlannedFile file = files.get(0);
+    return new Section(
+        bucket,
+        files,
+        first == 0 ? null : new Cut(file, first),
+        end == file.meta().rowCount() ? null : new Cut(file, end));
+  }
+
+  /** Whether it is some of the rows of one file. */
+  boolean isPartOfFile() {
+    return files.size() == 1
+        && (from != null || to != null)
+        && Stream.of(from, to).allMatch(cut -> cut == null || cut.file().equals(files.get(0)));
+  }
+
+  int firstRow() {
+    return from == null ? 0 : from.row();
+  }
+
+  int endRow() {
+    return to == null ? Math.toIntExact(files.get(0).meta().rowCount()) : to.row();
+  }
+
+  /** The work of reading it, in bytes. */
+  double weight() {
+    double whole = (double) files.stream().mapToLong(PlannedFile::weight).sum();
+    return isPartOfFile()
+        ? whole * (endRow() - firstRow()) / (double) files.get(0).meta().rowCount()
+        : whole;
+  }
+
+  /** Whether the rows are the difference between two states of a key table. */
+  public boolean isComparison() {
+    return files.stream().anyMatch(file -> file.side() != PlannedFile.Side.ONLY);
+  }
+
+  /** The same keys in one of the compared states, which may have no file there. */
+  public Section side(PlannedFile.Side side) {
+    return new Section(
+        bucket, files.stream().filter(file -> file.side() == side).toList(), from, to);
+  }
+
+  /**
+   * The number of rows before any filter, if metadata tells it exactly: the section is one file, or
+   * a stretch of one, without retractions, and its deleted rows can be counted.
+   */
+  public OptionalLong exactRowCount() {
+    if (files.size() != 1 || isComparison()) {
+      return OptionalLong.empty();
+    }
+    PlannedFile file = files.get(0);
+    OptionalLong whole = rowCountAlone(file.meta(), file.vector());
+    if (whole.isEmpty() || (from == null && to == null)) {
+      return whole;
+    }
+    return file.vector() == null && isPartOfFile()
+        ? OptionalLong.of(endRow() - firstRow())
+        : OptionalLong.empty();
+  }
+
+  /** The rows that a file gives if it shares no key with another, where metadata tells them. */
+  static OptionalLong rowCountAlone(DataFile file, @Nullable DeletionVector vector) {
+    boolean isKeyed = file.keys().min().fieldCount() > 0;
+    return isKeyed && file.mayHaveRetractions()
+        ? OptionalLong.empty()
+        : PlannedFile.liveRowCount(file, vector);
+  }
+
+  /**
+   * The key at one row of a file or, in a section of one file, that row itself. The task looks the
+   * key up, so that planning opens no data file.
+   */
+  public record Cut(PlannedFile file, int row) implements Serializable {}
+}

@@ -1,0 +1,105 @@
+package io.millrace.core.scan.read;
+
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.scan.merge.Chunk;
+import io.millrace.core.scan.merge.Run;
+import io.millrace.core.scan.plan.Sections;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Files with disjoint key ranges, read one after the other as one run. */
+final class FileRun implements Run {
+  private final Iterator<Supplier<FileChunks>> files;
+  private @Nullable FileChunks current;
+
+  private FileRun(List<Supplier<FileChunks>> files) {
+    this.files = files.iterator();
+  }
+
+  /** Chains the inputs into as few runs as their key ranges allow. */
+  static List<FileRun> of(List<MergeInput> inputs, MergeSpec spec) {
+    Comparator<BinaryRow> order = BinaryRow.comparator(spec.rules().keyFields());
+    return chain(inputs, order).stream()
+        .map(
+            run ->
+                run.stream()
+                    .<Supplier<FileChunks>>map(
+                        input ->
+                            () ->
+                                new FileChunks(
+                                    input, spec, needsSequenceNumbers(input, inputs, order)))
+                    .toList())
+        .map(FileRun::new)
+        .toList();
+  }
+
+  /** Opens the first file now, so that its requests overlap those of the other runs. */
+  void begin() {
+    if (current == null && files.hasNext()) {
+      current = files.next().get();
+    }
+  }
+
+  static List<List<MergeInput>> chain(List<MergeInput> inputs, Comparator<BinaryRow> order) {
+    Function<List<MergeInput>, BinaryRow> lastKey = run -> run.get(run.size() - 1).keys().max();
+    PriorityQueue<List<MergeInput>> byLastKey =
+        new PriorityQueue<>(Comparator.comparing(lastKey, order));
+    List<List<MergeInput>> runs = new ArrayList<>();
+    for (MergeInput input :
+        inputs.stream().sorted(Comparator.comparing(each -> each.keys().min(), order)).toList()) {
+      List<MergeInput> run = byLastKey.peek();
+      if (run != null && order.compare(lastKey.apply(run), input.keys().min()) < 0) {
+        byLastKey.remove();
+      } else {
+        run = new ArrayList<>();
+        runs.add(run);
+      }
+      run.add(input);
+      byLastKey.add(run);
+    }
+    return runs;
+  }
+
+  @Override
+  public Optional<Chunk> nextChunk() {
+    while (current != null || files.hasNext()) {
+      if (current == null) {
+        current = files.next().get();
+      }
+      Optional<Chunk> chunk = current.next();
+      if (chunk.isPresent()) {
+        return chunk;
+      }
+      current.close();
+      current = null;
+    }
+    return Optional.empty();
+  }
+
+  /** The file of the current chunk; nothing once the run has ended. */
+  Optional<FileChunks> current() {
+    return Optional.ofNullable(current);
+  }
+
+  private static boolean needsSequenceNumbers(
+      MergeInput input, List<MergeInput> all, Comparator<BinaryRow> order) {
+    DataFile.Keys own = input.keys();
+    return own.minSequence() < own.maxSequence()
+        && all.stream()
+            .filter(other -> other.file() != input.file())
+            .map(MergeInput::keys)
+            .anyMatch(
+                other ->
+                    other.minSequence() <= own.maxSequence()
+                        && own.minSequence() <= other.maxSequence()
+                        && Sections.overlap(order, own, other));
+  }
+}

@@ -1,0 +1,162 @@
+package io.millrace.core.scan.read;
+
+import io.millrace.core.format.FileFormat;
+import io.millrace.core.format.file.DataFileWriter;
+import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.Storage;
+import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.RowStats;
+import io.millrace.core.options.FileOptions;
+import io.millrace.core.options.Options;
+import io.millrace.core.scan.fold.FoldRules;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BatchReader;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** Brings a merge down to the runs that may be open at once, by merging rounds to local disk. */
+final class MergeSpill implements AutoCloseable {
+  private static final Storage SCRATCH = new LocalStorage(false);
+  private static final Options SMALL_ROW_GROUPS =
+      new Options(Map.of(FileOptions.BLOCK_SIZE.key(), "16 mb"));
+
+  private final MergeSpec spilled;
+  private final Comparator<BinaryRow> keyOrder;
+  private final int maxRuns;
+  private final List<TableFile> files = new ArrayList<>();
+  private final List<Location> scratchFiles = new ArrayList<>();
+
+  MergeSpill(MergeSpec spec, int maxRuns) {
+    this.spilled = spec.intermediate();
+    this.keyOrder = BinaryRow.comparator(spec.rules().keyFields());
+    this.maxRuns = maxRuns;
+  }
+
+  boolean isNeeded(List<MergeInput> inputs) {
+    return isExactInRounds(inputs)
+        && inputs.size() > maxRuns
+        && FileRun.chain(inputs, keyOrder).size() > maxRuns;
+  }
+
+  /**
+   * Inputs that merge to the same result in few enough runs. None may be empty. Each round takes
+   * the oldest runs, as a compaction would, since folding is not associative.
+   */
+  List<MergeInput> reduce(List<MergeInput> inputs) {
+    if (!isNeeded(inputs)) {
+      return inputs;
+    }
+    Deque<List<MergeInput>> runs = runsOldestFirst(inputs);
+    while (runs.size() > maxRuns) {
+      List<MergeInput> round = new ArrayList<>();
+      for (int i = Math.min(maxRuns, runs.size() - maxRuns + 1); i > 0; i--) {
+        runs.removeFirst()
+            .forEach(each -> round.add(MergeInput.unfiltered(each.file(), each.rows())));
+      }
+      runs.addFirst(List.of(spill(round)));
+    }
+    return runs.stream().flatMap(List::stream).toList();
+  }
+
+  /**
+   * Whether folding some runs first leaves the rows as they are. Sequence fields interleave the
+   * runs' records, and a retraction leaves a state that no single record brings about.
+   */
+  private boolean isExactInRounds(List<MergeInput> inputs) {
+    FoldRules folding = spilled.folding();
+    return folding == null
+        || (folding.resumesFromRow()
+            && spilled.rules().sequenceFields().isEmpty()
+            && inputs.stream().noneMatch(input -> input.file().meta().mayHaveRetractions()));
+  }
+
+  private static Deque<List<MergeInput>> runsOldestFirst(List<MergeInput> inputs) {
+    NavigableMap<Integer, List<MergeInput>> levels =
+        inputs.stream()
+            .collect(
+                Collectors.groupingBy(
+                    input -> input.file().meta().level(), TreeMap::new, Collectors.toList()));
+    Deque<List<MergeInput>> runs =
+        new ArrayDeque<>(levels.tailMap(0, false).descendingMap().values());
+    levels.getOrDefault(0, List.of()).stream()
+        .sorted(Comparator.comparingLong(input -> input.keys().maxSequence()))
+        .forEach(input -> runs.add(List.of(input)));
+    return runs;
+  }
+
+  @Override
+  public void close() {
+    files.forEach(TableFile::close);
+    scratchFiles.forEach(SCRATCH::delete);
+  }
+
+  private MergeInput spill(List<MergeInput> group) {
+    Location location = newScratchFile();
+    long rowCount = 0;
+    long length;
+    Runnable release = () -> group.forEach(input -> input.file().close());
+    try (BatchReader reader = new MergeReader(group, spilled, true, new ReadMetrics(), release);
+        DataFileWriter writer =
+            FileFormat.PARQUET.create(SCRATCH, location, spilled.output(), SMALL_ROW_GROUPS)) {
+      for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
+        writer.write(batch.get());
+        rowCount += batch.get().rowCount();
+      }
+      length = writer.finish().length();
+    }
+    // The round has used up the result of the round before.
+    while (scratchFiles.size() > 1) {
+      SCRATCH.delete(scratchFiles.remove(0));
+    }
+    DataFile meta =
+        new DataFile(
+            location.name(),
+            length,
+            rowCount,
+            enclosing(group.stream().map(MergeInput::keys).toList()),
+            new DataFile.ValueStats(RowStats.EMPTY, List.of()),
+            /* schemaId= */ -1,
+            group.get(0).file().meta().level(),
+            /* creationTime= */ null,
+            /* retractionCount= */ null,
+            /* source= */ null,
+            DataFile.Rare.NONE);
+    TableFile file =
+        new TableFile(
+            () -> FileFormat.PARQUET.open(SCRATCH.open(location, length), Options.EMPTY),
+            location,
+            meta,
+            spilled.output(),
+            Map.of());
+    files.add(file);
+    return MergeInput.unfiltered(file, file.allRows());
+  }
+
+  private Location newScratchFile() {
+    String name = "millrace-spill-" + UUID.randomUUID() + "." + FileFormat.PARQUET.extension();
+    Location file = Location.of(Path.of(System.getProperty("java.io.tmpdir"), name));
+    scratchFiles.add(file);
+    return file;
+  }
+
+  private DataFile.Keys enclosing(List<DataFile.Keys> ranges) {
+    return new DataFile.Keys(
+        ranges.stream().map(DataFile.Keys::min).min(keyOrder).orElseThrow(),
+        ranges.stream().map(DataFile.Keys::max).max(keyOrder).orElseThrow(),
+        RowStats.EMPTY,
+        ranges.stream().mapToLong(DataFile.Keys::minSequence).min().orElseThrow(),
+        ranges.stream().mapToLong(DataFile.Keys::maxSequence).max().orElseThrow());
+  }
+}

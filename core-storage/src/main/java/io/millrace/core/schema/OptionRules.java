@@ -1,0 +1,187 @@
+package io.millrace.core.schema;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.format.FileFormat;
+import io.millrace.core.format.FileStyle;
+import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.options.ChangelogOptions;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.ExpiryOptions;
+import io.millrace.core.options.FileOptions;
+import io.millrace.core.options.IncrementalOptions;
+import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Option;
+import io.millrace.core.options.Options;
+import io.millrace.core.options.PartitionOptions;
+import io.millrace.core.options.ReadOptions;
+import io.millrace.core.options.StreamOptions;
+import io.millrace.core.options.TimeTravelOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * The options that do not go with a kind of table, or with each other: Paimon would not open the
+ * table, or they would do nothing in it. Each rule stands alone, so that a table which breaks one
+ * can still be altered, and is held to the others.
+ */
+final class OptionRules {
+  static final List<Refusal> ALL =
+      List.of(
+          switchNeeds(
+              StreamOptions.EMIT_KEYED_OVERWRITES,
+              TableSchema::hasPrimaryKey,
+              "a primary key. Use 'streaming-read-append-overwrite'"),
+          switchNeeds(
+              StreamOptions.EMIT_KEYED_OVERWRITES,
+              schema -> !compactionLogsChanges(schema),
+              "a 'changelog-producer' of none or input, or Paimon would not open the table. Pass it"
+                  + " as an option of the stream"),
+          switchNeeds(
+              ReadOptions.SHOWS_SEQUENCE_NUMBERS,
+              TableSchema::hasPrimaryKey,
+              "a primary key. Set 'primary-key', or remove it"),
+          needs(
+              CompactionOptions.DELTA_COMMITS,
+              TableSchema::keepsOrder,
+              "a primary key or buckets. Remove it, and call sys.compact"),
+          needs(
+              StreamOptions.CONSUMER,
+              schema -> !schema.options().get(StreamOptions.CONSUMER).isBlank(),
+              "a name. Give one, or remove it"),
+          needs(
+              FileOptions.BLOCK_SIZE,
+              OptionRules::hasBlocksThatAvroTakes,
+              "a size from '32 b' to '1 gb' in a table with Avro files. Use one, or remove it"),
+          needsLoggingCompaction(ChangelogOptions.IGNORE_DELETE),
+          needsLoggingCompaction(ChangelogOptions.IGNORE_UPDATE_BEFORE),
+          needs(
+              MergeOptions.SEQUENCE_FIELD,
+              schema -> schema.options().get(MergeOptions.ENGINE) != MergeOptions.Engine.FIRST_ROW,
+              "another engine than first-row. Remove one"),
+          needs(
+              MergeOptions.SEQUENCE_FIELD,
+              schema -> isDistinct(schema.options().get(MergeOptions.SEQUENCE_FIELD)),
+              "different columns. Name each once"),
+          needs(
+              ExpiryOptions.PARTITION_TIME,
+              schema -> !schema.partitionKeys().isEmpty(),
+              "partitions. Partition the table, or remove it"),
+          switchNeeds(
+              PartitionOptions.MARK_DONE,
+              schema -> !schema.partitionKeys().isEmpty(),
+              "partitions. Partition the table, or remove it"),
+          switchNeeds(
+              PartitionOptions.STRICT_TIMES,
+              schema ->
+                  !schema.partitionKeys().isEmpty() && PartitionAge.hasFormat(schema.options()),
+              "partitions and a 'partition.timestamp-formatter'. Add them, or remove it"),
+          (action, schema) -> requirePartitionTimes(schema),
+          OptionRules::requireNamedColumns,
+          OptionRules::requireOneStart,
+          AvroCodecRules::check);
+
+  private static final Map<String, List<Option<?>>> STARTS_BY_MODE =
+      Map.of(
+          "from-snapshot",
+          List.of(
+              TimeTravelOptions.SNAPSHOT_ID,
+              TimeTravelOptions.TAG_NAME,
+              TimeTravelOptions.WATERMARK),
+          "from-snapshot-full",
+          List.of(TimeTravelOptions.SNAPSHOT_ID),
+          "from-timestamp",
+          List.of(TimeTravelOptions.TIMESTAMP, TimeTravelOptions.TIMESTAMP_MILLIS),
+          "incremental",
+          List.of(IncrementalOptions.BETWEEN, IncrementalOptions.BETWEEN_TIMES));
+
+  private OptionRules() {}
+
+  /** Were they checked only by expiry, which follows a commit, no statement would fail. */
+  private static void requirePartitionTimes(TableSchema schema) {
+    Options options = schema.options();
+    if (!schema.partitionKeys().isEmpty()
+        && (options.find(ExpiryOptions.PARTITION_TIME).isPresent()
+            || options.get(PartitionOptions.STRICT_TIMES))) {
+      PartitionAge.requireValid(schema.partitionFields(), options);
+    }
+  }
+
+  /** Paimon takes what lies between the first two dots of any such key for names of columns. */
+  private static void requireNamedColumns(String action, TableSchema schema) {
+    for (String key : schema.options().asMap().keySet()) {
+      if (key.startsWith("fields") && !key.equals(MergeOptions.DEFAULT_FUNCTION.key())) {
+        String[] parts = key.split("\\.");
+        boolean isNamed =
+            parts.length > 1
+                && Stream.of(parts[1].split(","))
+                    .allMatch(
+                        name -> schema.fields().stream().anyMatch(f -> f.name().equals(name)));
+        if (!isNamed) {
+          throw new MillraceException(
+              ("Cannot %s: Paimon would not open a table with the property '%s'. A key that begins"
+                      + " with 'fields' must go on with a column whose name has no dot or comma.")
+                  .formatted(action, key));
+        }
+      }
+    }
+  }
+
+  private static void requireOneStart(String action, TableSchema schema) {
+    Options options = schema.options();
+    List<Option<?>> named =
+        TimeTravelOptions.OF_VERSIONS.stream()
+            .filter(each -> options.text(each.key()).isPresent())
+            .toList();
+    String mode = options.get(StreamOptions.MODE);
+    List<Option<?>> wanted = STARTS_BY_MODE.getOrDefault(mode, List.of());
+    boolean fitsMode =
+        mode.equals(StreamOptions.MODE.defaultValue())
+            || (named.isEmpty() ? wanted.isEmpty() : wanted.containsAll(named));
+    if (named.size() > 1 || !fitsMode) {
+      throw new MillraceException(
+          ("Cannot %s: 'scan.mode' = '%s' and the properties that name a version, %s, do not name"
+                  + " one start. Pass them as options of a read.")
+              .formatted(action, mode, named.stream().map(Option::key).toList()));
+    }
+  }
+
+  private static Refusal needsLoggingCompaction(Option<Boolean> option) {
+    return switchNeeds(
+        option,
+        OptionRules::compactionLogsChanges,
+        "a 'changelog-producer' of lookup or full-compaction. Set one, or remove it");
+  }
+
+  private static boolean compactionLogsChanges(TableSchema schema) {
+    return ChangelogOptions.isByCompaction(schema.options());
+  }
+
+  private static boolean hasBlocksThatAvroTakes(TableSchema schema) {
+    long bytes = schema.options().get(FileOptions.BLOCK_SIZE);
+    return (bytes >= 32 && bytes <= 1 << 30)
+        || FileStyle.all(schema).stream().noneMatch(style -> style.format() == FileFormat.AVRO);
+  }
+
+  private static boolean isDistinct(List<String> names) {
+    return Set.copyOf(names).size() == names.size();
+  }
+
+  private static Refusal switchNeeds(
+      Option<Boolean> option, Predicate<TableSchema> holds, String needAndWayOut) {
+    return needs(
+        option, schema -> !schema.options().get(option) || holds.test(schema), needAndWayOut);
+  }
+
+  private static Refusal needs(
+      Option<?> option, Predicate<TableSchema> holds, String needAndWayOut) {
+    return (action, schema) -> {
+      if (schema.options().text(option.key()).isPresent() && !holds.test(schema)) {
+        throw new MillraceException(
+            "Cannot %s: '%s' needs %s.".formatted(action, option.key(), needAndWayOut));
+      }
+    };
+  }
+}

@@ -1,0 +1,17 @@
+package io.millrace.core.store;
+
+import io.millrace.core.MillraceException;
+
+/** What others did to the table rules a commit out. Nothing of it was committed. */
+public final class CommitConflictException extends MillraceException {
+  private static final long serialVersionUID = 1L;
+
+  public CommitConflictException(String table, String cause) {
+    this(table, cause, "Run the statement again.");
+  }
+
+  public CommitConflictException(String table, String cause, String wayOut) {
+    super(
+        "Cannot commit to table %s: %s. Nothing was committed. %s".formatted(table, cause, wayOut));
+  }
+}

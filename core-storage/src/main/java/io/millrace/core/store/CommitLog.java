@@ -1,0 +1,34 @@
+package io.millrace.core.store;
+
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A branch's newest snapshot and schema, and the only way to publish the next. Of all who publish
+ * one id, exactly one succeeds.
+ */
+public interface CommitLog {
+  /** Fails if the newest is known to be lost, since the one before would give wrong rows. */
+  Optional<Snapshot> latest();
+
+  /** Empty if there is no table. */
+  Optional<TableSchema> latestSchema();
+
+  /**
+   * False only if the snapshot is surely not the table's.
+   *
+   * @throws CommitUnknownException if that cannot be told, so that nothing may be deleted
+   */
+  boolean publish(Snapshot snapshot);
+
+  /**
+   * The same, with schemas that take effect at the same moment. Unless the first is the table's
+   * first, it leaves out one id, which an ALTER may take meanwhile.
+   */
+  boolean publish(Snapshot snapshot, List<TableSchema> schemas);
+
+  /** False if another schema has its id. */
+  boolean publish(TableSchema schema);
+}

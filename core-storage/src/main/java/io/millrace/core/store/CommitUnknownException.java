@@ -1,0 +1,17 @@
+package io.millrace.core.store;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.metadata.Snapshot;
+
+/** A commit may or may not have happened, so its data files must be kept. */
+public final class CommitUnknownException extends MillraceException {
+  private static final long serialVersionUID = 1L;
+
+  CommitUnknownException(String table, Snapshot snapshot, RuntimeException cause) {
+    super(
+        ("Cannot tell whether the commit to table %s succeeded, so its files were kept. Before you"
+                + " write again, see whether snapshot %d exists with the commit user %s. %s")
+            .formatted(table, snapshot.id(), snapshot.commit().user(), cause.getMessage()),
+        cause);
+  }
+}

@@ -1,0 +1,132 @@
+package io.millrace.core.store;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.io.StorageException;
+import io.millrace.core.metadata.SchemaJson;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.SnapshotJson;
+import io.millrace.core.metadata.TableSchema;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** The commit log of a directory, in which a commit is the creation of a file that is absent. */
+public record FileCommitLog(TableStore table) implements CommitLog {
+  @Override
+  public Optional<Snapshot> latest() {
+    return table
+        .snapshots()
+        .latest(() -> table.hooks().ask(Hook.class, hook -> hook.newestKnown(table)));
+  }
+
+  @Override
+  public Optional<TableSchema> latestSchema() {
+    return table.schemas().latest();
+  }
+
+  @Override
+  public boolean publish(Snapshot snapshot) {
+    try {
+      return create(snapshot) || isStored(snapshot).orElse(false);
+    } catch (UnsupportedFeatureException nothingWasSent) {
+      throw nothingWasSent;
+    } catch (RuntimeException failure) {
+      return settle(snapshot, failure);
+    }
+  }
+
+  @Override
+  public boolean publish(Snapshot snapshot, List<TableSchema> schemas) {
+    StagedSchemas staged = table.schemas().staged();
+    staged.stage(schemas, snapshot);
+    boolean isPublished = publish(snapshot);
+    staged.finish(schemas, snapshot, isPublished);
+    return isPublished;
+  }
+
+  @Override
+  public boolean publish(TableSchema schema) {
+    // A request that the storage has sent twice finds its own file.
+    return table.schemas().create(schema.id(), SchemaJson.write(schema))
+        || table.schemas().read(schema.id()).equals(schema);
+  }
+
+  /** Takes in a commit that was made to another directory, unless there is one with its id. */
+  public void copy(Snapshot snapshot) {
+    table.snapshots().create(snapshot);
+  }
+
+  /** The same for a schema. */
+  public void copySchema(TableStore source, long id) {
+    table.schemas().create(id, source.schemas().contentToCopy(id));
+  }
+
+  /**
+   * Makes a snapshot the newest, be it among the present ones or not: for a copy whose original
+   * another engine has rewound, and for commits that are lost. No writer may be at work. Those
+   * after it go from the top down, so that the newest is a whole version at every step.
+   */
+  public void rewindTo(Snapshot target) {
+    SnapshotStore snapshots = table.snapshots();
+    snapshots.forgetHints();
+    List<Long> later = snapshots.ids().stream().filter(id -> id > target.id()).toList();
+    for (int i = later.size() - 1; i > 0; i--) {
+      snapshots.delete(later.get(i));
+    }
+    if (!snapshots.create(target) && !snapshots.has(target)) {
+      table.storage().overwrite(snapshots.file(target.id()), SnapshotJson.write(target));
+    }
+    later.stream().findFirst().ifPresent(snapshots::delete);
+    snapshots.hintLatest(target.id());
+  }
+
+  private boolean create(Snapshot snapshot) {
+    SnapshotStore snapshots = table.snapshots();
+    if (!snapshots.create(snapshot)) {
+      return false;
+    } else if (hadExpired(snapshot)) {
+      snapshots.delete(snapshot.id());
+      return false;
+    }
+    snapshots.hintLatest(snapshot.id());
+    return true;
+  }
+
+  /**
+   * Whether an id was free only because a stalled writer's rivals had used it and expired it.
+   * Expiry goes in order, so the id before is then gone too, and the next is gone or follows
+   * another commit.
+   */
+  private boolean hadExpired(Snapshot published) {
+    SnapshotStore snapshots = table.snapshots();
+    long id = published.id();
+    if (table.storage().exists(snapshots.file(id - 1))
+        || snapshots.ids().stream().noneMatch(other -> other > id)) {
+      return false;
+    }
+    Optional<Snapshot> next = snapshots.find(id + 1);
+    if (next.isEmpty() && !table.storage().exists(snapshots.file(id))) {
+      throw StorageException.failed(
+          "confirm", snapshots.file(id), new IOException("it has expired already"));
+    }
+    return next.filter(successor -> successor.follows(published)).isEmpty();
+  }
+
+  // An absent file proves nothing: the failed request may still arrive. Sending it again is safe.
+  private boolean settle(Snapshot snapshot, RuntimeException failure) {
+    Optional<Boolean> outcome = Optional.empty();
+    try {
+      outcome =
+          isStored(snapshot).or(() -> create(snapshot) ? Optional.of(true) : isStored(snapshot));
+    } catch (RuntimeException again) {
+      failure.addSuppressed(new MillraceException("The attempt to find out failed too", again));
+    }
+    return outcome.orElseThrow(() -> new CommitUnknownException(table.name(), snapshot, failure));
+  }
+
+  /** Whether this snapshot or another has its id; empty if none has. */
+  private Optional<Boolean> isStored(Snapshot snapshot) {
+    return table.snapshots().find(snapshot.id()).map(snapshot::isSame);
+  }
+}

@@ -1,0 +1,106 @@
+package io.millrace.core.store;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.io.Location;
+import io.millrace.core.io.StorageException;
+import io.millrace.core.metadata.Json;
+import io.millrace.core.metadata.SchemaJson;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.TableSchema;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Schemas that take effect with a snapshot. Such a schema is first stored under a name that no
+ * engine reads; the snapshot commits it; and then it gets its usual name. Whoever finds the last
+ * step undone does it, so a writer may die at any point.
+ */
+record StagedSchemas(NumberedFiles schemas, SnapshotStore snapshots) {
+  private static final Logger LOG = LoggerFactory.getLogger(StagedSchemas.class);
+  private static final Pattern NAME = Pattern.compile("staged-([0-9]{1,18})-([^.]+)(\\.[0-9]+)?");
+
+  static boolean isStaged(String name) {
+    return NAME.matcher(name).matches();
+  }
+
+  void stage(List<TableSchema> staged, Snapshot snapshot) {
+    staged.forEach(
+        each -> schemas.storage().putIfAbsent(file(each, snapshot), SchemaJson.write(each)));
+  }
+
+  /** No failure here may call the outcome of the commit into doubt. */
+  void finish(List<TableSchema> staged, Snapshot snapshot, boolean isCommitted) {
+    try {
+      for (TableSchema schema : staged) {
+        if (isCommitted) {
+          complete(schema, snapshot);
+        } else {
+          schemas.storage().delete(file(schema, snapshot));
+        }
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("The schemas of snapshot {} are still staged", snapshot.id(), e);
+    }
+  }
+
+  /** Completes the committed ones among these files, oldest first, and gives them. */
+  List<TableSchema> settle(List<String> names) {
+    Map<TableSchema, Snapshot> committed = new TreeMap<>(Comparator.comparingLong(TableSchema::id));
+    for (Matcher name : names.stream().map(NAME::matcher).filter(Matcher::matches).toList()) {
+      Location file = schemas.directory().child(name.group());
+      // Without a snapshot of that id, its writer may yet commit it.
+      Snapshot snapshot = snapshots.find(Long.parseLong(name.group(1))).orElse(null);
+      if (snapshot != null && name.group(2).equals(snapshot.uuid())) {
+        schemas
+            .storage()
+            .readIfExists(file)
+            .ifPresent(
+                content -> committed.put(SchemaJson.read(Json.parse(file, content)), snapshot));
+      } else if (snapshot != null) {
+        tidy(() -> schemas.storage().delete(file));
+      }
+    }
+    tidy(() -> committed.forEach(this::complete));
+    return List.copyOf(committed.keySet());
+  }
+
+  private void complete(TableSchema schema, Snapshot snapshot) {
+    if (schema.id() > 0) {
+      // This id was left to an ALTER that raced with the snapshot. Engines expect no gaps.
+      put(schema.withId(schema.id() - 1));
+    }
+    if (!put(schema)
+        && !schemas.find(schema.id()).map(SchemaJson::read).equals(Optional.of(schema))) {
+      throw new MillraceException(
+          ("Cannot use the table: another writer made %s while snapshot %d was committed with other"
+                  + " columns. Delete the file of that snapshot to undo it.")
+              .formatted(schemas.file(schema.id()), snapshot.id()));
+    }
+    schemas.storage().delete(file(schema, snapshot));
+  }
+
+  private boolean put(TableSchema schema) {
+    return schemas.storage().putIfAbsent(schemas.file(schema.id()), SchemaJson.write(schema));
+  }
+
+  private Location file(TableSchema schema, Snapshot snapshot) {
+    String suffix = schema.id() == snapshot.schemaId() ? "" : "." + schema.id();
+    return schemas.directory().child("staged-" + snapshot.id() + "-" + snapshot.uuid() + suffix);
+  }
+
+  // A reader need not be allowed to write.
+  private void tidy(Runnable step) {
+    try {
+      step.run();
+    } catch (StorageException e) {
+      LOG.warn("Could not settle a staged schema in {}", schemas.directory(), e);
+    }
+  }
+}

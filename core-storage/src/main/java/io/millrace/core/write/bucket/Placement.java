@@ -1,0 +1,18 @@
+package io.millrace.core.write.bucket;
+
+import io.millrace.core.metadata.IndexEntry;
+import io.millrace.core.write.NewFiles;
+import java.util.List;
+
+/**
+ * New files in their dynamic buckets.
+ *
+ * @param indexes the new hash index of each bucket that gains a key
+ */
+public record Placement(NewFiles files, List<IndexEntry> indexes) {
+  static Placement concat(List<Placement> parts) {
+    return new Placement(
+        NewFiles.concat(parts.stream().map(Placement::files).toList()),
+        parts.stream().flatMap(part -> part.indexes.stream()).toList());
+  }
+}

@@ -1,0 +1,22 @@
+package io.millrace.core.scan.plan;
+
+import io.millrace.core.runtime.Packed;
+import io.millrace.core.runtime.TaskRunner;
+import java.util.List;
+
+/** Runs copies of the tasks and returns copies of their results, as a cluster would. */
+final class RemoteRunner implements TaskRunner {
+  private int taskCount;
+
+  @Override
+  public <T> List<T> run(String description, List<? extends Task<T>> tasks) {
+    taskCount += tasks.size();
+    return tasks.stream()
+        .map(task -> new Packed<T>(new Packed<Task<T>>(task).unpack().call()).unpack())
+        .toList();
+  }
+
+  int taskCount() {
+    return taskCount;
+  }
+}
