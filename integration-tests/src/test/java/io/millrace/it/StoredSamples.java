@@ -116,7 +116,7 @@ abstract class StoredSamples extends StreamSqlTest {
     compact("t");
     keepOnlyNewest("t");
     assertRows("SELECT id, amount FROM t", "1, 12", "3, 30", "4, 4294967296");
-    sql("CALL sys.fast_forward('t', 'side')");
+    sql("CALL sys.fast_forward('t', 'side', force => true)");
     assertRows("SELECT id, n FROM t", "1, 10", "2, 20", "3, 30", "9, 90");
   }
 

@@ -3,6 +3,8 @@ package io.millrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.Stream;
+import org.apache.paimon.fs.local.LocalFileIO;
+import org.apache.paimon.table.FileStoreTableFactory;
 import org.junit.jupiter.api.Test;
 
 /** The procedures for expiry, tags, branches, consumers and indexes. */
@@ -55,19 +57,27 @@ class UpkeepTest extends SqlTest {
   void rollsBackAndRemovesTheOrphans() {
     createWithCommits(3);
     sql("CALL sys.create_tag('t', 'first', 1)", "CACHE TABLE t");
-    assertRows("CALL sys.rollback('t', '2')", "3, 2");
+    assertRows("CALL sys.rollback('t', '2')", "3, 4");
     assertRows("SELECT k FROM t", "1", "2");
-    assertRows("CALL sys.rollback(table => 't', tag => 'first')", "2, 1");
+    assertRows("CALL sys.rollback(table => 't', tag => 'first')", "4, 5");
     assertRows("SELECT k FROM t", "1");
     sql("UNCACHE TABLE t");
     assertFails("CALL sys.rollback('t')", "exactly one");
     assertFails("CALL sys.rollback('t', '1', 1)", "exactly one");
-    assertFails("CALL sys.rollback(table => 't', snapshot => 3)", "no snapshot 3");
+    assertFails("CALL sys.rollback(table => 't', snapshot => 9)", "no snapshot 9");
+    assertRows(
+        "CALL sys.remove_orphan_files('t', '%s')"
+            .formatted(value("SELECT CAST(current_timestamp() AS STRING)")),
+        "0, 0");
+    // Paimon's rollback leaves the files of the commits that it undoes.
+    FileStoreTableFactory.create(
+            new LocalFileIO(), new org.apache.paimon.fs.Path(directoryOf("t").toString()))
+        .rollbackTo(1);
 
     assertRows("CALL sys.remove_orphan_files('t')", "0, 0");
     String now = value("SELECT CAST(current_timestamp() AS STRING)");
     String found = value("CALL sys.remove_orphan_files('t', '%s', true)".formatted(now));
-    assertThat(found).startsWith("8, ");
+    assertThat(found).startsWith("14, ");
     assertRows(
         "CALL sys.remove_orphan_files('%s.*', '%s', false, 2, 'local')".formatted(namespace, now),
         found);
@@ -102,10 +112,12 @@ class UpkeepTest extends SqlTest {
     assertFails("CALL sys.delete_branch('t', 'main')", "DROP TABLE");
     assertFails("CALL sys.delete_branch('t', '../..')", "no branch");
 
-    sql("CALL sys.fast_forward('t', 'b')", "CALL sys.delete_branch('t', 'b,empty')");
+    assertFails("CALL sys.fast_forward('t', 'b')", "force => true");
+    sql("CALL sys.fast_forward('t', 'b', force => true)", "CALL sys.delete_branch('t', 'b,empty')");
     assertRows("SELECT k FROM t", "1", "7");
     sql("UNCACHE TABLE t");
-    assertRows("SELECT k FROM t VERSION AS OF 'seven'", "1", "7");
+    assertRows("SELECT k FROM t VERSION AS OF 2", "1", "2");
+    assertRows("SELECT tag_name FROM `t$tags`", "first");
     assertRows("SELECT * FROM `t$branches`");
   }
 

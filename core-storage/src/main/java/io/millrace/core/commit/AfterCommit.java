@@ -13,6 +13,8 @@ public interface AfterCommit extends Serializable {
   AfterCommit NOTHING = (table, options, buckets, written, runner) -> {};
 
   /**
+   * Follows one write.
+   *
    * @param options the table's, with those of the write on top
    * @param buckets those that the commit has changed
    */

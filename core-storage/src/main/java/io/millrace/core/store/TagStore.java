@@ -49,6 +49,11 @@ public final class TagStore {
     return List.copyOf(files.list().keySet());
   }
 
+  /** Those that users have set, in the order of their names. */
+  public List<Tag> visible() {
+    return all().stream().filter(tag -> !tag.isPin()).toList();
+  }
+
   public Optional<Tag> find(String name) {
     return Optional.ofNullable(files.list().get(name)).flatMap(file -> read(name, file));
   }

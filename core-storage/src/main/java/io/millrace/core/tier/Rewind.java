@@ -93,6 +93,10 @@ record Rewind(TableStore branch, BranchCopy copy, Runnable fence) {
             .flatMap(
                 own -> copy.to().snapshots().find(own.id()).filter(other -> !other.isSame(own)))
             .isPresent()
+        // No loss brings back an id that both tiers have expired.
+        || head.flatMap(
+                own -> copy.to().snapshots().earliest().filter(first -> first.id() > own.id()))
+            .isPresent()
         || hot.find(top.id() + 1).filter(next -> !next.follows(top)).isPresent();
   }
 

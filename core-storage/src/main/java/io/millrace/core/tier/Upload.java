@@ -1,6 +1,7 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.io.Location;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
@@ -100,9 +101,26 @@ final class Upload {
           // A rollback under this pass: the next attempt rewinds.
           throw BranchCopy.missing(hot, previous.id());
         }
-        upload(commit, previous);
-        previous = commit;
+        previous = uploadUnlessUndone(commit, previous, ids) ? commit : null;
       }
+    }
+  }
+
+  /** A commit that has lost files would hold up all later ones, even after a rollback of it. */
+  private boolean uploadUnlessUndone(Snapshot commit, @Nullable Snapshot parent, List<Long> ids) {
+    try {
+      upload(commit, parent);
+      return true;
+    } catch (StorageException e) {
+      if ((e.isMissing() || e.isDamage())
+          && hot.snapshots().has(commit)
+          && ids.stream()
+              .filter(id -> id > commit.id())
+              .flatMap(id -> hot.snapshots().find(id).stream())
+              .anyMatch(Snapshot::restores)) {
+        return false;
+      }
+      throw e;
     }
   }
 

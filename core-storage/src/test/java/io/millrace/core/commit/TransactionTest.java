@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.io.Storage;
-import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
+import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.AtomicType;
@@ -67,11 +67,11 @@ class TransactionTest {
   }
 
   @Test
-  void aRollbackFreesTheVersionsThatItUndoes() {
+  void paimonsRollbackFreesTheVersionsThatItUndoes() {
     Table table = create("");
     add(table, "a", 1);
     add(table, "a", 2);
-    new Rollback(table.store()).toSnapshot(1);
+    new PaimonTable(directory).inPaimon().rollbackTo(1);
 
     assertThat(add(table, "a", 1)).isEmpty();
     assertThat(add(table, "a", 2)).isPresent();

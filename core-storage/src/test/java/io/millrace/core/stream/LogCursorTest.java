@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
+import io.millrace.core.commit.Overwrite;
 import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.log.LogHook;
@@ -12,6 +13,7 @@ import io.millrace.core.maintenance.Branches;
 import io.millrace.core.maintenance.FastForward;
 import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.maintenance.Tags;
+import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.store.SideState;
 import io.millrace.core.testing.InMemory;
@@ -26,9 +28,12 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streams of log tables whose snapshots are gone, and whose histories are cut. */
 class LogCursorTest {
+  private static final String EMIT = "streaming-read-append-overwrite=true";
   private static final String SKIP = "read.stream.skipOverwrites=true";
 
   @TempDir(factory = InMemory.class)
@@ -118,22 +123,58 @@ class LogCursorTest {
         .isEqualTo(IntStream.range((int) from.offset(), (int) to.offset()).boxed().toList());
   }
 
-  @Test
-  void aFastForwardStopsOnlyThoseBeyondTheSharedCommitsAndBringsItsOverwrites() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFastForwardIsAnOverwriteThatBringsTheRowsOfTheBranch(boolean hasParted) {
     log.append(0, 2);
-    Position shared = end(log);
     FollowedLog branch = branch();
-    log.append(2, 3);
-    Position beyond = end(log);
-    branch.delete(0);
+    if (hasParted) {
+      log.append(2, 3);
+    }
+    Position before = end(log);
     branch.append(6, 8);
-    branch.append(8, 9);
-    branch.expireAllBut(1);
-    new FastForward(log.table().store(), "b").run(false);
+    branch.append(12, 13);
 
-    assertStops(beyond, "beyond snapshot 1");
-    assertStops(shared, "snapshot 2 (MERGE)");
-    assertThat(log.nextKeys(shared, SKIP)).containsExactly(6, 7, 8);
+    new FastForward(log.table().store(), "b").run(hasParted);
+    log.append(18, 19);
+
+    for (int kept : List.of(9, 1)) {
+      log.expireAllBut(kept);
+      assertStops(before, "(FAST_FORWARD)");
+      assertThat(log.nextKeys(before, SKIP)).containsExactly(18);
+      assertThat(log.nextKeys(before, EMIT)).containsExactlyInAnyOrder(6, 7, 12, 18);
+    }
+  }
+
+  @Test
+  void aRollbackThatOnlyTakesRowsAwayKeepsTheOrderOfTheOthers() {
+    IntStream.of(0, 6, 12).forEach(key -> log.append(key, key + 1));
+    log.pack();
+    Position before = end(log);
+
+    new Rollback(log.table().store()).toSnapshot(2);
+    log.append(18, 19);
+
+    assertStops(before, "snapshot 5 (ROLLBACK)");
+    assertThat(log.nextKeys(before, EMIT)).containsExactly(18);
+    assertThat(log.nextKeys(log.stream("").start(), "")).containsExactly(0, 6, 18);
+  }
+
+  @Test
+  void rowsThatARollbackBringsBackAreNewsAgain() {
+    log.append(0, 2);
+    log.append(6, 8);
+    log.pack();
+    long packed = log.table().store().latest().id();
+    Overwrite.ofAll().commit(log.table().newOverwrite(Options.EMPTY));
+    Position before = end(log);
+
+    new Rollback(log.table().store()).toSnapshot(packed);
+    assertThat(log.nextKeys(before, EMIT)).containsExactlyInAnyOrder(0, 1, 6, 7);
+
+    new Rollback(log.table().store()).toSnapshot(packed);
+    log.expireAllBut(1);
+    assertThat(log.nextKeys(log.stream("").start(), "")).containsExactlyInAnyOrder(0, 1, 6, 7);
   }
 
   @Test
@@ -153,7 +194,7 @@ class LogCursorTest {
   @Test
   void aRestoredCopyThatLacksACutDoesNotKnowItsHistory() {
     log.append(0, 1);
-    new Rollback(log.table().store()).toSnapshot(1);
+    new LogHook().afterDiscard(log.table().store(), log.table().store().latest());
     Position position = end(log);
     Table table = log.table();
     table.store().storage().deleteTree(SideState.directory(table.location()).child("log-cuts"));

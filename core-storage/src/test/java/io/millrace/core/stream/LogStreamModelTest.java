@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.log.LogBounds;
+import io.millrace.core.log.LogHook;
 import io.millrace.core.log.LogOverwrite;
-import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.LostCommits;
 import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Tables;
@@ -94,7 +96,7 @@ class LogStreamModelTest {
     } else if (choice < 23) {
       new Tags(log.table().store()).create("t" + random.nextLong(), null, null);
     } else {
-      rollBack();
+      cutOff();
     }
     for (long id = commits.size() + 1L;
         log.table().store().snapshots().find(id).isPresent();
@@ -111,12 +113,14 @@ class LogStreamModelTest {
     }
   }
 
-  private void rollBack() {
-    List<Long> ids = new ArrayList<>(log.table().store().snapshots().ids());
-    log.table().store().tags().all().forEach(tag -> ids.add(tag.snapshot().id()));
-    Collections.sort(ids);
-    int target = Math.toIntExact(ids.get(random.nextInt(ids.size())));
-    new Rollback(log.table().store()).toSnapshot(target);
+  /** As a restore does. */
+  private void cutOff() {
+    TableStore store = log.table().store();
+    List<Snapshot> kept = store.snapshots().all();
+    Snapshot newest = kept.get(random.nextInt(kept.size()));
+    new LostCommits(store).rewindTo(newest);
+    new LogHook().afterDiscard(store, newest);
+    int target = Math.toIntExact(newest.id());
     List<Commit> undone = commits.subList(target, commits.size());
     isCutOff |= position.snapshot() > target || position.offset() > endOf(commits.get(target - 1));
     assertThat(isCutOff || undone.stream().allMatch(c -> Collections.disjoint(c.added, delivered)))

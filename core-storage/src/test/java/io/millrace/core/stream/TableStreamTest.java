@@ -17,6 +17,7 @@ import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
+import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -151,15 +152,17 @@ class TableStreamTest {
   }
 
   @Test
-  void aRollbackForgetsAConsumerThatIsPastIt() {
-    Table table = create("");
+  void aRollbackIsAnOverwriteWhoseChangesItCanRead() {
+    Table table = create("primary-key=p,k;bucket=1");
     write(table, 1, 2);
-    drain(table, "consumer-id=c");
+    drain(table, "");
     new Rollback(table.store()).toSnapshot(1);
-    write(table, 3);
-    position = null;
 
-    assertThat(keys(drain(table, "consumer-id=c"))).containsExactly(1, 3);
+    assertThatThrownBy(() -> batch(table, ""))
+        .hasMessageContaining("snapshot 3 (ROLLBACK) overwrites");
+    assertThat(drain(table, "streaming-read-overwrite=true"))
+        .singleElement()
+        .satisfies(row -> assertThat(row).startsWith(Rows.of("-D", 0, 2).toArray()));
   }
 
   @Test
@@ -263,11 +266,11 @@ class TableStreamTest {
 
   @ParameterizedTest
   @ValueSource(ints = {0, 1, 3})
-  void aRollbackPastItStopsItHoweverManyCommitsFollow(int commits) {
+  void paimonsRollbackPastItStopsItHoweverManyCommitsFollow(int commits) {
     Table table = create(KEEP_TWO + "compaction.min.file-num=100");
     write(table, 1, 2);
     drain(table, "");
-    new Rollback(table.store()).toSnapshot(1);
+    new PaimonTable(directory).inPaimon().rollbackTo(1);
     write(table, IntStream.range(0, commits).toArray());
 
     assertThatThrownBy(() -> batch(table, ""))

@@ -14,11 +14,14 @@ import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.version.TableVersion;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.TaskWriter;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -107,5 +110,21 @@ public final class Tables {
     assertThat(surplus.entrySet().stream().filter(row -> row.getValue() != 0).limit(8))
         .as("%s: rows too many (+) or too few (-)", what)
         .isEmpty();
+  }
+
+  /** The table as if each Parquet file existed, for commits of entries that a test has made up. */
+  public static TableStore withAnyFile(Table table) {
+    Storage real = table.store().storage();
+    InvocationHandler handler =
+        (proxy, method, arguments) ->
+            method.getName().equals("status") && arguments[0].toString().endsWith(".parquet")
+                ? Optional.of(new Storage.Entry("", false, 1, System.currentTimeMillis()))
+                : method.invoke(real, arguments);
+    return table
+        .store()
+        .withStorage(
+            (Storage)
+                Proxy.newProxyInstance(
+                    Storage.class.getClassLoader(), new Class<?>[] {Storage.class}, handler));
   }
 }

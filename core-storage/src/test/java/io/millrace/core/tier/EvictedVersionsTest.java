@@ -63,7 +63,7 @@ class EvictedVersionsTest {
 
   private static void act(TieredLog log, Random random, String name) {
     Table table = log.table;
-    List<Tag> tags = table.store().tags().all();
+    List<Tag> tags = table.store().tags().visible();
     String tag = tags.isEmpty() ? null : tags.get(random.nextInt(tags.size())).name();
     int kind = random.nextInt(tag == null ? 9 : 13);
     switch (kind) {

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.maintenance.Branches;
 import io.millrace.core.maintenance.Expiry;
-import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
 import io.millrace.core.testing.InMemory;
@@ -161,9 +161,10 @@ class EvictionTest {
   }
 
   @Test
-  void nothingGoesAfterARollbackUntilTheNextUpload() {
+  void nothingGoesAfterARewindUntilTheNextUpload() {
     TieredLog log = uploaded(12);
-    new Rollback(log.table.store()).toSnapshot(11);
+    new FileCommitLog(log.table.store())
+        .rewindTo(log.table.store().snapshots().find(11).orElseThrow());
     log.written.subList(11 * 400, 12 * 400).clear();
     log.append(400);
 

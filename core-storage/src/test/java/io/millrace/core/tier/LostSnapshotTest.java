@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -65,7 +66,28 @@ class LostSnapshotTest {
 
     new Rollback(tiered.table().store()).toSnapshot(2);
     tiered.pass();
-    assertThat(tiered.copy().store().snapshots().ids()).containsExactly(1L, 2L);
+    assertThat(tiered.copy().store().snapshots().all())
+        .hasSize(3)
+        .isEqualTo(tiered.table().store().snapshots().all());
+    assertThat(tiered.latest().restores()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"data-", "manifest-list-"})
+  void aRollbackIsTheWayPastACommitThatLostAFileBeforeItsUpload(String prefix) {
+    Tiered tiered = uploaded();
+    List<List<Object>> rows = Tables.read(tiered.table());
+    Set<Path> before = Set.copyOf(Tiered.files(tiered.hot));
+    tiered.write(1);
+    Tiered.files(tiered.hot).stream()
+        .filter(file -> !before.contains(file) && file.getFileName().toString().startsWith(prefix))
+        .forEach(file -> Tiered.LOCAL.delete(Location.of(file)));
+    assertThatThrownBy(tiered::pass).hasMessageContaining("is missing");
+
+    Snapshot rollback = new Rollback(tiered.table().store()).toSnapshot(3);
+
+    assertThat(tiered.pass().uploadedSnapshot()).hasValue(rollback.id());
+    Tables.assertSameRows("remote", Tables.read(tiered.copy()), rows);
   }
 
   @ParameterizedTest
@@ -95,6 +117,7 @@ class LostSnapshotTest {
     } else {
       new Rollback(tiered.table().store()).toSnapshot(5);
     }
+    tiered.note();
     tiered.pass();
     assertThat(tiered.copy().store().snapshots().all())
         .isEqualTo(tiered.table().store().snapshots().all());

@@ -24,6 +24,7 @@ import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.write.NewFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,6 +78,21 @@ class RestoreTest {
     tiered.pass();
     Tiered.keep(tiered.table(), 1);
     assertThatThrownBy(() -> end(tiered, beyond)).hasMessageContaining("Cannot stream");
+  }
+
+  @Test
+  void aWriteWhoseFilesWereLostWithTheTableDoesNotCommitAfterItsRestore() {
+    Tiered tiered = new Tiered(directory, Tiered.KEYED);
+    tiered.write(2);
+    tiered.pass();
+    TableWrite write = tiered.table().newWrite(Options.EMPTY);
+    NewFiles files = Tables.runTask(write, 0, List.of(Rows.of(0, 77, 77)), 1);
+    tiered.lose();
+    tiered.restore();
+
+    assertThatThrownBy(() -> write.commit(files, TaskRunner.SEQUENTIAL))
+        .hasMessageContaining("has been deleted");
+    tiered.assertAllVersions("restored", tiered.table());
   }
 
   @Test

@@ -3,17 +3,17 @@ package io.millrace.core.tier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.io.Location;
-import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.maintenance.Tags;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
+import io.millrace.core.testing.PaimonTable;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A rollback to an expired tag uses the ids again that a stalled pass is about to clean. */
+/** Paimon's rollback to an expired tag uses the ids again that a stalled pass is about to clean. */
 class StalledCleaningTest {
   @TempDir(factory = InMemory.class)
   Path directory;
@@ -42,7 +42,7 @@ class StalledCleaningTest {
                     && file.isWithin(Location.of(tiered.remote))
                     && file.parent().name().matches("snapshot|expiring")
                     && left[0]-- == 0) {
-                  new Rollback(tiered.table().store()).toTag("first");
+                  new PaimonTable(tiered.hot).inPaimon().rollbackTo("first");
                   tiered.write(1);
                   if (compacts) {
                     tiered.table().compact(TaskRunner.SEQUENTIAL);

@@ -8,12 +8,12 @@ import io.millrace.core.api.Table;
 import io.millrace.core.crash.FaultyStorage;
 import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
-import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
+import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Tables;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,7 +99,7 @@ class TierFaultTest {
             assertThat(tiered.copy().store().commitLog().latest()).as(what).contains(newest);
             tiered.assertAllVersions(what, tiered.copy());
           });
-      new Rollback(tiered.table().store()).toSnapshot(1);
+      new PaimonTable(tiered.hot).inPaimon().rollbackTo(1);
       tiered.write(1);
     }
   }

@@ -7,6 +7,7 @@ import io.millrace.core.api.Table;
 import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.Tag;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import java.nio.file.Path;
@@ -79,7 +80,7 @@ class TierModelTest {
   private static void change(Tiered tiered, Random random, int times) {
     for (int i = 0; i < times; i++) {
       Table table = tiered.table();
-      List<String> tags = table.store().tags().names();
+      List<String> tags = table.store().tags().visible().stream().map(Tag::name).toList();
       List<Long> ids = table.store().snapshots().ids();
       long id = ids.get(random.nextInt(ids.size()));
       switch (random.nextInt(11)) {

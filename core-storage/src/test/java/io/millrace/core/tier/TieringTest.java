@@ -7,14 +7,12 @@ import io.millrace.core.api.Table;
 import io.millrace.core.io.Location;
 import io.millrace.core.maintenance.Branches;
 import io.millrace.core.maintenance.FastForward;
-import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.store.ChangelogStore;
-import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
@@ -220,16 +218,9 @@ class TieringTest {
     new Tags(tiered.table().store()).create("last", 4L, null);
     tiered.pass();
 
-    new Rollback(tiered.table().store()).toSnapshot(3);
-    assertThat(tiered.pass().uploadedSnapshot()).hasValue(3);
-    assertThat(tiered.copy().store().snapshots().ids()).containsExactly(1L, 2L, 3L);
-    assertThat(tiered.copy().store().tags().names()).containsExactly("first");
-
-    // As another engine rolls back.
-    new FileCommitLog(tiered.table().store())
-        .rewindTo(tiered.table().store().snapshots().find(1).orElseThrow());
+    new PaimonTable(tiered.hot).inPaimon().rollbackTo(1);
     assertThatThrownBy(tiered::pass).hasMessageContaining("sys.restore");
-    assertThat(tiered.copy().store().snapshots().ids()).hasSize(3);
+    assertThat(tiered.copy().store().snapshots().ids()).hasSize(4);
     tiered.write(1);
     tiered.pass();
     assertThat(tiered.copy().store().snapshots().all())
@@ -239,7 +230,8 @@ class TieringTest {
     tiered.pass();
     Tiered.keep(tiered.table(), 1);
     tiered.pass();
-    new Rollback(tiered.table().store()).toTag("first");
+    assertThat(tiered.copy().store().tags().names()).containsExactly("first");
+    new PaimonTable(tiered.hot).inPaimon().rollbackTo("first");
     tiered.write(1);
     tiered.pass();
     assertThat(tiered.copy().store().snapshots().all())
@@ -264,7 +256,7 @@ class TieringTest {
     Tables.write(side, tiered.nextRows());
     tiered.pass();
 
-    new FastForward(tiered.table().store(), "side").run(false);
+    new FastForward(tiered.table().store(), "side").run(true);
     new Branches(tiered.table().store()).delete(List.of("side"));
     new Branches(tiered.table().store()).create("side", null);
     tiered.pass();

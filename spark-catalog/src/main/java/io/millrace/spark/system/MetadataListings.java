@@ -50,8 +50,7 @@ final class MetadataListings {
           .column("max_row_id BIGINT", m -> m.file().bounds().maxRowId());
 
   static final Listing<Tag> TAGS =
-      Listing.<Tag>ofPresent(
-              table -> table.store().tags().all().stream().filter(tag -> !tag.isPin()).toList())
+      Listing.<Tag>ofPresent(table -> table.store().tags().visible())
           .column("tag_name STRING NOT NULL", Tag::name)
           .column("snapshot_id BIGINT NOT NULL", t -> t.snapshot().id())
           .column("schema_id BIGINT NOT NULL", t -> t.snapshot().schemaId())

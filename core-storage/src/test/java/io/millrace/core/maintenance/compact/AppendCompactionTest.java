@@ -90,7 +90,7 @@ class AppendCompactionTest {
                 "manifest.target-file-size=16kb;manifest.cache.enabled=false;snapshot.num-retained.min=999")
             .inMillrace();
     Tables.write(plain, rows(0, 0, 1, 0));
-    new Committer(plain.store())
+    new Committer(Tables.withAnyFile(plain))
         .commit(
             Change.append(
                 copies(plain.newestVersion().files().get(0), 14_000), (files, number) -> files));
@@ -125,7 +125,7 @@ class AppendCompactionTest {
     Table table = paimon.inMillrace();
     Tables.write(table, rows(0, 0, 1, 0));
     List<ManifestEntry> added = copies(table.newestVersion().files().get(0), 9000);
-    new Committer(table.store()).commit(Change.append(added, (files, number) -> files));
+    new Committer(Tables.withAnyFile(table)).commit(Change.append(added, (files, number) -> files));
     List<ManifestFile> before = table.newestVersion().manifests();
     List<ManifestEntry> removed =
         IntStream.range(0, 6000)
@@ -133,7 +133,8 @@ class AppendCompactionTest {
             .mapToObj(added::get)
             .map(entry -> ManifestEntry.delete(entry.bucket(), entry.file()))
             .toList();
-    new Committer(table.store()).commit(Change.compaction(removed, DeletionVectors.NONE));
+    new Committer(Tables.withAnyFile(table))
+        .commit(Change.compaction(removed, DeletionVectors.NONE));
     Set<DataFile> live = Set.copyOf(files(table));
 
     Tables.write(table, rows(1, 0, 1, 0));

@@ -12,6 +12,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.ChangelogStore;
+import io.millrace.core.store.CommitUnknownException;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
@@ -184,7 +185,7 @@ public record Upkept(PaimonTable paimon) {
               });
       try {
         operation.accept(halting);
-      } catch (StorageException e) {
+      } catch (StorageException | CommitUnknownException e) {
         assertThat(e).hasMessageContaining("injected fault");
       }
       check.accept(copy);

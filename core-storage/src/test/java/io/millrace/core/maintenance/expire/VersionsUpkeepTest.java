@@ -16,6 +16,7 @@ import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.store.BranchStore;
@@ -63,7 +64,7 @@ class VersionsUpkeepTest {
     assertThat(t.readInPaimon("main", Map.of("scan.tag-name", "a b%"))).hasSameElementsAs(tagged);
     assertThat(t.readInPaimon("dev", Map.of())).hasSameElementsAs(tagged);
     new Rollback(t.table().store()).toTag("a b%");
-    assertThat(t.table().store().tags().names()).containsExactly("a b%");
+    assertThat(t.table().store().tags().names()).contains("a b%", "later");
     assertThat(t.paimon().readInPaimon()).hasSameElementsAs(tagged);
     t.paimon().insert(List.of(Rows.of(5, 5, 5)));
     assertThat(Tables.read(t.table())).hasSize(tagged.size() + 1);
@@ -71,7 +72,7 @@ class VersionsUpkeepTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aRollbackThatHaltsLeavesAVersionInBetween(boolean hasExpired) throws Exception {
+  void aRollbackThatHaltsHasHappenedOrNot(boolean hasExpired) throws Exception {
     Upkept t = create("write-only=true");
     t.write(1, 3);
     new Tags(t.table().store()).create("one", 1L, null);
@@ -85,10 +86,11 @@ class VersionsUpkeepTest {
           halted.assertWhole();
           assertThat(halted.paimon().inPaimon().snapshotManager().latestSnapshot().id())
               .isEqualTo(latest);
-          assertThat(halted.table().store().tags().all())
-              .allMatch(tag -> tag.snapshot().id() <= latest);
+          assertThat(Tables.read(halted.table())).hasSize(latest == 3 ? 6 : 2);
           new Rollback(halted.table().store()).toTag("one");
-          assertThat(halted.table().store().snapshots().ids()).containsExactly(1L);
+          Upkept.keep(halted.table(), 1);
+          assertThat(Tables.read(halted.table())).hasSameElementsAs(Upkept.rows(1));
+          assertThat(Upkept.read(halted.table(), "scan.tag-name", "three")).hasSize(6);
         });
   }
 
@@ -107,17 +109,17 @@ class VersionsUpkeepTest {
     List<List<Object>> rows = Tables.read(dev);
     t.haltAtEachStep(
         directory,
-        table -> new FastForward(table.store(), "dev").run(false),
+        table -> new FastForward(table.store(), "dev").run(true),
         halted -> {
           halted.assertWhole();
           assertThat(halted.table().store().commitLog().latest()).isPresent();
-          new FastForward(halted.table().store(), "dev").run(false);
+          new FastForward(halted.table().store(), "dev").run(true);
           new Branches(halted.table().store()).delete(List.of("dev"));
           new Tags(halted.table().store()).delete(List.of("one"));
           Upkept.keep(halted.table(), 1);
           assertThat(Tables.read(halted.table())).hasSameElementsAs(rows);
         });
-    new FastForward(t.table().store(), "dev").run(false);
+    new FastForward(t.table().store(), "dev").run(true);
     t.paimon().insert(List.of(Rows.of(5, 5, 5)));
     assertThat(t.paimon().readInPaimon()).hasSize(rows.size() + 1).containsAll(rows);
   }
@@ -144,7 +146,7 @@ class VersionsUpkeepTest {
   void orphansAreOnlyOldFilesOfKnownKindsThatNothingUses() throws Exception {
     Upkept t = create(KEYED);
     t.write(1, 2);
-    new Rollback(t.table().store()).toSnapshot(1);
+    t.paimon().inPaimon().rollbackTo(1);
     Path root = t.paimon().directory();
     List<Path> foreign =
         Stream.of(
@@ -232,7 +234,7 @@ class VersionsUpkeepTest {
 
   /** Whatever is done, each version keeps its rows; and expiry and tags leave no file behind. */
   @ParameterizedTest
-  @ValueSource(longs = {1, 2})
+  @ValueSource(longs = {1, 2, 3, 4})
   void everyVersionKeepsItsRows(long seed) throws Exception {
     Random random = new Random(seed + Long.getLong("upkeep.seed", 0));
     Upkept t = create(KEYED + (seed % 2 == 0 ? "deletion-vectors.enabled=true" : ""));
@@ -263,7 +265,7 @@ class VersionsUpkeepTest {
 
   /** Whether the change may leave orphans. */
   private static boolean change(Random random, Upkept t, Table branch, int step) {
-    List<String> tags = branch.store().tags().names();
+    List<String> tags = branch.store().tags().visible().stream().map(Tag::name).toList();
     boolean isMain = branch.branch().equals(BranchStore.MAIN);
     int choice = random.nextInt(20);
     if (choice < 4 || branch.store().snapshots().ids().size() > 8) {
@@ -277,13 +279,14 @@ class VersionsUpkeepTest {
       new Branches(branch.store()).create("b" + step, pick(random, tags));
     } else if (choice == 10 && !tags.isEmpty()) {
       new Rollback(branch.store()).toTag(pick(random, tags));
-      return true;
+    } else if (choice == 14 || choice == 15) {
+      new Rollback(branch.store()).toSnapshot(pick(random, branch.store().snapshots().ids()));
     } else if (choice == 11 && !isMain) {
       try {
-        new FastForward(t.table().store(), branch.branch()).run(false);
+        new FastForward(t.table().store(), branch.branch()).run(random.nextBoolean());
         assertThat(Tables.read(t.table())).hasSameElementsAs(Tables.read(branch));
       } catch (MillraceException e) {
-        assertThat(e).hasMessageContaining("Delete the tag first");
+        assertThat(e).hasMessageContaining("force => true");
       }
       return true;
     } else if (choice == 12 && !isMain) {

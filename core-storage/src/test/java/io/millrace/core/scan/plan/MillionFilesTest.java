@@ -40,7 +40,8 @@ class MillionFilesTest {
   void aCommitAndAQueryNeedMemoryOnlyForWhatTheyTouch() throws Exception {
     Path root = directory.resolve("t");
     Table table = Tables.create(root, PaimonTable.FIELDS, List.of("p"), Map.of());
-    new Committer(table.store()).commit(Change.append(entries(table), (files, number) -> files));
+    new Committer(Tables.withAnyFile(table))
+        .commit(Change.append(entries(table), (files, number) -> files));
 
     Path log = directory.resolve("log");
     Process driver =
