@@ -38,6 +38,8 @@ public interface CommitHook extends Hook {
   /** Numbers the new rows of one attempt to commit. */
   interface Numbering {
     /**
+     * Gives the files their numbers.
+     *
      * @param maxSequence no live file of {@code base} has a higher number
      */
     Numbered apply(

@@ -81,7 +81,7 @@ public final class FastForward {
               boolean isUnchanged = base == null || isUnchanged(shared, base);
               if (!isUnchanged && !isForced) {
                 throw refusal(
-                    ("the table has %s, which would be lost. Apply them to the branch, or pass force => true")
+                    "the table has %s, which would be lost. Apply them to the branch, or pass force => true"
                         .formatted(
                             shared == null
                                 ? "rows of its own"

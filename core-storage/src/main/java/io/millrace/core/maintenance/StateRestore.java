@@ -4,7 +4,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.commit.Change;
 import io.millrace.core.commit.Committer;
 import io.millrace.core.commit.Operation;
-import io.millrace.core.io.InputFile;
+import io.millrace.core.io.Location;
 import io.millrace.core.io.Request;
 import io.millrace.core.io.Storage;
 import io.millrace.core.maintenance.expire.Pins;
@@ -15,6 +15,7 @@ import io.millrace.core.metadata.Tag;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.CommitUnknownException;
 import io.millrace.core.store.TableStore;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -119,22 +120,21 @@ final class StateRestore {
   /** Only opening a file finds it in either tier. */
   private void requirePresent(List<ManifestEntry> files) {
     Storage storage = table.storage();
-    files.stream()
-        .filter(entry -> !present.contains(Place.of(entry)))
-        .map(entry -> table.paths().dataFile(entry.bucket(), entry.file()))
-        .map(
-            file ->
-                Request.early(
-                    storage,
-                    file,
-                    () -> {
-                      try (InputFile input = storage.open(file)) {
-                        return input.length();
-                      }
-                    }))
-        .toList()
-        .forEach(Supplier::get);
-    files.forEach(entry -> present.add(Place.of(entry)));
+    List<Supplier<Place>> openings = new ArrayList<>();
+    for (ManifestEntry entry : files) {
+      if (!present.contains(Place.of(entry))) {
+        Location file = table.paths().dataFile(entry.bucket(), entry.file());
+        openings.add(
+            Request.early(
+                storage,
+                file,
+                () -> {
+                  storage.open(file).close();
+                  return Place.of(entry);
+                }));
+      }
+    }
+    openings.forEach(opening -> present.add(opening.get()));
   }
 
   private static Stream<ManifestEntry> without(
