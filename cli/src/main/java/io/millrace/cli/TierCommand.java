@@ -2,9 +2,7 @@ package io.millrace.cli;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.catalog.Warehouse;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
 import io.millrace.core.options.CatalogOptions;
@@ -13,6 +11,8 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.tier.TierRules;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableName;
 import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.table.Names;
 import java.time.Duration;

@@ -3,14 +3,14 @@ package io.millrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.catalog.Warehouse;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableDefinition;
+import io.millrace.core.value.table.TableName;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -1,13 +1,13 @@
 package io.millrace.it;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.table.TableDefinition;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -40,6 +40,7 @@ class LayeringTest {
               "core.value.predicate",
               "core.value.cast",
               "core.options",
+              "core.value.table",
               "core.runtime",
               "core.io.objects",
               "core.io",

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
+import io.millrace.core.value.Location;
 import io.millrace.it.stores.TestStore;
 import io.millrace.spark.MillraceCatalog;
 import java.io.IOException;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.tier.Tiering;
+import io.millrace.core.value.Location;
 import io.millrace.spark.MillraceSessionCatalog;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import io.millrace.it.stores.TestStore;
 import io.millrace.spark.MillraceCatalog;
 import java.nio.charset.StandardCharsets;

@@ -3,9 +3,9 @@ package io.millrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.Location;
 import io.millrace.it.stores.TestStore;
 import io.millrace.spark.MillraceCatalog;
 import io.millrace.spark.table.SparkTable;

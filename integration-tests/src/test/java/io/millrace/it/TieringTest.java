@@ -3,7 +3,7 @@ package io.millrace.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import io.millrace.it.stores.TestStore;
 import io.millrace.spark.MillraceCatalog;
 import java.io.IOException;

@@ -2,10 +2,10 @@ package io.millrace.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.catalog.TableName;
-import io.millrace.core.commit.Operation;
 import io.millrace.core.options.Options;
-import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.table.Operation;
+import io.millrace.core.value.table.TableDefinition;
+import io.millrace.core.value.table.TableName;
 import io.millrace.spark.catalog.CatalogNames;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.internal.SessionCheck;

@@ -2,10 +2,10 @@ package io.millrace.spark;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.commit.Operation;
 import io.millrace.core.options.Options;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.tier.RemoteDrop;
+import io.millrace.core.value.table.Operation;
+import io.millrace.core.value.table.TableDefinition;
 import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.catalog.Metastore;
 import io.millrace.spark.procedure.Procedures;

@@ -3,7 +3,7 @@ package io.millrace.spark;
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
-import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.table.TableDefinition;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.Names;

@@ -5,7 +5,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.TimeTravelOptions;
-import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.table.TableDefinition;
 import io.millrace.spark.catalog.BackgroundTiering;
 import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.system.SystemTables;

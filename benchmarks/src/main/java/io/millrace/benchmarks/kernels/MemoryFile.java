@@ -1,7 +1,7 @@
 package io.millrace.benchmarks.kernels;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 
 /** A file whose reads cost one copy, as those from a warm page cache do. */
 final class MemoryFile implements InputFile {

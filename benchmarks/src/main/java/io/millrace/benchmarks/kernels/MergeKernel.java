@@ -1,12 +1,12 @@
 package io.millrace.benchmarks.kernels;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.merge.Chunk;
 import io.millrace.core.scan.merge.KeyMerge;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.scan.merge.Run;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.Iterator;

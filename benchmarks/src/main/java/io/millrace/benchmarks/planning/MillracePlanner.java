@@ -2,13 +2,13 @@ package io.millrace.benchmarks.planning;
 
 import io.millrace.benchmarks.harness.Worker;
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;

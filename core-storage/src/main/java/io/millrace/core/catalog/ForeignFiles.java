@@ -3,9 +3,9 @@ package io.millrace.core.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.store.SchemaStore;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.Map;
 

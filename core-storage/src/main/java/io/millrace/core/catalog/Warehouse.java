@@ -1,14 +1,15 @@
 package io.millrace.core.catalog;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.store.DropMark;
 import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.Linking;
 import io.millrace.core.tier.RemoteDrop;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableDefinition;
+import io.millrace.core.value.table.TableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;

@@ -6,6 +6,7 @@ import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.value.table.Operation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

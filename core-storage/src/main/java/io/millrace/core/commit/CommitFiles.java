@@ -1,6 +1,5 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
@@ -9,6 +8,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

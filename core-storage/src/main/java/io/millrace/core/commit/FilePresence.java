@@ -1,11 +1,11 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Request;
 import io.millrace.core.io.Storage;
 import io.millrace.core.store.CommitConflictException;
 import io.millrace.core.store.SideState;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

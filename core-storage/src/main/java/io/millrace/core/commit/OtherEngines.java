@@ -1,9 +1,9 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

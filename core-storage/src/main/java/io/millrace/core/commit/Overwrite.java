@@ -9,6 +9,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.Operation;
 import io.millrace.core.version.TableVersion;
 import io.millrace.core.write.NewFiles;
 import java.util.HashSet;

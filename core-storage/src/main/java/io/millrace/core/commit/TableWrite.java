@@ -1,7 +1,6 @@
 package io.millrace.core.commit;
 
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
@@ -10,6 +9,8 @@ import io.millrace.core.schema.OrcInstants;
 import io.millrace.core.schema.WriteGuards;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.Operation;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.write.BucketCounts;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.TaskWriter;

@@ -1,14 +1,14 @@
 package io.millrace.core.format;
 
 import io.millrace.core.format.file.DataFileWriter;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package io.millrace.core.io;
 
+import io.millrace.core.value.Location;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;

@@ -4,6 +4,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.io.objects.OssEncryption;
 import io.millrace.core.io.objects.OssStore;
 import io.millrace.core.io.objects.S3Store;
+import io.millrace.core.value.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;

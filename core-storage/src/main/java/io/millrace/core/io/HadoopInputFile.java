@@ -1,5 +1,6 @@
 package io.millrace.core.io;
 
+import io.millrace.core.value.Location;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.millrace.core.io;
 
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

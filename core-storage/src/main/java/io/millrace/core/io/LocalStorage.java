@@ -3,6 +3,7 @@ package io.millrace.core.io;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.value.Location;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

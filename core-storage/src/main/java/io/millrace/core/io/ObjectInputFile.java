@@ -2,6 +2,7 @@ package io.millrace.core.io;
 
 import io.millrace.core.io.objects.Download;
 import io.millrace.core.io.objects.ObjectStore;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 
 /** An object that is read by one request for each range, from any number of threads. */

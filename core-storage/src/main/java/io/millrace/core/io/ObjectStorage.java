@@ -7,6 +7,7 @@ import io.millrace.core.io.objects.ObjectStore;
 import io.millrace.core.io.objects.ObjectStore.Head;
 import io.millrace.core.io.objects.ObjectStore.Page;
 import io.millrace.core.io.objects.Retries;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;

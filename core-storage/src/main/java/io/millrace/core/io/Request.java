@@ -1,6 +1,7 @@
 package io.millrace.core.io;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.security.PrivilegedAction;
 import java.util.concurrent.CompletableFuture;

@@ -3,6 +3,7 @@ package io.millrace.core.io;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.io.objects.Retries;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;

@@ -3,6 +3,7 @@ package io.millrace.core.io;
 import io.millrace.core.MillraceException;
 import io.millrace.core.io.objects.StoreFailure;
 import io.millrace.core.options.CatalogOptions;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -2,11 +2,11 @@ package io.millrace.core.log;
 
 import io.millrace.core.commit.Change;
 import io.millrace.core.commit.CommitHook;
-import io.millrace.core.commit.Operation;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.value.table.Operation;
+import io.millrace.core.value.table.TableSchema;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

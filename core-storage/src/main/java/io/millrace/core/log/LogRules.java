@@ -1,6 +1,5 @@
 package io.millrace.core.log;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.FileOptions;
@@ -12,6 +11,7 @@ import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.schema.SchemaRules;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

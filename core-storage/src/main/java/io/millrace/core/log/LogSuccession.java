@@ -1,10 +1,10 @@
 package io.millrace.core.log;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

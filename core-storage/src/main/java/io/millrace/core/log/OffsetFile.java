@@ -1,10 +1,10 @@
 package io.millrace.core.log;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.value.Location;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.millrace.core.log;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.value.Location;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;

@@ -1,7 +1,6 @@
 package io.millrace.core.maintenance;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.maintenance.expire.ExpiryHook;
 import io.millrace.core.maintenance.expire.Orphans;
@@ -17,6 +16,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.schema.WriteGuards;
 import io.millrace.core.store.CommitUnknownException;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;

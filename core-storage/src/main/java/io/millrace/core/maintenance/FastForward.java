@@ -1,7 +1,6 @@
 package io.millrace.core.maintenance;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.commit.Operation;
 import io.millrace.core.maintenance.expire.Pins;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
@@ -11,6 +10,7 @@ import io.millrace.core.schema.WriteGuards;
 import io.millrace.core.store.BranchStore;
 import io.millrace.core.store.CommitUnknownException;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.Operation;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

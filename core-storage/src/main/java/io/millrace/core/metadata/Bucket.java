@@ -1,5 +1,6 @@
 package io.millrace.core.metadata;
 
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.util.Comparator;
 

@@ -6,6 +6,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.FlatVector;
 import java.util.EnumSet;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.millrace.core.metadata;
 
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -1,8 +1,8 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 
 /** Some consecutive bytes of a file, as a file. */
 record FileSlice(InputFile whole, long start, long length) implements InputFile {

@@ -7,6 +7,7 @@ import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,6 +1,7 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
+import io.millrace.core.value.Location;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

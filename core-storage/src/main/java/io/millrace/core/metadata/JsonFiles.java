@@ -1,8 +1,8 @@
 package io.millrace.core.metadata;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
+import io.millrace.core.value.Location;
 import java.util.Optional;
 
 /** Reads any of a table's JSON files, whatever it is about. */

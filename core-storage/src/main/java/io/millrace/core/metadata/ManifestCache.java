@@ -2,9 +2,9 @@ package io.millrace.core.metadata;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

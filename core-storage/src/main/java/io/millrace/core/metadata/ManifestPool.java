@@ -1,7 +1,7 @@
 package io.millrace.core.metadata;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Request;
+import io.millrace.core.value.Location;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

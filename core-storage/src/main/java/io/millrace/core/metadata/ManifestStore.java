@@ -1,11 +1,12 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Request;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.options.ManifestOptions;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;

@@ -9,6 +9,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -8,6 +8,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.Secrets;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,9 +1,10 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.io.Location;
 import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;

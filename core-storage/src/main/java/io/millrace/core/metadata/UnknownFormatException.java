@@ -2,8 +2,8 @@ package io.millrace.core.metadata;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 
 /**
  * Bytes that are well formed, and use something that this release does not know. Such a file may be

@@ -1,9 +1,9 @@
 package io.millrace.core.migrate;
 
 import io.millrace.core.format.file.ForeignColumns;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.regex.Pattern;
 

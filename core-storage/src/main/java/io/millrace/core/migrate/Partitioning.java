@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.file.ForeignColumns;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.millrace.core.migrate;
 
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package io.millrace.core.migrate;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;

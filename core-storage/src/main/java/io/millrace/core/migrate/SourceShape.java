@@ -2,9 +2,9 @@ package io.millrace.core.migrate;
 
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.format.file.ForeignColumns;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;

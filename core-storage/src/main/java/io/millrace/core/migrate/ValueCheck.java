@@ -1,10 +1,10 @@
 package io.millrace.core.migrate;
 
 import io.millrace.core.format.file.ForeignColumns;
-import io.millrace.core.io.Location;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.TypeKind;

@@ -2,7 +2,6 @@ package io.millrace.core.schema;
 
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.MergeOptions;
@@ -12,6 +11,8 @@ import io.millrace.core.options.RefusedOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.SchemaChange;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -3,11 +3,11 @@ package io.millrace.core.schema;
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.format.FileStyle;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.AvroOptions;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.table.TableSchema;
 import java.util.Map;
 
 /**

@@ -1,11 +1,11 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowType;
+import io.millrace.core.value.table.TableSchema;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;

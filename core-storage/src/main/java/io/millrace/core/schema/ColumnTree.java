@@ -6,6 +6,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.table.SchemaChange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,10 +1,11 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.store.Hooks;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableDefinition;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Map;
 

@@ -1,7 +1,6 @@
 package io.millrace.core.schema;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.DeletionVectorOptions;
@@ -11,6 +10,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 
 /** Checks a table's merge options before anything depends on them. */

@@ -3,7 +3,6 @@ package io.millrace.core.schema;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.format.deletion.DeletionVectors;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.MergeOptions;
@@ -11,6 +10,7 @@ import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.TableSchema;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

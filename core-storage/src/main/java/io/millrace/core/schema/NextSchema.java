@@ -1,6 +1,5 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.LayoutOptions;
@@ -14,6 +13,8 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.cast.Widening;
+import io.millrace.core.value.table.SchemaChange;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

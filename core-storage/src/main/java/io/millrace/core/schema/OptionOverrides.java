@@ -2,7 +2,6 @@ package io.millrace.core.schema;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.LayoutOptions;
@@ -17,6 +16,7 @@ import io.millrace.core.options.Suggestions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.options.Treatment;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.TableSchema;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,6 @@ package io.millrace.core.schema;
 
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.metadata.ManifestStore;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.FileOptions;
@@ -10,6 +9,8 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.OrcOptions;
 import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.SchemaChange;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

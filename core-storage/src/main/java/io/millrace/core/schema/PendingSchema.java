@@ -1,11 +1,11 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.store.CommitConflictException;
 import io.millrace.core.store.CommitLog;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,6 @@
 package io.millrace.core.schema;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Option;
@@ -9,6 +8,7 @@ import io.millrace.core.options.PartitionOptions;
 import io.millrace.core.options.RefusedOption.Stops;
 import io.millrace.core.options.RefusedOptions;
 import io.millrace.core.options.WriteOptions;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;

@@ -1,9 +1,9 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.Hook;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.TableSchema;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,12 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.cast.Widening;
+import io.millrace.core.value.table.SchemaChange;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -2,8 +2,6 @@ package io.millrace.core.schema;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.index.IndexRules;
-import io.millrace.core.metadata.SystemFields;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.IdleOptions;
@@ -18,6 +16,8 @@ import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
+import io.millrace.core.value.table.SystemFields;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

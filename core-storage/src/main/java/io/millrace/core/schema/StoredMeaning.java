@@ -1,6 +1,5 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.DynamicBucketOptions;
 import io.millrace.core.options.LayoutOptions;
@@ -12,6 +11,7 @@ import io.millrace.core.options.OrcOptions;
 import io.millrace.core.store.CommitConflictException;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package io.millrace.core.schema;
 
 import io.millrace.core.format.FileStyle;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.BucketFunction;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import org.jspecify.annotations.Nullable;
 
 /** What must hold before a table is written, and still hold when the write commits. */

@@ -1,8 +1,8 @@
 package io.millrace.core.store;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
+import io.millrace.core.value.Location;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

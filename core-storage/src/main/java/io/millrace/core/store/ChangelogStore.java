@@ -1,9 +1,9 @@
 package io.millrace.core.store;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotJson;
+import io.millrace.core.value.Location;
 import java.util.Comparator;
 import java.util.Optional;
 

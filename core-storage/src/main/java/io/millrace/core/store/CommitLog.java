@@ -1,7 +1,7 @@
 package io.millrace.core.store;
 
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Optional;
 

@@ -2,11 +2,11 @@ package io.millrace.core.store;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Json;
 import io.millrace.core.runtime.Retry;
+import io.millrace.core.value.Location;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -1,7 +1,7 @@
 package io.millrace.core.store;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
+import io.millrace.core.value.Location;
 
 /**
  * Drops a table where no rename can hide its directory. A mark among its schemas ends the table at

@@ -6,7 +6,7 @@ import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.SchemaJson;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotJson;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.value.table.TableSchema;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

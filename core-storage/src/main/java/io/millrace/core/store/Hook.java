@@ -1,9 +1,9 @@
 package io.millrace.core.store;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;

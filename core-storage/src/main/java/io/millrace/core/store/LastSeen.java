@@ -2,8 +2,8 @@ package io.millrace.core.store;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Request;
+import io.millrace.core.value.Location;
 import java.util.Objects;
 import java.util.function.LongFunction;
 

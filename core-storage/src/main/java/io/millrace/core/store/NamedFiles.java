@@ -3,9 +3,9 @@ package io.millrace.core.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Json;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;

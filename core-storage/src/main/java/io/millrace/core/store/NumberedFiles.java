@@ -1,9 +1,9 @@
 package io.millrace.core.store;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Json;
+import io.millrace.core.value.Location;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

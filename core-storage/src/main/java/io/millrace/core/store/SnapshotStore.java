@@ -2,12 +2,12 @@ package io.millrace.core.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Json;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotJson;
+import io.millrace.core.value.Location;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

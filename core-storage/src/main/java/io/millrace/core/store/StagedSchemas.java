@@ -1,12 +1,12 @@
 package io.millrace.core.store;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Json;
 import io.millrace.core.metadata.SchemaJson;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

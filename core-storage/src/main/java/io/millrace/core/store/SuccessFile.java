@@ -1,9 +1,9 @@
 package io.millrace.core.store;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Json;
+import io.millrace.core.value.Location;
 
 /** The file that tells schedulers when a partition was first and last marked as done. */
 public record SuccessFile(Storage storage, Location partitionDirectory) {

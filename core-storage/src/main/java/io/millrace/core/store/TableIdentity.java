@@ -1,7 +1,7 @@
 package io.millrace.core.store;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.WriteOptions;
+import io.millrace.core.value.table.TableSchema;
 
 /**
  * Tells a table from another that has taken its place. The format gives it no id, but each of its

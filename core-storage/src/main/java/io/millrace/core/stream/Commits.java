@@ -3,11 +3,11 @@ package io.millrace.core.stream;
 import io.millrace.core.MillraceException;
 import io.millrace.core.log.LogBounds;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Optional;
 

@@ -2,7 +2,6 @@ package io.millrace.core.stream;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.log.LogPlanner;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
@@ -14,6 +13,7 @@ import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
 import io.millrace.core.version.Versions;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.SideState;
 import io.millrace.core.tier.remote.RemoteClaim;
 import io.millrace.core.tier.remote.RemoteLink;
+import io.millrace.core.value.Location;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

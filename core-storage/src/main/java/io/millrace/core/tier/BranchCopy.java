@@ -1,7 +1,6 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.commit.TransactionLog;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
@@ -9,6 +8,7 @@ import io.millrace.core.store.ConsumerStore;
 import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.store.SideState;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

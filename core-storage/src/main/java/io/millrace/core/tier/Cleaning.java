@@ -1,6 +1,5 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.maintenance.expire.Orphans;
 import io.millrace.core.maintenance.expire.SnapshotExpiry;
 import io.millrace.core.metadata.Snapshot;
@@ -9,6 +8,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.schema.Retention;
 import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,6 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.commit.RestoreMark;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
@@ -9,6 +8,7 @@ import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

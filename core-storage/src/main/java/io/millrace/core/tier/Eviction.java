@@ -1,12 +1,12 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.remote.RemoteLink;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

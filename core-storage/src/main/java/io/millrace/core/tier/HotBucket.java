@@ -1,9 +1,9 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.stream.Stream;
 

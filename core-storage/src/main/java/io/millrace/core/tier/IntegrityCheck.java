@@ -1,12 +1,12 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.maintenance.expire.ReachableFiles;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.Optional;
 

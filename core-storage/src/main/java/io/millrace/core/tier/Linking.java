@@ -1,13 +1,13 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.SideState;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.remote.RemoteClaim;
 import io.millrace.core.tier.remote.RemoteLink;
+import io.millrace.core.value.Location;
 import java.util.Optional;
 import java.util.UUID;
 import org.slf4j.LoggerFactory;

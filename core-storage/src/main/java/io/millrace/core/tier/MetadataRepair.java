@@ -1,12 +1,10 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.maintenance.expire.SnapshotExpiry;
 import io.millrace.core.metadata.JsonFiles;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.BranchStore;
@@ -18,6 +16,8 @@ import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TagStore;
 import io.millrace.core.tier.remote.RemoteClaim;
 import io.millrace.core.tier.remote.RemoteLink;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Function;

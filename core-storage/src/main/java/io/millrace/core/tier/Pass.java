@@ -1,6 +1,6 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.OptionalLong;
 

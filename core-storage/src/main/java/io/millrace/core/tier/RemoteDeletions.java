@@ -1,6 +1,5 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.maintenance.expire.TagRelease;
 import io.millrace.core.metadata.Snapshot;
@@ -9,6 +8,7 @@ import io.millrace.core.store.ConsumerStore;
 import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

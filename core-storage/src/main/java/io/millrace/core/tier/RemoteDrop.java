@@ -1,12 +1,12 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.store.SideState;
 import io.millrace.core.tier.remote.RemoteClaim;
 import io.millrace.core.tier.remote.RemoteLink;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

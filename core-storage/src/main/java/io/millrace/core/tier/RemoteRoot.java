@@ -1,8 +1,8 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.tier.remote.RemoteClaim;
+import io.millrace.core.value.Location;
 import java.util.Optional;
 import java.util.stream.Stream;
 

@@ -1,7 +1,6 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
@@ -10,6 +9,7 @@ import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.remote.RemoteClaim;
 import io.millrace.core.tier.remote.RemoteLink;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;

@@ -2,9 +2,9 @@ package io.millrace.core.tier;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.store.SideState;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.options.KnownOptions;
@@ -10,6 +9,7 @@ import io.millrace.core.options.TierOptions;
 import io.millrace.core.schema.SchemaRules;
 import io.millrace.core.tier.remote.RemoteClaim;
 import io.millrace.core.tier.remote.RemoteLink;
+import io.millrace.core.value.Location;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -1,8 +1,8 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;

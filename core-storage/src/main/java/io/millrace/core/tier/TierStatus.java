@@ -1,10 +1,10 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.remote.RemoteLink;
+import io.millrace.core.value.Location;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,11 +1,11 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,9 +1,9 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.store.SideState;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;

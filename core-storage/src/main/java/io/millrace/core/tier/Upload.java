@@ -1,14 +1,14 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,6 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.io.Location;
 import io.millrace.core.maintenance.expire.ReachableFiles;
 import io.millrace.core.maintenance.expire.ReachableFiles.Reached;
 import io.millrace.core.maintenance.expire.ReachableFiles.Role;
@@ -11,6 +10,7 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -7,7 +7,6 @@ import static io.millrace.core.options.IncrementalOptions.TAGS_AS_SNAPSHOTS;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.IncrementalOptions;
 import io.millrace.core.options.IncrementalOptions.Ends;
@@ -16,6 +15,7 @@ import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.TableSchema;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

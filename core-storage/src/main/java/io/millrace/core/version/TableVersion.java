@@ -6,7 +6,6 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SplitOptions;
@@ -17,13 +16,14 @@ import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.scan.plan.RecordPlanner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.plan.ScanPlanner;
-import io.millrace.core.scan.plan.Totals;
 import io.millrace.core.scan.plan.TotalsCollector;
 import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Totals;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +81,7 @@ public record TableVersion(
         schema.withOptions(options.with(Map.of(SplitOptions.TARGET_SIZE.key(), size))));
   }
 
-  TableVersion reading(Records newRecords, boolean retractions) {
+  public TableVersion reading(Records newRecords, boolean retractions) {
     return new TableVersion(table, schema, snapshot, newRecords, retractions);
   }
 

@@ -9,7 +9,6 @@ import static io.millrace.core.options.TimeTravelOptions.WATERMARK;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.IncrementalOptions;
 import io.millrace.core.options.OptionType;
@@ -19,6 +18,7 @@ import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.schema.ColumnOptions;
 import io.millrace.core.schema.Modes;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.TableSchema;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,7 +2,6 @@ package io.millrace.core.version;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.options.WriteOptions;
@@ -11,6 +10,7 @@ import io.millrace.core.schema.Refusals;
 import io.millrace.core.schema.Replacement;
 import io.millrace.core.store.BranchStore;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.TableSchema;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -2,14 +2,14 @@ package io.millrace.core.write;
 
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.metadata.SystemFields;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.scan.read.KeyJoin;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
+import io.millrace.core.value.table.SystemFields;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Equality;
 import io.millrace.core.value.vector.LongVector;

@@ -1,6 +1,5 @@
 package io.millrace.core.write;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.fold.Folder;
 import io.millrace.core.scan.merge.Chunk;
@@ -11,6 +10,7 @@ import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;

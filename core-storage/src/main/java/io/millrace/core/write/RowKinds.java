@@ -1,7 +1,6 @@
 package io.millrace.core.write;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.fold.FoldRules;
@@ -10,6 +9,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.LongVector;

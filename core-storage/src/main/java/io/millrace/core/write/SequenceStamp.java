@@ -1,8 +1,8 @@
 package io.millrace.core.write;
 
-import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.LongVector;

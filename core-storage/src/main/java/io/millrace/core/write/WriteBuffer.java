@@ -1,10 +1,10 @@
 package io.millrace.core.write;
 
-import io.millrace.core.metadata.SystemFields;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.scan.merge.KeySorter;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.SystemFields;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;

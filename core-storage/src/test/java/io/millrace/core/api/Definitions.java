@@ -1,11 +1,11 @@
 package io.millrace.core.api;
 
-import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableDefinition;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.options.Options;
-import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.SchemaChange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,6 @@
 package io.millrace.core.api;
 
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
@@ -11,6 +10,7 @@ import io.millrace.core.testing.Tables;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,11 +2,9 @@ package io.millrace.core.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.log.LogRetention;
 import io.millrace.core.log.OffsetRuns;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotJson;
 import io.millrace.core.testing.RowStatement;
@@ -14,8 +12,10 @@ import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.MetadataFields;
 import io.millrace.core.version.TableVersion;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
-import io.millrace.core.metadata.TableSchema;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.table.TableDefinition;
+import io.millrace.core.value.table.TableSchema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,15 +3,15 @@ package io.millrace.core.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.catalog.Warehouse;
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableDefinition;
+import io.millrace.core.value.table.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.runtime.TaskRunner;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -14,6 +13,7 @@ import io.millrace.core.value.RowKind;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableDefinition;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

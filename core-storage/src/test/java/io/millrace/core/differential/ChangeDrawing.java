@@ -1,7 +1,6 @@
 package io.millrace.core.differential;
 
 import io.millrace.core.differential.Column.Role;
-import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
@@ -10,6 +9,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.table.SchemaChange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.schema.SchemaChange;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.SchemaChange;
+import io.millrace.core.value.table.TableDefinition;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.RandomData;
+import io.millrace.core.value.table.SchemaChange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

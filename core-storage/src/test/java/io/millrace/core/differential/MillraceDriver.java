@@ -1,6 +1,7 @@
 package io.millrace.core.differential;
 
 import io.millrace.core.api.Table;
+import io.millrace.core.api.TableView;
 import io.millrace.core.commit.Overwrite;
 import io.millrace.core.commit.TableWrite;
 import io.millrace.core.maintenance.Compactor;
@@ -11,13 +12,12 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
-import io.millrace.core.schema.SchemaChange;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.SchemaChange;
+import io.millrace.core.value.table.TableDefinition;
 import io.millrace.core.version.TableVersion;
-import io.millrace.core.version.TableView;
 import io.millrace.core.write.NewFiles;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,13 +1,13 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.schema.SchemaChange.AddColumn;
-import io.millrace.core.schema.SchemaChange.DropColumn;
-import io.millrace.core.schema.SchemaChange.MoveColumn;
-import io.millrace.core.schema.SchemaChange.RenameColumn;
-import io.millrace.core.schema.SchemaChange.SetProperty;
-import io.millrace.core.schema.SchemaChange.UnsetProperty;
-import io.millrace.core.schema.SchemaChange.WidenColumn;
 import io.millrace.core.testing.PaimonRows;
+import io.millrace.core.value.table.SchemaChange.AddColumn;
+import io.millrace.core.value.table.SchemaChange.DropColumn;
+import io.millrace.core.value.table.SchemaChange.MoveColumn;
+import io.millrace.core.value.table.SchemaChange.RenameColumn;
+import io.millrace.core.value.table.SchemaChange.SetProperty;
+import io.millrace.core.value.table.SchemaChange.UnsetProperty;
+import io.millrace.core.value.table.SchemaChange.WidenColumn;
 import java.util.List;
 import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.types.DataType;
@@ -16,7 +16,7 @@ import org.apache.paimon.types.DataType;
 final class PaimonChanges {
   private PaimonChanges() {}
 
-  static SchemaChange of(io.millrace.core.schema.SchemaChange change) {
+  static SchemaChange of(io.millrace.core.value.table.SchemaChange change) {
     if (change instanceof AddColumn add) {
       DataType type = PaimonRows.toType(add.type());
       return add.path().size() == 1

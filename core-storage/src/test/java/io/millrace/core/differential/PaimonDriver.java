@@ -1,10 +1,10 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.schema.SchemaChange;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.SchemaChange;
+import io.millrace.core.value.table.TableDefinition;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.millrace.core.differential;
 
-import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.SchemaChange;
 import java.util.List;
 
 /** One thing that happens to a table. */

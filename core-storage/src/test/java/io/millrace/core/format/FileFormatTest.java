@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.file.DataFileReader;
-import io.millrace.core.io.Location;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.value.ArrayType;
@@ -13,6 +12,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.Value;

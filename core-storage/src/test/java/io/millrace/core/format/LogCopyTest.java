@@ -8,11 +8,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.format.file.DataFileReader;
 import io.millrace.core.format.file.DataFileWriter;
-import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;

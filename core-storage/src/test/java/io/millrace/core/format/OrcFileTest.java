@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
 
 import io.millrace.core.format.file.DataFileReader;
-import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.value.AtomicType;
@@ -15,6 +14,7 @@ import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.SystemFields;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package io.millrace.core.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.core.value.Location;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

@@ -2,6 +2,7 @@ package io.millrace.core.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.core.value.Location;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.RowStats;
 import io.millrace.core.testing.InMemory;
+import io.millrace.core.value.Location;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -11,6 +11,7 @@ import io.millrace.core.testing.Rows;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.FlatVector;
 import java.nio.file.Path;
 import java.util.List;

@@ -12,6 +12,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -4,11 +4,11 @@ import static io.millrace.core.testing.PaimonTable.FIELDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.SampleMetadata;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

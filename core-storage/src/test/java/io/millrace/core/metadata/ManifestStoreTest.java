@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.testing.RandomData;
@@ -14,7 +13,9 @@ import io.millrace.core.testing.SampleMetadata;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,10 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.SampleMetadata;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;

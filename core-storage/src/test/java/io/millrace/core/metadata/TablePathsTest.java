@@ -5,15 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.io.Location;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.SampleMetadata;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.LocalDate;

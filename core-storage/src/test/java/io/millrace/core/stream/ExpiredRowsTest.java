@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.commit.Operation;
 import io.millrace.core.commit.Overwrite;
 import io.millrace.core.maintenance.Expiry;
 import io.millrace.core.maintenance.Rescaler;
@@ -17,6 +16,7 @@ import io.millrace.core.testing.Tables;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.Operation;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;

@@ -1,7 +1,7 @@
 package io.millrace.core.testing;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;

@@ -2,9 +2,9 @@ package io.millrace.core.testing;
 
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

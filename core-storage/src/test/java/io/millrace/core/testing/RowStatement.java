@@ -1,13 +1,13 @@
 package io.millrace.core.testing;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.commit.Operation;
 import io.millrace.core.commit.RowChanges;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.Operation;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.version.TableVersion;
 import io.millrace.core.write.change.RowChangeWriter;

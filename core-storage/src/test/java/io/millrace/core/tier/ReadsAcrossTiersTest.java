@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
@@ -17,6 +16,7 @@ import io.millrace.core.testing.Tables;
 import io.millrace.core.tier.remote.TieredStorage;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;

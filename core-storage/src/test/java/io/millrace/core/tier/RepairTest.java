@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.maintenance.Branches;
 import io.millrace.core.maintenance.Tags;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.value.Location;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -2,12 +2,12 @@ package io.millrace.core.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.maintenance.Tags;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
+import io.millrace.core.value.Location;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -2,10 +2,10 @@ package io.millrace.core.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
-import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.SchemaChange;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

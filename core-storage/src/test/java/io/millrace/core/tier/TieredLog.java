@@ -1,7 +1,6 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.maintenance.Expiry;
 import io.millrace.core.options.LogOptions;
@@ -10,7 +9,6 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
 import io.millrace.core.testing.Rows;
@@ -18,8 +16,10 @@ import io.millrace.core.testing.Tables;
 import io.millrace.core.tier.remote.RemoteLink;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableDefinition;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;

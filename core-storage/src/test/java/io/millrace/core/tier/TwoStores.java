@@ -2,10 +2,10 @@ package io.millrace.core.tier;
 
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.testing.ObservedStorage;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -2,9 +2,9 @@ package io.millrace.core.tier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
+import io.millrace.core.value.Location;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.catalog.Warehouse;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.io.StoreSettings;
 import io.millrace.core.store.ConsumerStore;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableName;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Request;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.io.StoreSettings;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;

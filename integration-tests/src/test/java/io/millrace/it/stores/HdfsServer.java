@@ -1,6 +1,6 @@
 package io.millrace.it.stores;
 
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;

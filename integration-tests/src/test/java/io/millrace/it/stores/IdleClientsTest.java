@@ -3,9 +3,9 @@ package io.millrace.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;

@@ -3,8 +3,8 @@ package io.millrace.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.catalog.Features;
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.catalog.Warehouse;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.tier.Restore;
 import io.millrace.core.tier.Tiering;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableDefinition;
+import io.millrace.core.value.table.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;

@@ -1,7 +1,7 @@
 package io.millrace.it.stores;
 
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

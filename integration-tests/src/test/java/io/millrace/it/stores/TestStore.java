@@ -1,8 +1,8 @@
 package io.millrace.it.stores;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
+import io.millrace.core.value.Location;
 import java.util.Map;
 import java.util.UUID;
 

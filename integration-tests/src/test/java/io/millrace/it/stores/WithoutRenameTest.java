@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.catalog.Creation;
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.catalog.Warehouse;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.maintenance.Branches;
 import io.millrace.core.metadata.Tag;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableName;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;

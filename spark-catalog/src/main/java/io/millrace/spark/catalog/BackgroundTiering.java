@@ -1,10 +1,10 @@
 package io.millrace.spark.catalog;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.TableEvents;
 import io.millrace.core.tier.TierScheduler;
+import io.millrace.core.value.Location;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,8 +1,8 @@
 package io.millrace.spark.catalog;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.value.table.TableName;
 import io.millrace.spark.table.Names;
 import java.util.List;
 import java.util.Optional;

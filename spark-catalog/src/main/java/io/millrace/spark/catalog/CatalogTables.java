@@ -2,8 +2,8 @@ package io.millrace.spark.catalog;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.table.TableName;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.source.SparkTaskRunner;
 import io.millrace.spark.table.SchemaChanges;

@@ -1,9 +1,9 @@
 package io.millrace.spark.catalog;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.Location;
 import java.net.URI;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;

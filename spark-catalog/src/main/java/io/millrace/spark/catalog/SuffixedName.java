@@ -1,8 +1,8 @@
 package io.millrace.spark.catalog;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.table.TableName;
 import io.millrace.spark.system.SystemTables;
 import io.millrace.spark.table.SparkTable;
 import java.util.Optional;

@@ -7,12 +7,12 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
-import io.millrace.core.catalog.TableName;
 import io.millrace.core.options.ExpiryOptions;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.table.TableName;
 import io.millrace.spark.catalog.CatalogTables;
 import io.millrace.spark.internal.SparkInternals;
 import java.time.Duration;

@@ -7,13 +7,13 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.catalog.TableName;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.migrate.Adoption;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableName;
 import io.millrace.spark.catalog.CatalogTables;
 import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.catalog.SessionStores;

@@ -2,8 +2,8 @@ package io.millrace.spark.system;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
+import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
-import io.millrace.core.version.TableView;
 import io.millrace.spark.table.ScannedTable;
 import io.millrace.spark.table.Travel;
 import java.util.Locale;

@@ -2,11 +2,11 @@ package io.millrace.spark.system;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.tier.TierStatus;
 import io.millrace.core.tier.TierUsage;
 import io.millrace.core.tier.Tiering;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.Optional;
 

@@ -7,7 +7,7 @@ import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.Secrets;
-import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.table.TableDefinition;
 import io.millrace.spark.source.SparkTypes;
 import java.util.LinkedHashMap;
 import java.util.Locale;

@@ -1,11 +1,11 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.commit.Operation;
 import io.millrace.core.commit.Overwrite;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.table.Operation;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.PartitionCondition;

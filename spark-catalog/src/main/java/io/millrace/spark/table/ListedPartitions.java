@@ -2,11 +2,11 @@ package io.millrace.spark.table;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
-import io.millrace.core.commit.Operation;
 import io.millrace.core.commit.Overwrite;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.Operation;
 import io.millrace.core.version.TableVersion;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.sink.StatementOptions;

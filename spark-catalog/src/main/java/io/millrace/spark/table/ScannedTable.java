@@ -2,11 +2,11 @@ package io.millrace.spark.table;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SessionOptions;
 import io.millrace.core.options.StreamOptions;
-import io.millrace.core.version.TableView;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.internal.StoredTable;
 import io.millrace.spark.source.MillraceScanBuilder;

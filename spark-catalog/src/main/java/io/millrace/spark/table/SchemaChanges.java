@@ -1,8 +1,8 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.schema.SchemaChange;
 import io.millrace.core.value.DataType;
+import io.millrace.core.value.table.SchemaChange;
 import io.millrace.spark.source.SparkTypes;
 import java.util.List;
 import java.util.stream.Stream;

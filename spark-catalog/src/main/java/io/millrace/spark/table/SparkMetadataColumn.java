@@ -1,7 +1,7 @@
 package io.millrace.spark.table;
 
-import io.millrace.core.metadata.MetadataFields;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.value.table.MetadataFields;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.write.change.RowId;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.SparkTypes;

@@ -1,12 +1,12 @@
 package io.millrace.spark.table;
 
 import io.millrace.core.api.Table;
+import io.millrace.core.api.TableView;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SessionOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.version.TableVersion;
-import io.millrace.core.version.TableView;
 import io.millrace.spark.source.SparkTypes;
 import io.millrace.spark.streaming.StreamingWriteBuilder;
 import java.util.Map;

@@ -2,9 +2,9 @@ package io.millrace.spark.table;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.catalog.Creation;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
-import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableDefinition;
 import java.util.Optional;
 
 /** The directory where a table is, or is to be, and its name in messages. */

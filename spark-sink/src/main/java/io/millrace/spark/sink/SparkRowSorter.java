@@ -1,7 +1,7 @@
 package io.millrace.spark.sink;
 
 import io.millrace.core.maintenance.compact.RowSorter;
-import io.millrace.core.runtime.Packed;
+import io.millrace.core.value.Packed;
 import io.millrace.spark.source.SparkTaskRunner;
 import java.util.Iterator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.runtime.Packed;
+import io.millrace.core.value.Packed;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 
 /**

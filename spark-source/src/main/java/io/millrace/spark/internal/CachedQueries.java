@@ -1,8 +1,8 @@
 package io.millrace.spark.internal;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.value.Location;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;

@@ -2,10 +2,10 @@ package io.millrace.spark.source;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.deletion.DeletionVectors;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.store.TableIdentity;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
 
 /**

@@ -2,13 +2,13 @@ package io.millrace.spark.source;
 
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.BucketFunction;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.SplitOptions;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Split;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
 import io.millrace.spark.internal.Catalyst;
 import java.util.List;

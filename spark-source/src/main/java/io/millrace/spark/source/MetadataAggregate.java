@@ -1,12 +1,12 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.metadata.BinaryRow;
-import io.millrace.core.scan.plan.Totals;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
+import io.millrace.core.value.Totals;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;

@@ -1,13 +1,13 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.metadata.MetadataFields;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowType;
+import io.millrace.core.value.table.MetadataFields;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
-import io.millrace.core.version.TableView;
 import io.millrace.core.write.change.RowId;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

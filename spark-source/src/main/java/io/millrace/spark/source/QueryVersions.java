@@ -1,11 +1,11 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Location;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
 import io.millrace.spark.internal.Catalyst;
 import io.millrace.spark.internal.SessionQueries;

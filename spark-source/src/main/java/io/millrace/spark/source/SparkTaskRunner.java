@@ -1,8 +1,8 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.runtime.Packed;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.value.Packed;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;

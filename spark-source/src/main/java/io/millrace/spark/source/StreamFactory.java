@@ -1,10 +1,10 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
-import io.millrace.core.version.TableView;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 

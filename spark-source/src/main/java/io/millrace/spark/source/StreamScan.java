@@ -1,8 +1,8 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

@@ -1,8 +1,7 @@
 package io.millrace.spark.streaming;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.metadata.MetadataFields;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadSpec;
@@ -10,7 +9,8 @@ import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
-import io.millrace.core.version.TableView;
+import io.millrace.core.value.table.MetadataFields;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.source.QueryStops;
 import io.millrace.spark.source.SelfContainedSplit;

@@ -2,9 +2,9 @@ package io.millrace.spark.streaming;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
-import io.millrace.core.metadata.MetadataFields;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.MetadataFields;
 import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.source.SparkTypes;
 import java.io.Serializable;

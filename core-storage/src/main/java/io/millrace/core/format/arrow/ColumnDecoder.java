@@ -2,11 +2,11 @@ package io.millrace.core.format.arrow;
 
 import io.millrace.core.format.file.FormatException;
 import io.millrace.core.format.log.LogSchema;
-import io.millrace.core.io.Location;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.ListVector;
 import io.millrace.core.value.vector.StructVector;

@@ -1,7 +1,6 @@
 package io.millrace.core.format.avro;
 
 import io.millrace.core.format.file.StoredFields;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.AvroLengths;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
@@ -9,6 +8,7 @@ import io.millrace.core.value.DataType;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.TypeKind;

@@ -1,10 +1,10 @@
 package io.millrace.core.format.deletion;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.fetch.Prefetcher;
 import io.millrace.core.metadata.IndexEntry;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.OptionalLong;
 import org.roaringbitmap.RoaringBitmap;

@@ -1,14 +1,14 @@
 package io.millrace.core.format.deletion;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.DeletionVectorOptions;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.HashMap;

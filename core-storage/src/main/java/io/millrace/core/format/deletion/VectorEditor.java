@@ -1,14 +1,14 @@
 package io.millrace.core.format.deletion;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.io.fetch.Prefetcher;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.DeletionVectorOptions;
+import io.millrace.core.value.Location;
+import io.millrace.core.value.table.TableSchema;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

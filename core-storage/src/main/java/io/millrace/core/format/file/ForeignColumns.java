@@ -1,9 +1,9 @@
 package io.millrace.core.format.file;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package io.millrace.core.format.file;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.vector.Vector;
 import java.io.IOException;
 

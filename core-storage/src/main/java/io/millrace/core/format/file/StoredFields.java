@@ -1,8 +1,8 @@
 package io.millrace.core.format.file;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.value.DataType;
+import io.millrace.core.value.Location;
 import java.util.List;
 
 /** The rules about fields that hold in every format. */

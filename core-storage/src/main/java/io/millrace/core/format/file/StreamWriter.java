@@ -1,7 +1,7 @@
 package io.millrace.core.format.file;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.vector.Batch;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -2,14 +2,14 @@ package io.millrace.core.format.index;
 
 import io.millrace.core.format.file.ColumnCursor;
 import io.millrace.core.format.file.DataFileReader;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;

@@ -1,6 +1,5 @@
 package io.millrace.core.format.index;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -10,6 +9,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.predicate.Domain;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 
 /** The kinds of index, in the order in which they are asked: those that name rows come first. */

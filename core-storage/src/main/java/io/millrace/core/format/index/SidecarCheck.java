@@ -1,8 +1,8 @@
 package io.millrace.core.format.index;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.UnknownFormatException;
+import io.millrace.core.value.Location;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.zip.CRC32C;

@@ -4,10 +4,10 @@ import static io.millrace.core.format.file.FormatException.check;
 
 import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.log.LogSchema;
-import io.millrace.core.io.Location;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.ListVector;

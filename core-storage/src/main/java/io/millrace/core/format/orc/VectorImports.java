@@ -1,11 +1,11 @@
 package io.millrace.core.format.orc;
 
 import io.millrace.core.format.file.StoredFields;
-import io.millrace.core.io.Location;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.vector.ListVector;

@@ -1,9 +1,9 @@
 package io.millrace.core.format.parquet;
 
 import io.millrace.core.format.parquet.Annotation.Kind;
-import io.millrace.core.io.Location;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Layout;
+import io.millrace.core.value.Location;
 import org.apache.parquet.format.Type;
 
 /** Decides how the physical values of a leaf become values of the table's type. */

@@ -6,7 +6,7 @@ import com.github.luben.zstd.ZstdDecompressCtx;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.file.FormatException;
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -6,7 +6,7 @@ import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.format.file.PartChecksums;
 import io.millrace.core.format.file.SortedInts;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,9 +4,9 @@ import static io.millrace.core.format.file.FormatException.check;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.file.StoredFields;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.UnknownFormatException;
 import io.millrace.core.value.DataType;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

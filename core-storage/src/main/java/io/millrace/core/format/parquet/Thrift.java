@@ -1,8 +1,8 @@
 package io.millrace.core.format.parquet;
 
 import io.millrace.core.format.file.FormatException;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.UnknownFormatException;
+import io.millrace.core.value.Location;
 import java.io.ByteArrayInputStream;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,9 +1,9 @@
 package io.millrace.core.io.fetch;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Request;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.millrace.core.maintenance.compact;
 
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.store.Hook;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Optional;
 

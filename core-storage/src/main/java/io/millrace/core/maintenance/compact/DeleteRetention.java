@@ -1,11 +1,11 @@
 package io.millrace.core.maintenance.compact;
 
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
+import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;

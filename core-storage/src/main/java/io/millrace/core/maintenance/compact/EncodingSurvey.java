@@ -2,10 +2,10 @@ package io.millrace.core.maintenance.compact;
 
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.format.parquet.ParquetReader;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,6 @@
 package io.millrace.core.maintenance.compact;
 
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
@@ -9,6 +8,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 

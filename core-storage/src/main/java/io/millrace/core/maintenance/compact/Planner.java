@@ -2,10 +2,10 @@ package io.millrace.core.maintenance.compact;
 
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,10 +2,10 @@ package io.millrace.core.maintenance.compact;
 
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.LiveFiles;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Set;
 

@@ -2,10 +2,10 @@ package io.millrace.core.maintenance.compact;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 
 /** The order in which a sorted compaction leaves the rows of each partition. */

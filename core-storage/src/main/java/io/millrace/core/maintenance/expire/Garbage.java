@@ -1,6 +1,5 @@
 package io.millrace.core.maintenance.expire;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.maintenance.expire.ReachableFiles.Role;
 import io.millrace.core.metadata.BinaryRow;
@@ -12,6 +11,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.ExpiryOptions;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;

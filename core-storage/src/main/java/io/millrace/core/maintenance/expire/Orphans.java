@@ -2,7 +2,6 @@ package io.millrace.core.maintenance.expire;
 
 import io.millrace.core.commit.Committer;
 import io.millrace.core.commit.FilePresence;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.JoinedChangelog;
 import io.millrace.core.metadata.Snapshot;
@@ -13,6 +12,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.SideState;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;

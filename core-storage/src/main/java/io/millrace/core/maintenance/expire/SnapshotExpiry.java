@@ -1,7 +1,6 @@
 package io.millrace.core.maintenance.expire;
 
 import io.millrace.core.commit.TransactionLog;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestFile;
@@ -14,6 +13,7 @@ import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.SideState;
 import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;

@@ -1,7 +1,6 @@
 package io.millrace.core.scan.fold;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -9,6 +8,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

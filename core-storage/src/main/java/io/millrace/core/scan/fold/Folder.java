@@ -1,10 +1,10 @@
 package io.millrace.core.scan.fold;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.scan.merge.KeyGroups;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
+import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
 import java.util.List;

@@ -1,12 +1,12 @@
 package io.millrace.core.scan.merge;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.FlatVector;
 import java.util.List;
 

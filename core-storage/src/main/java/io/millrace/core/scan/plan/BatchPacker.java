@@ -2,7 +2,7 @@ package io.millrace.core.scan.plan;
 
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.value.table.TableSchema;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;

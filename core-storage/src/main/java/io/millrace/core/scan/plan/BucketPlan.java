@@ -1,7 +1,6 @@
 package io.millrace.core.scan.plan;
 
 import io.millrace.core.format.deletion.DeletionVector;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
@@ -9,6 +8,7 @@ import io.millrace.core.metadata.FilledColumns;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.RowStats;
 import io.millrace.core.metadata.TablePaths;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,15 +1,15 @@
 package io.millrace.core.scan.plan;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;

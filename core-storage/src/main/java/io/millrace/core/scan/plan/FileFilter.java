@@ -3,12 +3,12 @@ package io.millrace.core.scan.plan;
 import io.millrace.core.format.index.FileIndex;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.FileStats;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.cast.Widening;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.function.LongFunction;
 

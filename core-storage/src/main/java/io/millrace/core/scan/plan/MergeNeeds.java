@@ -2,8 +2,8 @@ package io.millrace.core.scan.plan;
 
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
+import io.millrace.core.value.table.TableSchema;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongFunction;

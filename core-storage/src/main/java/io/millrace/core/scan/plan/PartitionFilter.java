@@ -2,12 +2,12 @@ package io.millrace.core.scan.plan;
 
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.ManifestFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.predicate.Range;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

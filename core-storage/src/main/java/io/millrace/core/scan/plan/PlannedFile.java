@@ -1,9 +1,9 @@
 package io.millrace.core.scan.plan;
 
 import io.millrace.core.format.deletion.DeletionVector;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.FilledColumns;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;

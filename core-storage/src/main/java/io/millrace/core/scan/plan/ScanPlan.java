@@ -2,13 +2,13 @@ package io.millrace.core.scan.plan;
 
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
 import io.millrace.core.value.RowType;
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,6 @@
 package io.millrace.core.scan.plan;
 
 import io.millrace.core.format.deletion.DeletionVectors;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
@@ -10,8 +9,9 @@ import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package io.millrace.core.scan.plan;
 
-import io.millrace.core.metadata.TableSchema;
+import io.millrace.core.value.table.TableSchema;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;

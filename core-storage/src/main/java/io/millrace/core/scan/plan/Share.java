@@ -2,13 +2,13 @@ package io.millrace.core.scan.plan;
 
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.predicate.Range;
+import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package io.millrace.core.scan.plan;
 
-import io.millrace.core.runtime.Packed;
+import io.millrace.core.value.Packed;
 import java.io.Serializable;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;

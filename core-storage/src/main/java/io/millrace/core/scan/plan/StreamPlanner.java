@@ -1,6 +1,5 @@
 package io.millrace.core.scan.plan;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
@@ -8,10 +7,11 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.SplitOptions;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package io.millrace.core.scan.plan;
 
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.util.function.LongFunction;
 
 /** Judges files that are read as they are. Nothing is merged, so every condition can be used. */

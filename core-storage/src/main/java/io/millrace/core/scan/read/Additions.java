@@ -1,8 +1,8 @@
 package io.millrace.core.scan.read;
 
-import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
+import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.LongVector;

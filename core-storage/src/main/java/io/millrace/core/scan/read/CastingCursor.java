@@ -2,9 +2,9 @@ package io.millrace.core.scan.read;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.file.ColumnCursor;
-import io.millrace.core.io.Location;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.cast.CastException;
 import io.millrace.core.value.cast.VectorCast;
 import io.millrace.core.value.vector.Vector;

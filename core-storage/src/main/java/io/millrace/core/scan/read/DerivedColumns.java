@@ -3,12 +3,12 @@ package io.millrace.core.scan.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.metadata.MetadataFields;
-import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.MetadataFields;
+import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.BytesVector;

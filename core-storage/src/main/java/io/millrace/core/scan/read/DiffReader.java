@@ -1,7 +1,5 @@
 package io.millrace.core.scan.read;
 
-import io.millrace.core.metadata.SystemFields;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Split;
@@ -9,6 +7,8 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.SystemFields;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.Equality;

@@ -3,10 +3,10 @@ package io.millrace.core.scan.read;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.format.file.ColumnCursor;
-import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.scan.merge.Chunk;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;

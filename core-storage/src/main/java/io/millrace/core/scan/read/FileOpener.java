@@ -2,13 +2,13 @@ package io.millrace.core.scan.read;
 
 import io.millrace.core.format.deletion.DeletionVector;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.io.fetch.Prefetcher;
 import io.millrace.core.metadata.JoinedChangelog;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
+import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

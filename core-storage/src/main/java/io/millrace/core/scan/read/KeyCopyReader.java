@@ -2,9 +2,9 @@ package io.millrace.core.scan.read;
 
 import io.millrace.core.format.file.ColumnCursor;
 import io.millrace.core.format.file.DataFileReader;
-import io.millrace.core.metadata.SystemFields;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.SystemFields;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
 

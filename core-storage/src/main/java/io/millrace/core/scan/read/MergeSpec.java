@@ -1,13 +1,13 @@
 package io.millrace.core.scan.read;
 
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.SystemFields;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.merge.Chunk;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.SystemFields;
+import io.millrace.core.value.table.TableSchema;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

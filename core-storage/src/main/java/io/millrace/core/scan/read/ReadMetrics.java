@@ -2,7 +2,7 @@ package io.millrace.core.scan.read;
 
 import io.millrace.core.format.file.BatchCounts;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What one task has read so far. Not thread-safe. */

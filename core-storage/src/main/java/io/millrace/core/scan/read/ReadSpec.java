@@ -1,14 +1,14 @@
 package io.millrace.core.scan.read;
 
 import io.millrace.core.io.Storage;
-import io.millrace.core.metadata.MetadataFields;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Split;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.MetadataFields;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.BatchReader;
 import java.io.Serializable;
 import java.util.List;

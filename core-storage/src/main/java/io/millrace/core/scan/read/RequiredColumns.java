@@ -3,13 +3,13 @@ package io.millrace.core.scan.read;
 import io.millrace.core.format.file.DataFileReader;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.stream.Stream;
 

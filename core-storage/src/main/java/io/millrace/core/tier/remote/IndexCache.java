@@ -3,7 +3,7 @@ package io.millrace.core.tier.remote;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
+import io.millrace.core.value.Location;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;

@@ -1,9 +1,9 @@
 package io.millrace.core.tier.remote;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.options.TierOptions;
+import io.millrace.core.value.Location;
 import java.util.concurrent.Semaphore;
 
 /** The remote copy of an evicted log file, whose index is fetched only once. Thread-safe. */

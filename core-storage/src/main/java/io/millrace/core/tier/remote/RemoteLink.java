@@ -1,11 +1,11 @@
 package io.millrace.core.tier.remote;
 
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.store.SideState;
+import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package io.millrace.core.tier.remote;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
+import io.millrace.core.value.Location;
 import java.util.function.Function;
 
 /** Opens the copies of the files of the table at {@code root}, and says why one cannot be read. */

@@ -1,8 +1,8 @@
 package io.millrace.core.tier.remote;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 import java.util.function.Function;
 
 /** A log file that is read from the hot tier for as long as it is there. Thread-safe. */

@@ -1,13 +1,13 @@
 package io.millrace.core.tier.remote;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.io.OutputStream;
 import java.util.HashSet;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.millrace.core.write.bucket;
 
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

@@ -1,13 +1,13 @@
 package io.millrace.core.write.change;
 
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.scan.merge.Chunk;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;

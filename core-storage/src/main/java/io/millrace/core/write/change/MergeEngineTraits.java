@@ -1,10 +1,10 @@
 package io.millrace.core.write.change;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Locale;
 

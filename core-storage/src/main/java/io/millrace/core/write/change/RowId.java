@@ -1,9 +1,9 @@
 package io.millrace.core.write.change;
 
-import io.millrace.core.metadata.MetadataFields;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowType;
+import io.millrace.core.value.table.MetadataFields;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 
 /**

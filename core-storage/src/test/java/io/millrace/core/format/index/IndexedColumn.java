@@ -1,20 +1,20 @@
 package io.millrace.core.format.index;
 
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.RowStats;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

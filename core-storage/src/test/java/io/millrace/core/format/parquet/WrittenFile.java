@@ -2,7 +2,6 @@ package io.millrace.core.format.parquet;
 
 import io.millrace.core.format.file.DataFileWriter;
 import io.millrace.core.format.file.DataFileWriter.Summary;
-import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.value.ArrayType;
@@ -10,6 +9,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.Value;

@@ -3,7 +3,6 @@ package io.millrace.core.maintenance.expire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.maintenance.Tags;
@@ -13,6 +12,7 @@ import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.value.Location;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

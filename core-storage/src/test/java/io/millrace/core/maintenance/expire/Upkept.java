@@ -3,7 +3,6 @@ package io.millrace.core.maintenance.expire;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.maintenance.Expiry;
 import io.millrace.core.metadata.ManifestFile;
@@ -18,6 +17,7 @@ import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.version.TableVersion;
 import java.io.IOException;

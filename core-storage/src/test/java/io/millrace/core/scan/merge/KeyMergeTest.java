@@ -2,10 +2,10 @@ package io.millrace.core.scan.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;

@@ -1,7 +1,7 @@
 package io.millrace.core.scan.plan;
 
-import io.millrace.core.runtime.Packed;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.value.Packed;
 import java.util.List;
 
 /** Runs copies of the tasks and returns copies of their results, as a cluster would. */

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RandomData;
@@ -13,6 +12,7 @@ import io.millrace.core.testing.SampleMetadata;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;

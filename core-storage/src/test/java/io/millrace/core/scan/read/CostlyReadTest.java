@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.format.deletion.DeletionVectors;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.ScanPlan;
@@ -16,6 +15,7 @@ import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;

@@ -1,7 +1,7 @@
 package io.millrace.spark.internal.extension;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.metadata.MetadataFields;
+import io.millrace.core.value.table.MetadataFields;
 import io.millrace.spark.internal.StoredTable;
 import io.millrace.spark.streaming.MillraceStream;
 import java.util.List;

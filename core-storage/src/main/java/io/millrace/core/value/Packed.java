@@ -1,4 +1,4 @@
-package io.millrace.core.runtime;
+package io.millrace.core.value;
 
 import com.github.luben.zstd.Zstd;
 import java.io.ByteArrayInputStream;

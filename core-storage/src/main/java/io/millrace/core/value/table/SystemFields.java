@@ -1,4 +1,4 @@
-package io.millrace.core.metadata;
+package io.millrace.core.value.table;
 
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;

@@ -1,4 +1,4 @@
-package io.millrace.core.commit;
+package io.millrace.core.value.table;
 
 /** The statement behind a commit, by the names that the format allows. */
 public enum Operation {
@@ -18,7 +18,7 @@ public enum Operation {
   RETENTION;
 
   /** The format has no name for the last four. */
-  String storedName() {
+  public String storedName() {
     return switch (this) {
       case RESCALE, ROLLBACK, FAST_FORWARD -> OVERWRITE.name();
       case RETENTION -> DELETE.name();

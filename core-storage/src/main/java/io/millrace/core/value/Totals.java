@@ -1,7 +1,5 @@
-package io.millrace.core.scan.plan;
+package io.millrace.core.value;
 
-import io.millrace.core.value.ColumnStats;
-import io.millrace.core.value.Value;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -39,7 +37,7 @@ public final class Totals {
   }
 
   /** Adds some rows, given for each column what is known exactly of them. */
-  void add(long rows, List<ColumnStats> exact) {
+  public void add(long rows, List<ColumnStats> exact) {
     rowCount += rows;
     for (int i = 0; i < columns.size() && rows > 0; i++) {
       columns.get(i).add(rows, exact.get(i));

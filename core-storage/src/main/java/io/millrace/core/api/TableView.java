@@ -1,12 +1,14 @@
-package io.millrace.core.version;
+package io.millrace.core.api;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.metadata.MetadataFields;
-import io.millrace.core.metadata.SystemFields;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.MetadataFields;
+import io.millrace.core.value.table.SystemFields;
+import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.version.Records;
+import io.millrace.core.version.TableVersion;
 import java.util.ArrayList;
 import java.util.List;
 

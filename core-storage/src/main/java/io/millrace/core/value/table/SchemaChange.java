@@ -1,11 +1,11 @@
-package io.millrace.core.schema;
+package io.millrace.core.value.table;
 
 import io.millrace.core.value.DataType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step of {@link Table#alter}. A path names a column and then members within it, in any letter
+ * One step of altering a table. A path names a column and then members within it, in any letter
  * case; {@code element} leads into an array, and {@code value} into a map.
  */
 public sealed interface SchemaChange {

@@ -1,4 +1,4 @@
-package io.millrace.core.catalog;
+package io.millrace.core.value.table;
 
 import java.io.Serializable;
 

@@ -1,4 +1,4 @@
-package io.millrace.core.schema;
+package io.millrace.core.value.table;
 
 import io.millrace.core.value.Field;
 import java.util.Collections;

@@ -1,4 +1,4 @@
-package io.millrace.core.io;
+package io.millrace.core.value;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -58,17 +58,17 @@ public record Location(@JsonValue String text) implements Serializable {
   }
 
   /** The bucket, or the host and port, of a location with a scheme; empty if it names none. */
-  String authority() {
+  public String authority() {
     return text.substring(Math.min(text.indexOf(':') + 3, pathStart()), pathStart());
   }
 
   /** What follows the authority, as Hadoop reads it: with single slashes, and without dot steps. */
-  String path() {
+  public String path() {
     return normalize(text.substring(pathStart()));
   }
 
   /** A local location as the operating system spells it. */
-  String localPath() {
+  public String localPath() {
     return FILE_SCHEME.matcher(text).replaceFirst("");
   }
 
