@@ -1,15 +1,13 @@
 package io.millrace.core.io;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.runtime.Threads;
 import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.security.PrivilegedAction;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -20,7 +18,7 @@ public final class Request<T> {
   /** How many requests this process has under way on costly stores at most. */
   public static final int MAX_AT_ONCE = 64;
 
-  private static final Executor SHARED = pool("millrace-requests", MAX_AT_ONCE);
+  private static final Executor SHARED = Threads.pool("millrace-requests", MAX_AT_ONCE);
 
   private final Location file;
   // Whoever takes the work out does it, or cancels it.
@@ -49,25 +47,6 @@ public final class Request<T> {
   /** Starts at once on a costly store. On any other, the work is done when it is asked for. */
   public static <T> Supplier<T> early(Storage storage, Location file, Supplier<T> work) {
     return storage.isCostly(file) ? start(file, work)::await : work;
-  }
-
-  /** Threads that end when idle, and never keep the process alive. */
-  public static Executor pool(String name, int threads) {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            threads,
-            threads,
-            1,
-            TimeUnit.MINUTES,
-            new LinkedBlockingQueue<>(),
-            work -> {
-              // It serves all queries, and so inherits no thread-local state from the first.
-              Thread thread = new Thread(null, work, name, 0, false);
-              thread.setDaemon(true);
-              return thread;
-            });
-    pool.allowCoreThreadTimeOut(true);
-    return pool;
   }
 
   /** The result. If no thread has begun, the caller does the work instead of waiting for one. */

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.runtime.HeapShare;
 import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.function.Supplier;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the manifests that this process has read, of all tables, within a bound on memory. */
 final class ManifestCache {
-  static final ManifestCache SHARED = new ManifestCache(Runtime.getRuntime().maxMemory() / 8);
+  static final ManifestCache SHARED = new ManifestCache(HeapShare.MANIFEST_CACHE.bytes());
 
   private static final int MAX_LISTED_MANIFESTS = 50_000;
 

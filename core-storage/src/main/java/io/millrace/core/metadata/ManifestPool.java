@@ -1,6 +1,8 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.io.Request;
+import io.millrace.core.runtime.HeapShare;
+import io.millrace.core.runtime.Threads;
 import io.millrace.core.value.Location;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,8 +19,8 @@ final class ManifestPool {
 
   private static final int DECODED_ENTRY_BYTES = 1500;
   private static final long MAX_ENTRIES_AHEAD =
-      Runtime.getRuntime().maxMemory() / 8 / DECODED_ENTRY_BYTES;
-  private static final Executor POOL = Request.pool("millrace-manifests", THREADS);
+      HeapShare.MANIFEST_READ_AHEAD.bytes() / DECODED_ENTRY_BYTES;
+  private static final Executor POOL = Threads.pool("millrace-manifests", THREADS);
 
   private ManifestPool() {}
 

@@ -4,6 +4,7 @@ import io.millrace.core.format.file.ColumnCursor;
 import io.millrace.core.format.file.DataFileReader;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.options.ReadOptions;
+import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
@@ -49,6 +50,7 @@ final class SourceRows implements BatchReader {
 
   @Override
   public Optional<Batch> next() {
+    TaskContext.current().requireNotKilled();
     int count = Math.min(rows.length, rowCount() - done);
     if (count == 0) {
       return Optional.empty();

@@ -40,7 +40,7 @@ public final class ManifestOptions {
               "manifest.cache.enabled",
               OptionType.BOOLEAN,
               "true",
-              "Whether manifests stay in memory. All tables share an eighth of the driver's heap.")
+              "Whether manifests stay in memory. All tables share a tenth of the driver's heap.")
           .alsoIn(READ, SESSION);
 
   private ManifestOptions() {}

@@ -55,7 +55,7 @@ public final class TierOptions {
               OptionType.SIZE,
               "1 gb",
               "Each process's cache of remote log files' indexes. It is in memory, and takes at"
-                  + " most a sixteenth of the heap.")
+                  + " most 2% of the heap.")
           .alsoIn(CATALOG);
 
   public static final Option<Duration> RECOVERY_INTERVAL =

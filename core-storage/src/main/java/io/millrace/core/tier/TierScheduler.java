@@ -1,6 +1,7 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.options.Options;
+import io.millrace.core.runtime.Threads;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
 import java.time.Duration;
@@ -21,7 +22,8 @@ public final class TierScheduler {
   private final Function<Location, Options> catalogOptions;
 
   private final Map<Location, ScheduledTable> tables = new HashMap<>();
-  private final ExecutorService threads = Executors.newCachedThreadPool(TierScheduler::daemon);
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(Threads.named("millrace-tiering"));
   private int running;
   private boolean isStopping;
 
@@ -106,14 +108,5 @@ public final class TierScheduler {
         notifyAll();
       }
     }
-  }
-
-  private static Thread daemon(Runnable work) {
-    // Spark's local properties and active session are inherited, and belong to one query.
-    Thread thread = new Thread(null, work, "millrace-tiering", 0, false);
-    // Hadoop finds connectors through it, and from Java 19 on it is not inherited either.
-    thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
-    thread.setDaemon(true);
-    return thread;
   }
 }

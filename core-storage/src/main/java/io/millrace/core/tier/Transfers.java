@@ -5,6 +5,7 @@ import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.runtime.Threads;
 import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -122,9 +123,7 @@ final class Transfers {
   }
 
   private static void start(Runnable work) {
-    Thread thread = new Thread(work, "millrace-transfer");
-    thread.setDaemon(true);
-    thread.start();
+    Threads.named("millrace-transfer").newThread(work).start();
   }
 
   /** Gives the number of bytes written. */

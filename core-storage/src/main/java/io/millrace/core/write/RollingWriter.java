@@ -10,6 +10,7 @@ import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.WriteOptions;
+import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
@@ -152,6 +153,7 @@ public final class RollingWriter implements AutoCloseable {
   }
 
   private RecordFileWriter writerFor(Bucket bucket) {
+    TaskContext.current().requireNotKilled();
     if (open != null && !open.bucket().equals(bucket)) {
       endFile();
     }

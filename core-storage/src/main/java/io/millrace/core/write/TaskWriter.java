@@ -6,6 +6,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.WriteOptions;
+import io.millrace.core.runtime.HeapShare;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
@@ -101,7 +102,8 @@ public final class TaskWriter implements AutoCloseable {
       return;
     }
     buffer.add(rows, routes);
-    long heapShare = Runtime.getRuntime().maxMemory() / 4 / Math.max(1, OPEN_WRITERS.get());
+    // Not by slots: a task may have several writers, and a lone one should spill large runs.
+    long heapShare = HeapShare.WRITE_BUFFERS.bytes() / Math.max(1, OPEN_WRITERS.get());
     if (buffer.isFull(Math.min(bufferSize, heapShare))) {
       spill();
     }

@@ -1,6 +1,8 @@
 package io.millrace.core.io.fetch;
 
 import io.millrace.core.io.InputFile;
+import io.millrace.core.runtime.HeapShare;
+import io.millrace.core.runtime.TaskContext;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -11,10 +13,7 @@ import java.util.function.Consumer;
  */
 public final class Prefetcher {
   // Enough for a usual row group and the newer files that overlap it, if the heap allows.
-  private static final long USUAL_BYTES =
-      Math.min(
-          256 << 20,
-          Runtime.getRuntime().maxMemory() / 8 / Runtime.getRuntime().availableProcessors());
+  private static final long USUAL_BYTES = 256 << 20;
 
   private final long maxBytes;
   // Each in the order of their last use. Parts that no reader has announced a need for go first.
@@ -23,7 +22,7 @@ public final class Prefetcher {
   private long heldBytes;
 
   public Prefetcher() {
-    this(USUAL_BYTES);
+    this(Math.min(USUAL_BYTES, TaskContext.current().memoryFor(HeapShare.PREFETCH)));
   }
 
   public Prefetcher(long maxBytes) {

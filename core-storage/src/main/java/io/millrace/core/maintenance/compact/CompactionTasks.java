@@ -1,5 +1,6 @@
 package io.millrace.core.maintenance.compact;
 
+import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.store.TableStore;
 import java.io.Serializable;
@@ -52,6 +53,7 @@ record CompactionTasks(TableStore target, TaskRunner runner) {
       try {
         return new Outcome(task.call());
       } catch (RuntimeException e) {
+        TaskContext.current().requireNotKilled();
         if (Thread.currentThread().isInterrupted()) {
           throw e;
         }

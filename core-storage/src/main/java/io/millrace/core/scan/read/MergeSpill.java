@@ -9,11 +9,11 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.RowStats;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -146,7 +146,7 @@ final class MergeSpill implements AutoCloseable {
 
   private Location newScratchFile() {
     String name = "millrace-spill-" + UUID.randomUUID() + "." + FileFormat.PARQUET.extension();
-    Location file = Location.of(Path.of(System.getProperty("java.io.tmpdir"), name));
+    Location file = Location.of(TaskContext.current().spillFile(name));
     scratchFiles.add(file);
     return file;
   }

@@ -1,8 +1,10 @@
 package io.millrace.core.scan.read;
 
+import io.millrace.core.runtime.HeapShare;
+import io.millrace.core.runtime.TaskContext;
 import java.util.List;
 
-/** Estimates how many runs a merge can hold open in its core's share of the heap. */
+/** Estimates how many runs a merge can hold open in its task's share of the heap. */
 final class OpenRuns {
   // With fewer, a merge would take too many rounds.
   private static final int MIN_RUNS = 16;
@@ -10,8 +12,6 @@ final class OpenRuns {
   private static final long BYTES_PER_COLUMN = 400 * 1024;
   // A small file cannot fill those buffers.
   private static final int MAX_EXPANSION = 8;
-  private static final long HEAP_SHARE =
-      Runtime.getRuntime().maxMemory() / 3 / Runtime.getRuntime().availableProcessors();
 
   private OpenRuns() {}
 
@@ -22,6 +22,7 @@ final class OpenRuns {
             .mapToLong(input -> Math.min(buffers, MAX_EXPANSION * input.file().meta().length()))
             .average()
             .orElse((double) buffers);
-    return Math.max(MIN_RUNS, (int) (HEAP_SHARE / bytesPerRun));
+    long memory = TaskContext.current().memoryFor(HeapShare.MERGE);
+    return Math.max(MIN_RUNS, (int) (memory / bytesPerRun));
   }
 }

@@ -1,5 +1,6 @@
 package io.millrace.core.scan.read;
 
+import io.millrace.core.runtime.TaskContext;
 import org.roaringbitmap.BatchIterator;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -15,6 +16,8 @@ final class RowChunks {
 
   /** Puts the next rows into {@link #positions} and counts them; 0 at the end. */
   int next() {
+    // Every read passes here, even one that filters or spills for long and returns nothing.
+    TaskContext.current().requireNotKilled();
     int count = 0;
     while (count == 0 && iterator.hasNext()) {
       count = iterator.nextBatch(positions);

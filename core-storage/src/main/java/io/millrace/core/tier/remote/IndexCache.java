@@ -3,6 +3,7 @@ package io.millrace.core.tier.remote;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.millrace.core.io.InputFile;
+import io.millrace.core.runtime.HeapShare;
 import io.millrace.core.value.Location;
 import java.time.Duration;
 import java.util.Map;
@@ -16,7 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 final class IndexCache {
   static final byte[] NOTHING = new byte[0];
 
-  private static final int HEAP_DIVISOR = 16;
   private static final int MAX_TAIL_BYTES = 16 << 20;
   private static final int BYTES_PER_ENTRY = 512;
 
@@ -43,7 +43,7 @@ final class IndexCache {
 
   static IndexCache ofSize(long bytes) {
     return BY_SIZE.computeIfAbsent(
-        Math.min(bytes, Runtime.getRuntime().maxMemory() / HEAP_DIVISOR), IndexCache::new);
+        Math.min(bytes, HeapShare.LOG_INDEX_CACHE.bytes()), IndexCache::new);
   }
 
   /** As many of the file's last bytes as are known. */
