@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class LayeringTest {
   private static final String TESTS =
       LayeringTest.class.getProtectionDomain().getCodeSource().getLocation().getPath();
-  private static final JavaClasses MAIN =
+  static final JavaClasses MAIN =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .withImportOption(file -> !file.contains(TESTS))

@@ -11,11 +11,14 @@ import io.millrace.core.store.BranchStore;
 import io.millrace.core.store.CommitUnknownException;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.table.Operation;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -67,16 +70,18 @@ public final class FastForward {
     versionsOf(source).forEach(version -> known.put(version.fingerprint(), version));
     List<ManifestEntry> files = LiveFiles.all(source.manifests(), source.schema(), target);
     BranchSchemas schemas = new BranchSchemas(main, source, files, this::refusal);
-    Snapshot shared =
+    List<Snapshot> common =
         versionsOf(main)
             .filter(own -> counterpart(own).isPresent())
-            .max(Comparator.comparingLong(Snapshot::id))
-            .orElse(null);
+            .distinct()
+            .sorted(Comparator.comparingLong(Snapshot::id).reversed())
+            .toList();
+    Snapshot shared = common.isEmpty() ? null : common.get(0);
     return new StateRestore(
             schemas.committer(), target, files.stream().map(schemas::renumbered).toList())
         .commit(
             Operation.FAST_FORWARD,
-            shared,
+            holders(common, files),
             base -> {
               boolean isUnchanged = base == null || isUnchanged(shared, base);
               if (!isUnchanged && !isForced) {
@@ -89,6 +94,20 @@ public final class FastForward {
               }
               return Optional.ofNullable(isUnchanged ? shared : null).flatMap(this::counterpart);
             });
+  }
+
+  /** The newest that the two have had in common, and each older one with a further of the files. */
+  private List<Snapshot> holders(List<Snapshot> common, List<ManifestEntry> files) {
+    Set<String> names =
+        files.stream().map(entry -> entry.file().name()).collect(Collectors.toSet());
+    List<Snapshot> holders = new ArrayList<>();
+    for (Snapshot version : common) {
+      if (LiveFiles.any(main, version, entry -> names.remove(entry.file().name()))
+          || holders.isEmpty()) {
+        holders.add(version);
+      }
+    }
+    return holders;
   }
 
   /** The branch's snapshot that has the same rows as one of the table's. */

@@ -36,7 +36,7 @@ final class StateRestore {
   private final Map<Place, ManifestEntry> wanted;
   private final Set<Place> present = new HashSet<>();
   private final Pins pins;
-  private @Nullable Tag pin;
+  private List<Tag> pinned = List.of();
 
   /** {@code files} are the live ones of the target, with the ids that their schemas have here. */
   StateRestore(Committer committer, Snapshot target, List<ManifestEntry> files) {
@@ -48,12 +48,12 @@ final class StateRestore {
   }
 
   /**
-   * @param holder the table's own snapshot with those of the files that it has ever had
+   * @param holders the table's own snapshots with those of the files that it has ever had
    * @param joint refuses a base, or gives its {@link Change.Restored#joint}
    */
   Snapshot commit(
       Operation operation,
-      @Nullable Snapshot holder,
+      List<Snapshot> holders,
       Function<@Nullable Snapshot, Optional<Snapshot>> joint) {
     Snapshot committed;
     try {
@@ -65,17 +65,20 @@ final class StateRestore {
                           base,
                           new Change.Restored(target, joint.apply(base).orElse(null)),
                           operation,
-                          holder))
+                          holders))
               .orElseThrow();
     } catch (CommitUnknownException e) {
       throw e;
     } catch (RuntimeException e) {
-      replacePin(null);
+      replacePins(List.of());
       throw e;
     }
-    if (pin != null) {
+    if (!pinned.isEmpty()) {
       try {
-        pins.add(committed, pin.snapshot().id(), committed.id());
+        pins.add(
+            committed,
+            pinned.stream().mapToLong(pin -> pin.snapshot().id()).min().orElseThrow(),
+            committed.id());
       } catch (MillraceException e) {
         LoggerFactory.getLogger(StateRestore.class)
             .warn(
@@ -92,7 +95,7 @@ final class StateRestore {
       @Nullable Snapshot base,
       Change.Restored restored,
       Operation operation,
-      @Nullable Snapshot holder) {
+      List<Snapshot> holders) {
     Map<Place, ManifestEntry> live =
         byPlace(base == null ? List.of() : LiveFiles.all(table.manifests(), table.schema(), base));
     List<ManifestEntry> removals =
@@ -101,20 +104,20 @@ final class StateRestore {
             .toList();
     List<ManifestEntry> additions = without(wanted, live).toList();
     boolean revives = !additions.isEmpty() || restored.changesIndexesOf(base);
-    replacePin(
-        revives && holder != null && base != null && holder.id() < base.id()
-            ? pins.add(holder, holder.id(), base.id() + 1)
-            : null);
+    long id = base == null ? 1 : base.id() + 1;
+    replacePins(
+        holders.stream()
+            .filter(holder -> revives && holder.id() + 1 < id)
+            .map(holder -> pins.add(holder, holder.id(), id))
+            .toList());
     requirePresent(additions);
     return Change.restoring(
         restored, operation, Stream.concat(removals.stream(), additions.stream()).toList());
   }
 
-  private void replacePin(@Nullable Tag next) {
-    if (pin != null) {
-      table.discard(table.tags().file(pin.name()));
-    }
-    pin = next;
+  private void replacePins(List<Tag> next) {
+    pinned.forEach(pin -> table.discard(table.tags().file(pin.name())));
+    pinned = next;
   }
 
   /** Only opening a file finds it in either tier. */

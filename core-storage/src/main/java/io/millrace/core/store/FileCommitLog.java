@@ -62,6 +62,11 @@ public record FileCommitLog(TableStore table) implements CommitLog {
     table.schemas().create(id, source.schemas().contentToCopy(id));
   }
 
+  /** Gives a copy the schema that another engine has put in place of the one with this id. */
+  public void replaceSchema(TableStore source, long id) {
+    table.storage().overwrite(table.schemas().file(id), source.schemas().contentToCopy(id));
+  }
+
   /**
    * Makes a snapshot the newest, be it among the present ones or not: for a copy whose original
    * another engine has rewound, and for commits that are lost. No writer may be at work. Those

@@ -25,7 +25,7 @@ public interface Hook extends Serializable {
   }
 
   /** Evidence of a snapshot that the branch must still have. */
-  default Optional<Witness> newestKnown(TableStore branch) {
+  default Optional<SnapshotStore.Witness> newestKnown(TableStore branch) {
     return Optional.empty();
   }
 
@@ -37,7 +37,4 @@ public interface Hook extends Serializable {
 
   /** Says that the ids after a snapshot, or all, may have belonged to other commits before. */
   default void afterDiscard(TableStore branch, @Nullable Snapshot lastKept) {}
-
-  /** A file that names a snapshot. */
-  record Witness(Location file, long snapshotId) {}
 }

@@ -67,7 +67,7 @@ public sealed class SnapshotStore permits ChangelogStore {
   }
 
   /** {@code witness} stands in for a hint that is absent. */
-  Optional<Snapshot> latest(Supplier<Optional<Hook.Witness>> witness) {
+  Optional<Snapshot> latest(Supplier<Optional<Witness>> witness) {
     LongFunction<Optional<Json>> ifNewest = LastSeen.early(files, id -> findAtEnd(id, 1));
     Optional<Long> hint = readHint(files.directory().child(LATEST));
     return hint.flatMap(ifNewest::apply)
@@ -88,12 +88,11 @@ public sealed class SnapshotStore permits ChangelogStore {
    * unless one is under way: a second look tells.
    */
   private Optional<Snapshot> lastUnlessLost(
-      Optional<Long> firstHint, Supplier<Optional<Hook.Witness>> otherWitness) {
+      Optional<Long> firstHint, Supplier<Optional<Witness>> otherWitness) {
     Location hintFile = files.directory().child(LATEST);
     long suspect = 0;
     for (Optional<Long> hint = firstHint; ; hint = readHint(hintFile)) {
-      Hook.Witness witness =
-          hint.map(id -> new Hook.Witness(hintFile, id)).or(otherWitness).orElse(null);
+      Witness witness = hint.map(id -> new Witness(hintFile, id)).or(otherWitness).orElse(null);
       Optional<Snapshot> last = lastListed();
       long lastId = last.map(Snapshot::id).orElse(0L);
       if (witness == null || witness.snapshotId() <= lastId) {
@@ -211,4 +210,7 @@ public sealed class SnapshotStore permits ChangelogStore {
       return Optional.empty();
     }
   }
+
+  /** A file that names a snapshot. */
+  public record Witness(Location file, long snapshotId) {}
 }

@@ -44,13 +44,13 @@ final class KeptRows {
   }
 
   /** The rest of the state with which a stream begins. */
-  LogStretch state(Position from) {
+  Stretch state(Position from) {
     Position end = from.after(Position.ALL).with(from.inLog().atEndOf(from.inLog().bounds()));
     return rows(from, end, sourceFor(from));
   }
 
   /** The rows of expired commits: those before the next overwrite, or else its own. */
-  LogStretch changes(Position from, @Nullable Position limit) {
+  Stretch changes(Position from, @Nullable Position limit) {
     Source found = sourceFor(from);
     Position last =
         limit != null && limit.snapshot() < found.snapshot.id()
@@ -69,12 +69,12 @@ final class KeptRows {
           from, from.atEndOfUnseen(next.snapshot() - 1, next.timeMillis(), next.from()), found);
     }
     Position end = from.atEndOfUnseen(next.snapshot(), next.timeMillis(), next.to());
-    return emits(next) ? rows(from, end, found) : new LogStretch(end, null);
+    return emits(next) ? rows(from, end, found) : new Stretch(end, null);
   }
 
-  private LogStretch rows(Position from, Position end, Source found) {
+  private Stretch rows(Position from, Position end, Source found) {
     if (from.offset() >= end.offset()) {
-      return new LogStretch(end, null);
+      return new Stretch(end, null);
     } else if (from.inLog().isOvertakenIn(found.snapshot)) {
       throw commits.stopped(
           "it stands at offset %d, but '%s' has removed rows up to offset %d"
@@ -91,9 +91,9 @@ final class KeptRows {
     if (sure == from.offset()) {
       later.forEach(this::acceptLossTo);
     } else if (sure < end.offset()) {
-      return new LogStretch(from.with(from.inLog().at(sure)), files);
+      return new Stretch(from.with(from.inLog().at(sure)), files);
     }
-    return new LogStretch(end, files);
+    return new Stretch(end, files);
   }
 
   /** The offset up to which overwrites have surely taken none of the rows. */
@@ -191,4 +191,11 @@ final class KeptRows {
       return files.computeIfAbsent(isState, applied -> planner.liveIn(snapshot, applied));
     }
   }
+
+  /**
+   * The offsets from a position up to {@code end}, which are all read from one set of files.
+   *
+   * @param files null if the stream gives none of these rows
+   */
+  record Stretch(Position end, @Nullable Supplier<LogFiles> files) {}
 }

@@ -105,7 +105,7 @@ final class LogCursor implements StreamCursor {
     List<Section> sections = new ArrayList<>();
     Position at = inPresentHistory(from);
     while (at.offset() < to.offset()) {
-      LogStretch stretch = stretch(at, commits.after(at), null);
+      KeptRows.Stretch stretch = stretch(at, commits.after(at), null);
       long end = Math.min(stretch.end().offset(), to.offset());
       if (stretch.files() != null && at.offset() < end) {
         sections.addAll(planner.inRange(stretch.files().get(), at.offset(), end, filter));
@@ -115,7 +115,7 @@ final class LogCursor implements StreamCursor {
     return sections;
   }
 
-  private static Position take(Position from, LogStretch stretch, Budget budget) {
+  private static Position take(Position from, KeptRows.Stretch stretch, Budget budget) {
     long end = stretch.end().offset();
     if (stretch.files() == null || from.offset() >= end || !budget.isCounted()) {
       return stretch.end();
@@ -125,7 +125,8 @@ final class LogCursor implements StreamCursor {
   }
 
   /** What follows a position, given the first commit after its snapshot that is still there. */
-  private LogStretch stretch(Position from, Optional<Snapshot> next, @Nullable Position limit) {
+  private KeptRows.Stretch stretch(
+      Position from, Optional<Snapshot> next, @Nullable Position limit) {
     if (!from.isComplete()) {
       return kept.state(from);
     }
@@ -136,7 +137,7 @@ final class LogCursor implements StreamCursor {
     readings.requireReadable(commit);
     boolean isGiven =
         !LogOverwrite.isOne(commit) || readings.emitsOverwrite(commit.id(), commit.operationName());
-    return new LogStretch(endOf(commit, from), isGiven ? () -> filesOf(commit) : null);
+    return new KeptRows.Stretch(endOf(commit, from), isGiven ? () -> filesOf(commit) : null);
   }
 
   private LogFiles filesOf(Snapshot commit) {

@@ -10,12 +10,14 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.plan.StreamPlanner;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.store.ConsumerStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
 import io.millrace.core.version.Versions;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -184,5 +186,44 @@ public final class TableStream {
     }
     heldSinceNanos = null;
     return false;
+  }
+
+  /** A stream's position as the table keeps it, under a consumer's name. */
+  private static final class ConsumerMark {
+    private static final Duration REFRESH = Duration.ofSeconds(30);
+
+    private final ConsumerStore store;
+    private final String id;
+    private @Nullable Long savedNanos;
+
+    ConsumerMark(ConsumerStore store, String id) {
+      this.store = store;
+      this.id = id;
+    }
+
+    Optional<ConsumerStore.Progress> find() {
+      return store.find(id);
+    }
+
+    void moveTo(Position position) {
+      save(progressAt(position));
+    }
+
+    /** Makes a mark that is missing, and keeps that of an idle stream from being forgotten. */
+    void keepAlive(Position position) {
+      if (savedNanos == null || System.nanoTime() - savedNanos > REFRESH.toNanos()) {
+        save(find().orElse(progressAt(position)));
+      }
+    }
+
+    private void save(ConsumerStore.Progress progress) {
+      store.save(id, progress);
+      savedNanos = System.nanoTime();
+    }
+
+    private static ConsumerStore.Progress progressAt(Position position) {
+      return new ConsumerStore.Progress(
+          position.nextSnapshot(), position.isFull() && !position.isComplete());
+    }
   }
 }

@@ -53,15 +53,6 @@ final class Cleaning {
     return progress.cleaned(absent, sweptMillis);
   }
 
-  /** Whether Paimon's rollback has brought back ids that this took for expired. */
-  boolean isOutdated() {
-    return expired.stream()
-        .anyMatch(
-            branch ->
-                branch.firstSnapshot > 0
-                    && Expired.firstKept(branch.copy.from().snapshots()) < branch.firstSnapshot);
-  }
-
   /** A new tag, a new branch or a rollback may have taken over old files since the upload. */
   private boolean isSettled() {
     for (Expired branch : expired) {

@@ -1,7 +1,6 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
@@ -12,28 +11,20 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Finds the remote directory for a table that has none, and refuses one that is not free. */
-final class DirectoryChoice {
+record DirectoryChoice(TableStore table) {
   private static final int CHECKED_ANCESTORS = 3;
-
-  private final TableStore table;
-  private final Storage storage;
-  private final Location hot;
-
-  DirectoryChoice(TableStore table) {
-    this.table = table;
-    storage = table.storage();
-    hot = table.location();
-  }
 
   Location freeDirectory(Options catalogOptions) {
     Optional<String> own = TierOptions.remoteDirectory(table.schema().options());
     String action = "tier table " + table.name();
     Location given =
         TierRules.directory(
-            own.or(() -> TierOptions.remoteDirectory(catalogOptions)).orElseThrow(), hot, action);
-    Location directory = own.isPresent() ? given : placeIn(new RemoteRoot(storage, given));
+            own.or(() -> TierOptions.remoteDirectory(catalogOptions)).orElseThrow(),
+            table.location(),
+            action);
+    Location directory = own.isPresent() ? given : placeIn(new RemoteRoot(table.storage(), given));
     boolean holdsFiles = holdsFiles(directory);
-    if (RemoteClaim.find(storage, directory).isPresent()) {
+    if (RemoteClaim.find(table.storage(), directory).isPresent()) {
       throw taken(directory);
     } else if (holdsFiles) {
       throw foreign(directory);
@@ -44,11 +35,11 @@ final class DirectoryChoice {
 
   /** A table that has been renamed keeps the directory of its old name. */
   private Location placeIn(RemoteRoot root) {
-    Location usual = root.usualPlaceOf(hot);
-    return root.find(hot)
+    Location usual = root.usualPlaceOf(table.location());
+    return root.find(table.location())
         .orElseGet(
             () ->
-                RemoteClaim.find(storage, usual).isEmpty()
+                RemoteClaim.find(table.storage(), usual).isEmpty()
                     ? usual
                     : new Location(usual + "$" + UUID.randomUUID()));
   }
@@ -69,7 +60,7 @@ final class DirectoryChoice {
   // A user need not be allowed to read above the directory.
   private boolean isClaimedAsFarAsKnown(Location directory) {
     try {
-      return RemoteClaim.find(storage, directory).isPresent();
+      return RemoteClaim.find(table.storage(), directory).isPresent();
     } catch (StorageException denied) {
       return false;
     }
@@ -77,7 +68,8 @@ final class DirectoryChoice {
 
   // A claim that is being made has a directory before it has a name.
   boolean holdsFiles(Location directory) {
-    return storage.list(directory).stream().anyMatch(entry -> !entry.name().equals("millrace"));
+    return table.storage().list(directory).stream()
+        .anyMatch(entry -> !entry.name().equals("millrace"));
   }
 
   MillraceException taken(Location directory) {
@@ -87,7 +79,9 @@ final class DirectoryChoice {
                 + " Otherwise set '%s' to another directory")
             .formatted(
                 directory,
-                RemoteClaim.find(storage, directory).map(RemoteClaim::table).orElse(hot),
+                RemoteClaim.find(table.storage(), directory)
+                    .map(RemoteClaim::table)
+                    .orElse(table.location()),
                 TierOptions.REMOTE_DIRECTORY.key()));
   }
 

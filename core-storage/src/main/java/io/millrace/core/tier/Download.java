@@ -1,14 +1,12 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.commit.RestoreMark;
-import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.store.TableStore;
-import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,24 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Copies one branch from the remote tier to a hot directory that has none of its metadata. */
-final class Download {
+record Download(TableStore remote, TableStore hot, Transfers transfers) {
   private static final Logger LOG = LoggerFactory.getLogger(Download.class);
-
-  private final TableStore branch;
-  private final Storage storage;
-  private final Transfers transfers;
-  private final BranchCopy copy;
-  private final TableStore remote;
-  private final TableStore hot;
-
-  Download(TableStore branch, Location hotRoot, Transfers transfers) {
-    this.branch = branch;
-    this.transfers = transfers;
-    storage = branch.storage();
-    remote = branch;
-    copy = BranchCopy.of(remote, hotRoot, this::fetch);
-    hot = copy.to();
-  }
 
   /** Gives the recovery point that it began from. */
   OptionalLong upTo(@Nullable Snapshot last) {
@@ -53,16 +35,16 @@ final class Download {
             .max();
     if (last != null) {
       commits(first, point.orElse(lastId), lastId);
-      copy.changelogs(hot.snapshots().earliest().orElse(last).id() - 1);
+      copy().changelogs(hot.snapshots().earliest().orElse(last).id() - 1);
     }
     for (Tag tag : remote.tags().all()) {
       if (tag.snapshot().id() <= lastId) {
-        ifWhole("tag " + tag.name(), () -> copy.tag(tag));
+        ifWhole("tag " + tag.name(), () -> copy().tag(tag));
       }
     }
-    copy.notes(lastId);
+    copy().notes(lastId);
     RestoreMark.NOTE.in(hot).put(new RestoreMark(lastId));
-    copy.consumers(lastId + 1);
+    copy().consumers(lastId + 1);
     hot.hooks().all().forEach(hook -> hook.afterDiscard(hot, last));
     List<Snapshot> undone =
         ids.stream()
@@ -75,9 +57,12 @@ final class Download {
       UploadMark.NOTE.in(hot).put(UploadMark.of(last, System.currentTimeMillis()));
     }
     boolean awaitsSnapshot =
-        last != null && WriteOptions.firstSchemaId(branch.schema().options()) > last.schemaId();
-    copy.schemas(
-        last != null && (awaitsSnapshot || !undone.isEmpty()) ? last.schemaId() : Long.MAX_VALUE);
+        last != null && WriteOptions.firstSchemaId(remote.schema().options()) > last.schemaId();
+    copy()
+        .schemas(
+            last != null && (awaitsSnapshot || !undone.isEmpty())
+                ? last.schemaId()
+                : Long.MAX_VALUE);
     return point;
   }
 
@@ -91,7 +76,7 @@ final class Download {
       Runnable step =
           () -> {
             Snapshot commit = found.orElseThrow(() -> BranchCopy.missing(remote, wanted));
-            copy.filesOf(commit, previous);
+            copy().filesOf(commit, previous);
             if (!commit.follows(previous)) {
               whole.clear();
             }
@@ -119,11 +104,15 @@ final class Download {
       }
       LOG.warn(
           "Restoring table {} without its {}, which is not whole in the remote tier",
-          branch.name(),
+          remote.name(),
           version,
           e);
       return false;
     }
+  }
+
+  private BranchCopy copy() {
+    return new BranchCopy(remote, hot, this::fetch);
   }
 
   /** Log files stay remote, as if they had been evicted. */
@@ -132,7 +121,7 @@ final class Download {
         copies.stream()
             .map(
                 each ->
-                    each.isOfLog() && !storage.exists(each.to())
+                    each.isOfLog() && !hot.storage().exists(each.to())
                         ? each.inPlace()
                         : each.trustingSource())
             .toList());

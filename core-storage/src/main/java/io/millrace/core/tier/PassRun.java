@@ -68,10 +68,6 @@ final class PassRun {
     }
     linking.requireStanding(link);
     progress = cleaning.run(progress, runner, clock.millis());
-    if (cleaning.isOutdated()) {
-      // No store deletes on a condition, so a deletion that stalled may have hit a new commit.
-      head = uploadAll(link);
-    }
     if (!progress.equals(before)) {
       linking.requireLinked(link);
       TierProgress.NOTE.in(table).put(progress);

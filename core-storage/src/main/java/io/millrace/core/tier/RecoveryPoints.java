@@ -1,5 +1,6 @@
 package io.millrace.core.tier;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
@@ -9,6 +10,7 @@ import io.millrace.core.store.TableStore;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** The remote snapshots of a key table whose whole state was verified, and which are kept. */
 record RecoveryPoints(BranchCopy copy, Options options) {
@@ -65,6 +67,37 @@ record RecoveryPoints(BranchCopy copy, Options options) {
         throw e;
       }
       return false;
+    }
+  }
+
+  /** Limits how many threads do one kind of work at once. Each brings the limit that it knows. */
+  private static final class ConcurrencyLimit {
+    private int inside;
+
+    boolean pass(int limit, BooleanSupplier work) {
+      enter(limit);
+      try {
+        return work.getAsBoolean();
+      } finally {
+        leave();
+      }
+    }
+
+    private synchronized void enter(int limit) {
+      try {
+        while (inside >= limit) {
+          wait();
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new MillraceException("Tiering was interrupted. The next pass goes on from here.", e);
+      }
+      inside++;
+    }
+
+    private synchronized void leave() {
+      inside--;
+      notifyAll();
     }
   }
 }

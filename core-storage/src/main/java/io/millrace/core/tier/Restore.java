@@ -23,36 +23,18 @@ import org.jspecify.annotations.Nullable;
  * Mends a table's damaged files from its remote tier, in place. One that is not whole then is
  * brought back from there, with its commits under their own ids, and is hidden until it is. A
  * restore that fails can be run again.
+ *
+ * @param remote the table's remote directory, or the catalog's that holds it
+ * @param snapshotId the commit of the main branch to stop at; by default the newest
  */
-public final class Restore {
-  private final Storage storage;
-  private final Location hot;
-  private final String name;
-  private final String remote;
-  private final OptionalLong snapshotId;
-  private final Hooks hooks;
-  private final TaskRunner runner;
-
-  /**
-   * @param remote the table's remote directory, or the catalog's that holds it
-   * @param snapshotId the commit of the main branch to stop at; by default the newest
-   */
-  public Restore(
-      Storage storage,
-      Location hot,
-      String name,
-      String remote,
-      OptionalLong snapshotId,
-      Hooks hooks,
-      TaskRunner runner) {
-    this.hooks = hooks;
-    this.storage = storage;
-    this.hot = hot;
-    this.name = name;
-    this.remote = remote;
-    this.snapshotId = snapshotId;
-    this.runner = runner;
-  }
+public record Restore(
+    Storage storage,
+    Location hot,
+    String name,
+    String remote,
+    OptionalLong snapshotId,
+    Hooks hooks,
+    TaskRunner runner) {
 
   /** Takes the catalog's settings for tiers. */
   public Result run(Options catalogOptions) {
@@ -104,7 +86,7 @@ public final class Restore {
 
     OptionalLong point = OptionalLong.empty();
     for (TableStore branch : Tiering.branchesOf(copy)) {
-      Download download = new Download(branch, hot, transfers);
+      Download download = new Download(branch, branch.at(hot), transfers);
       if (branch.isMain()) {
         point = download.upTo(last);
       } else {

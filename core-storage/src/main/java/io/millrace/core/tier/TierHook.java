@@ -10,6 +10,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.schema.SchemaHook;
 import io.millrace.core.schema.SchemaRules;
 import io.millrace.core.store.SideState;
+import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.remote.RemoteLink;
 import io.millrace.core.tier.remote.TieredStorage;
@@ -37,9 +38,9 @@ public record TierHook() implements SchemaHook, CommitHook, ExpiryHook {
   }
 
   @Override
-  public Optional<Witness> newestKnown(TableStore branch) {
+  public Optional<SnapshotStore.Witness> newestKnown(TableStore branch) {
     SideState.Notes<UploadMark> note = UploadMark.NOTE.in(branch);
-    return note.find().map(mark -> new Witness(note.file(""), mark.snapshot()));
+    return note.find().map(mark -> new SnapshotStore.Witness(note.file(""), mark.snapshot()));
   }
 
   @Override

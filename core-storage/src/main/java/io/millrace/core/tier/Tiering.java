@@ -1,13 +1,11 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Storage;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.remote.RemoteLink;
-import io.millrace.core.value.Location;
 import java.time.Clock;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,29 +21,16 @@ import java.util.stream.Stream;
  * }
  * }</pre>
  */
-public final class Tiering {
-  private final TableStore table;
-  private final Options catalogOptions;
-  private final Clock clock;
-  private final Storage storage;
-  private final Location hot;
+public record Tiering(TableStore table, Options catalogOptions, Clock clock) {
 
   public Tiering(TableStore table, Options catalogOptions) {
     this(table, catalogOptions, Clock.systemUTC());
   }
 
-  Tiering(TableStore table, Options catalogOptions, Clock clock) {
-    this.table = table;
-    this.catalogOptions = catalogOptions;
-    this.clock = clock;
-    storage = table.storage();
-    hot = table.location();
-  }
-
   /** Whether a remote directory is set, or ever was used: files may be there alone. */
   public boolean isEnabled() {
     return TierOptions.remoteDirectory(catalogOptions).isPresent()
-        || RemoteLink.isTiered(storage, hot, table.schema().options());
+        || RemoteLink.isTiered(table.storage(), table.location(), table.schema().options());
   }
 
   /** The table's options over the catalog's. */
@@ -66,7 +51,7 @@ public final class Tiering {
    * it uploads too. Does nothing to a table without a remote tier.
    */
   public void clean() {
-    if (RemoteLink.find(storage, hot).isPresent()) {
+    if (RemoteLink.find(table.storage(), table.location()).isPresent()) {
       run(TaskRunner.SEQUENTIAL, false);
     }
   }

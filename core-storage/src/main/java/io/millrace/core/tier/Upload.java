@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Brings one branch of the remote tier up to the hot one. Every step leaves a valid table there.
  */
 final class Upload {
-  private final TableStore branch;
+
   private final BranchCopy copy;
   private final TableStore hot;
   private final TableStore remote;
@@ -31,10 +31,10 @@ final class Upload {
   /**
    * @param fence fails unless the two directories still belong together
    */
-  Upload(TableStore branch, Location remoteRoot, Transfers transfers, Runnable fence) {
-    this.branch = branch;
+  Upload(TableStore hot, Location remoteRoot, Transfers transfers, Runnable fence) {
+    this.hot = hot;
     this.fence = fence;
-    hot = branch;
+
     copy = BranchCopy.of(hot, remoteRoot, transfers::make);
     remote = copy.to();
   }
@@ -54,11 +54,11 @@ final class Upload {
   }
 
   private Optional<Snapshot> attempt(Supplier<Optional<Snapshot>> newest) {
-    new Rewind(branch, copy, fence).runIfUndone(newest);
+    new Rewind(hot, copy, fence).runIfUndone(newest);
     Optional<Snapshot> head = newest.get();
     long headId = head.map(Snapshot::id).orElse(0L);
     // It settles a staged schema too.
-    TableSchema schema = branch.currentSchema();
+    TableSchema schema = hot.currentSchema();
     fence.run();
     // Whatever the remote tier has lost is uploaded again.
     remote.snapshots().forgetLost();
@@ -140,7 +140,7 @@ final class Upload {
       // The rows before a replacement must never be read with its schema.
       copy.schemas(commit.schemaId() - 2);
       count(remote.commitLog().publish(commit, List.of(schema)), commit);
-    } else if (branch.isMain() || remote.schemas().exists()) {
+    } else if (hot.isMain() || remote.schemas().exists()) {
       copy.schemas(commit.schemaId());
       remote.schemas().read(commit.schemaId());
       publish(commit);
@@ -176,19 +176,14 @@ final class Upload {
     remote.snapshots().lastListed().ifPresent(top -> copy.schemas(top.schemaId()));
     List<Long> shared = new ArrayList<>(remote.schemas().ids());
     shared.retainAll(hot.schemas().ids());
-    for (int i = shared.size() - 1; i >= 0 && differs(shared.get(i)); i--) {
-      if (i == 0 || !differs(shared.get(i - 1))) {
-        // From the bottom up, so that the newest tells of an interrupted run.
-        fence.run();
-        shared
-            .subList(i, shared.size())
-            .forEach(
-                id ->
-                    remote
-                        .storage()
-                        .overwrite(remote.schemas().file(id), hot.schemas().contentToCopy(id)));
-        return;
-      }
+    int first = shared.size();
+    while (first > 0 && differs(shared.get(first - 1))) {
+      first--;
+    }
+    // From the bottom up, so that the newest tells of an interrupted run.
+    for (long id : shared.subList(first, shared.size())) {
+      fence.run();
+      new FileCommitLog(remote).replaceSchema(hot, id);
     }
   }
 

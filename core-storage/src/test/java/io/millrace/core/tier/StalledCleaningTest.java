@@ -52,6 +52,7 @@ class StalledCleaningTest {
                 }
               }));
 
+      tiered.pass();
       String what = "step " + step;
       assertThat(tiered.copy().store().snapshots().all())
           .as(what)

@@ -149,6 +149,23 @@ class RollbackTest {
   }
 
   @Test
+  void filesThatOneFastForwardTakesAndTheNextBringsBackOutlastExpiry() throws Exception {
+    Upkept t = Upkept.create(directory, "write-only=true");
+    t.write(1, 1);
+    Table dev = branch(t);
+    Overwrite.ofAll().commit(dev.newOverwrite(Options.EMPTY));
+    forward(t, false);
+    new Rollback(dev.store()).toTag("fork");
+    forward(t, false);
+    new Branches(t.table().store()).delete(List.of("dev"));
+    new Tags(t.table().store()).delete(List.of("fork"));
+
+    expireInPaimon(t.paimon().inPaimon());
+
+    assertRows(t, Upkept.rows(1));
+  }
+
+  @Test
   void aBranchThatBeganEmptyReplacesNoRowsUnlessForced() throws Exception {
     Upkept t = Upkept.create(directory, "");
     new Branches(t.table().store()).create("dev", null);

@@ -1,0 +1,56 @@
+package io.millrace.it;
+
+import static io.millrace.it.LayeringTest.MAIN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import io.millrace.core.metadata.SchemaJson;
+import io.millrace.core.metadata.SnapshotJson;
+import io.millrace.core.options.LogOptions;
+import io.millrace.core.store.FileCommitLog;
+import io.millrace.core.store.SchemaStore;
+import io.millrace.core.store.SnapshotStore;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** Holds that each of the engine's mechanisms has one owner. */
+class OwnershipTest {
+
+  @Test
+  void onlyTheCommitLogPublishes() {
+    assertThat(callersOf(SnapshotStore.class, "create"))
+        .containsOnly("FileCommitLog", "ChangelogStore");
+    assertThat(callersOf(SchemaStore.class, "create|staged")).containsOnly("FileCommitLog");
+    // The others write its staged schemas, and copies in directories of their own.
+    assertThat(callersOf(SnapshotJson.class, "write|tree"))
+        .isSubsetOf("FileCommitLog", "SnapshotStore", "SideState", "TagStore", "SnapshotJson");
+    assertThat(callersOf(SchemaJson.class, "write"))
+        .isSubsetOf("FileCommitLog", "SchemaStore", "StagedSchemas");
+  }
+
+  @Test
+  void historyIsRewoundOnlyAfterALoss() {
+    assertThat(callersOf(FileCommitLog.class, "rewindTo")).containsOnly("LostCommits", "Download");
+  }
+
+  @Test
+  void theEngineDoesNotAskWhetherATableIsALog() {
+    Set<String> askers = callersOf(LogOptions.class, "isLogTable|hasLoggedChangelog|hasLogFiles");
+    askers.removeIf(name -> name.startsWith("Log"));
+    assertThat(askers)
+        .isSubsetOf("SmallCommit", "Eviction", "TableStream", "Adoption", "TableSchema");
+  }
+
+  private static Set<String> callersOf(Class<?> owner, String methods) {
+    return MAIN.get(owner).getAccessesToSelf().stream()
+        .filter(access -> access.getName().matches(methods))
+        .map(access -> file(access.getOriginOwner()).replaceFirst(".*\\.", ""))
+        .collect(Collectors.toSet());
+  }
+
+  /** A nested class counts as its outermost one. */
+  private static String file(JavaClass type) {
+    return type.getBaseComponentType().getName().replaceFirst("\\$.*", "");
+  }
+}
