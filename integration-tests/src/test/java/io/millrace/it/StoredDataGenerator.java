@@ -1,7 +1,9 @@
 package io.millrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,16 +17,18 @@ import org.junit.jupiter.api.io.TempDir;
  * <pre>
  * mvn -pl integration-tests -am test -Dtest=StoredDataGenerator -Dmillrace.release=1.2.3
  * </pre>
+ *
+ * <p>{@code -Dmillrace.samples=a,b} writes only those.
  */
-class StoredDataGenerator extends StoredSamples {
+class StoredDataGenerator  {
   @Test
-  void archivesEverySample(@TempDir Path root) throws Throwable {
+  void archivesEverySample(@TempDir Path root) throws IOException {
     String release = System.getProperty("millrace.release");
     assertThat(release).as("-Dmillrace.release").isNotBlank().isNotIn(Archives.releases());
-    for (Sample sample : samples()) {
-      enter(root, sample.name());
-      sample.write().execute();
-    }
+    String names = System.getProperty("millrace.samples");
+    Stream<StoredSampleSet.Sample> samples =
+        names == null ? StoredSampleSet.current().stream() : Stream.of(names.split(",")).map(StoredSampleSet::named);
+    assertAll(samples.map(sample -> () -> sample.write(root)));
     try (Stream<Path> files = Files.walk(root)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         assertThat(file)

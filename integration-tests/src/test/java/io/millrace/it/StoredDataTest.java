@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What any release has stored can be read, written, streamed and restored by this one. */
-class StoredDataTest extends StoredSamples {
+class StoredDataTest extends SqlTest {
   @TempDir static Path unpacked;
 
   /** An archive has the samples that there were in its day. */
@@ -23,7 +23,7 @@ class StoredDataTest extends StoredSamples {
     for (String release : Archives.releases()) {
       Path root = unpacked.resolve(release);
       Archives.unpack(release, root);
-      try (Stream<Path> databases = Files.list(root.resolve(WAREHOUSE))) {
+      try (Stream<Path> databases = Files.list(root.resolve(StoredSampleSet.WAREHOUSE))) {
         databases
             .map(database -> database.getFileName().toString().replace(".db", ""))
             .sorted()
@@ -37,9 +37,6 @@ class StoredDataTest extends StoredSamples {
   @ParameterizedTest
   @MethodSource("storedSamples")
   void opensAndGoesOn(String release, String name) throws Throwable {
-    List<Sample> known = samples().stream().filter(each -> each.name().equals(name)).toList();
-    assertThat(known).as("the check of sample '%s'", name).hasSize(1);
-    enter(unpacked.resolve(release), name);
-    known.get(0).check().execute();
+    StoredSampleSet.named(name).check(unpacked.resolve(release));
   }
 }

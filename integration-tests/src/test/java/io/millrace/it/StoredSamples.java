@@ -2,30 +2,19 @@ package io.millrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.spark.MillraceCatalog;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.junit.jupiter.api.function.Executable;
 
 /**
- * What each release writes into its archive, and what later releases must then find there. The
- * checks also run on older archives, so a released sample stays as it is: add another.
+ * What each release writes into its archive when all goes well.
  */
-abstract class StoredSamples extends StreamSqlTest {
-  static final String WAREHOUSE = "warehouse";
-
-  private static final String KEYED = "'primary-key'='id', 'bucket'='1'";
-  private static final String ARROW = "'table.log.format'='arrow'";
+final class StoredSamples extends StoredSampleSet {
   private static final String VECTORS = "'deletion-vectors.enabled'='true'";
   private static final String SUM =
       "'merge-engine'='aggregation', 'fields.n.aggregate-function'='sum'";
-  private static final String REMOTE = MovableFileSystem.ADDRESS + "/remote/";
   private static final List<String> FORMATS = List.of("parquet", "orc", "avro", "arrow", "indexed");
   private static final String EVERY_TYPE =
       """
@@ -38,11 +27,7 @@ abstract class StoredSamples extends StreamSqlTest {
       FROM (SELECT id, nullif(id, 3) AS v FROM range(0, 6, 1, 1))
       """;
 
-  private Path database = Path.of("");
-
-  /** It has a database of its name to itself. */
-  record Sample(String name, Executable write, Executable check) {}
-
+  @Override
   List<Sample> samples() {
     return List.of(
         new Sample("versions", this::writeVersions, this::checkVersions),
@@ -54,33 +39,11 @@ abstract class StoredSamples extends StreamSqlTest {
         new Sample("logs", this::writeLogs, this::checkLogs),
         new Sample("table_stream", this::writeTableStream, this::checkTableStream),
         new Sample("log_stream", this::writeLogStream, this::checkLogStream),
-        new Sample("tiers", this::writeTiers, this::checkTiers));
+        new Sample("tiers", this::writeTiers, this::checkTiers),
+ new Sample("tiered_branches", this::writeTieredBranches, this::checkTieredBranches));
   }
 
-  /** Makes a sample's database below {@code root} the current one. */
-  void enter(Path root, String sample) {
-    // A session keeps each catalog as it was first set up.
-    String catalog = "stored_" + UUID.randomUUID().toString().replace("-", "");
-    String key = "spark.sql.catalog." + catalog;
-    spark.conf().set(key, MillraceCatalog.class.getName());
-    Map.of(
-            "warehouse",
-            MovableFileSystem.ADDRESS + "/" + WAREHOUSE,
-            MovableFileSystem.CLASS_KEY,
-            MovableFileSystem.class.getName(),
-            MovableFileSystem.DIRECTORY_KEY,
-            root.toString(),
-            "commit.single-writer",
-            "true",
-            "remote.log.task-interval-duration",
-            "0")
-        .forEach((name, value) -> spark.conf().set(key + "." + name, value));
-    sql(
-        "CREATE NAMESPACE IF NOT EXISTS " + catalog + "." + sample,
-        "USE " + catalog + "." + sample);
-    database = root.resolve(WAREHOUSE).resolve(sample + ".db");
-    checkpoints = root.resolve("checkpoints").resolve(sample);
-  }
+
 
   private void writeVersions() {
     sql(
@@ -383,21 +346,48 @@ abstract class StoredSamples extends StreamSqlTest {
     toTable(spark.readStream().table("source").where("n > 0").writeStream(), "lost", "main");
   }
 
-  private void lose(String table) throws IOException {
-    FileUtils.deleteDirectory(database.resolve(table).toFile());
-  }
 
-  private void keepOnlyNewest(String table) {
-    sql("CALL sys.expire_snapshots('%s', retain_max => 1, retain_min => 1)".formatted(table));
-  }
+
+
 
   private static String changes(String table, String range, String columns) {
     return "SELECT rowkind, %s FROM `%s$audit_log` WITH ('incremental-between'='%s')"
         .formatted(columns, table, range);
   }
 
-  /** Keeps a sample from losing its point unnoticed. */
-  private void assertStored(String table, String glob) {
-    assertThat(database.resolve(table)).isDirectoryRecursivelyContaining("glob:**/" + glob);
+  /** A log whose branch has files that are only remote, and a key table that is lost. */
+  private void writeTieredBranches() throws IOException {
+    Map.of(
+            "log",
+            ARROW + ", 'log.segment.file-size'='1 kb', 'table.log.tiered.local-segments'='1', 'write-only'='true'",
+            "lost",
+            KEYED)
+        .forEach(
+            (table, options) ->
+                sql(
+                    "CREATE TABLE %1$s (id INT) TBLPROPERTIES (%2$s, 'remote.data.dir'='%3$sbranched_%1$s')"
+                        .formatted(table, options, REMOTE),
+                    "INSERT INTO %s SELECT id FROM range(0, 500, 1, 1)".formatted(table),
+                    "CALL sys.create_tag('%s', 'first')".formatted(table),
+                    "CALL sys.create_branch('%s', 'side', 'first')".formatted(table),
+                    "INSERT INTO %s VALUES (-1)".formatted(table),
+                    "INSERT INTO `%s$branch_side` VALUES (500)".formatted(table),
+                    "CALL sys.tier('%s')".formatted(table)));
+    assertStored("log", "branch-side/millrace/tier/uploaded");
+    lose("lost");
+  }
+
+  private void checkTieredBranches() throws IOException {
+    sql("INSERT INTO `log$branch_side` VALUES (501)", "CALL sys.tier('log')");
+    lose("log");
+    for (String table : List.of("log", "lost")) {
+      sql("CALL sys.restore('%1$s', '%2$sbranched_%1$s')".formatted(table, REMOTE));
+    }
+    sql("INSERT INTO `lost$branch_side` VALUES (501)", "CALL sys.tier('lost')");
+    String totals = "SELECT count(DISTINCT id), count(*), min(id), max(id) FROM ";
+    for (String table : List.of("log", "lost")) {
+      assertRows(totals + table, "501, 501, -1, 499");
+      assertRows(totals + "`" + table + "$branch_side`", "502, 502, 0, 501");
+    }
   }
 }
