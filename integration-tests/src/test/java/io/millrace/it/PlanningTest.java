@@ -1,5 +1,12 @@
 package io.millrace.it;
 
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.sql.DataFrameReader;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.spark.SparkContext;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -7,7 +14,7 @@ import org.junit.jupiter.api.Test;
 /** Scans whose splits are made by executors. */
 class PlanningTest extends SqlTest {
   @Test
-  void executorsPlanWhenTheTableOrTheQueryAsks() {
+  void executorsPlanWhenTheTableOrTheQueryAsks() throws TimeoutException {
     sql(
         "CREATE TABLE t (id INT, v INT, p INT) PARTITIONED BY (p)"
             + " TBLPROPERTIES ('primary-key'='p,id', 'bucket'='2')",
@@ -16,10 +23,35 @@ class PlanningTest extends SqlTest {
         "INSERT INTO t VALUES (1, 2, 1)");
     assertRows("SELECT * FROM u");
     sql("INSERT INTO u VALUES (7)");
-    assertRows("SELECT * FROM u", "7");
+    assertThat(planningJobs(spark.table("u"), "7")).isPositive();
 
-    Dataset<Row> query =
-        spark.read().option("scan.dedicated-split-generation", true).table("t").where("p = 1");
-    assertRows(query, "1, 2, 1", "2, 1, 1");
+    String[] rows = {"1, 2, 1", "2, 1, 1"};
+    DataFrameReader asking = spark.read().option("scan.dedicated-split-generation", true);
+    assertThat(planningJobs(asking.table("t").where("p = 1"), rows)).isPositive();
+    assertThat(planningJobs(spark.table("t").where("p = 1"), rows)).isZero();
+  }
+
+  /** Checks a query's rows, and counts the jobs that planned its scan. */
+  private int planningJobs(Dataset<Row> query, String... rows) throws TimeoutException {
+    AtomicInteger jobs = new AtomicInteger();
+    SparkListener counter =
+        new SparkListener() {
+          @Override
+          public void onJobStart(SparkListenerJobStart job) {
+            if (job.properties().getProperty("spark.job.description", "").startsWith("Plan a scan")) {
+              jobs.incrementAndGet();
+            }
+          }
+        };
+    SparkContext context = spark.sparkContext();
+    context.listenerBus().waitUntilEmpty();
+    context.addSparkListener(counter);
+    try {
+      assertRows(query, rows);
+      context.listenerBus().waitUntilEmpty();
+      return jobs.get();
+    } finally {
+      context.removeSparkListener(counter);
+    }
   }
 }
