@@ -2,10 +2,10 @@ package io.millrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.spark.sql.streaming.DataStreamReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.streaming.DataStreamReader;
 
 /** What a release leaves when it is stopped midway, which later ones must understand and finish. */
 final class InterruptedSamples extends StoredSampleSet {
@@ -62,7 +62,9 @@ final class InterruptedSamples extends StoredSampleSet {
           "CREATE TABLE %s (id INT, n INT) TBLPROPERTIES (%s)".formatted(table, KEYED),
           "INSERT INTO %s VALUES (1, 1), (2, 1)".formatted(table));
       die("rename .*/schema-2", VECTORS_ON.formatted(table));
-      assertThat(directoryOf(table).resolve("schema/schema-1")).content().contains("millrace.switching");
+      assertThat(directoryOf(table).resolve("schema/schema-1"))
+          .content()
+          .contains("millrace.switching");
     }
   }
 
@@ -118,7 +120,6 @@ final class InterruptedSamples extends StoredSampleSet {
     die("delete .*/schema/restoring", "CALL sys.restore('t', '%srestoring')".formatted(REMOTE));
     assertStored("t", "schema/restoring");
     assertStored("t", "schema/schema-0");
-    
   }
 
   private void checkRestoring() {
@@ -165,7 +166,6 @@ final class InterruptedSamples extends StoredSampleSet {
     }
   }
 
-
   private void checkBranchMarks() throws IOException {
     assertRows("SELECT branch_name FROM `t$branches`", "whole");
     for (String branch : List.of("half", "gone")) {
@@ -177,7 +177,6 @@ final class InterruptedSamples extends StoredSampleSet {
     sql("INSERT INTO `t$branch_whole` VALUES (2)");
     assertRows("SELECT * FROM `t$branch_whole`", "1", "2");
   }
-
 
   /** Each stream has delivered the first of one commit's three rows, and planned the second. */
   private void writeMidSnapshot() {

@@ -1,6 +1,5 @@
 package io.millrace.it;
 
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -12,6 +11,7 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /**
  * Shows any local directory under one fixed address. The two tiers of a table name each other by
@@ -26,8 +26,9 @@ final class MovableFileSystem extends RawLocalFileSystem {
   private static volatile boolean isHalted;
 
   /**
-   * Leaves what a writer would that died just before a step, such as {@code rename .*LATEST}. A step
-   * is {@code create}, {@code rename} or {@code delete}, and the path that it makes or removes.
+   * Leaves what a writer would that died just before a step, such as {@code rename .*LATEST}. A
+   * step is {@code create}, {@code rename} or {@code delete}, and the path that it makes or
+   * removes.
    */
   static void dieBefore(String step, ThrowingCallable writer) {
     haltsAt = Pattern.compile(step);
@@ -57,7 +58,8 @@ final class MovableFileSystem extends RawLocalFileSystem {
   }
 
   @Override
-  protected OutputStream createOutputStreamWithMode(Path path, boolean append, FsPermission permission) throws IOException {
+  protected OutputStream createOutputStreamWithMode(
+      Path path, boolean append, FsPermission permission) throws IOException {
     step("create", path);
     return super.createOutputStreamWithMode(path, append, permission);
   }
@@ -76,7 +78,8 @@ final class MovableFileSystem extends RawLocalFileSystem {
 
   private static void step(String action, Path path) throws IOException {
     Pattern last = haltsAt;
-    if (last != null && (isHalted || last.matcher(action + " " + path.toUri().getPath()).matches())) {
+    if (last != null
+        && (isHalted || last.matcher(action + " " + path.toUri().getPath()).matches())) {
       isHalted = true;
       throw new IOException("halted");
     }

@@ -1,5 +1,7 @@
 package io.millrace.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +12,7 @@ import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Options that no other test turns, each beside what happens without it. */
 class OptionEffectsSqlTest extends StreamSqlTest {
   private static final String KEYED = "'primary-key'='id', 'bucket'='1'";
@@ -24,16 +26,19 @@ class OptionEffectsSqlTest extends StreamSqlTest {
           'fields.a.aggregate-function'='listagg', 'fields.b.aggregate-function'='listagg',
           'fields.many.aggregate-function'='nested_update', 'fields.few.aggregate-function'='nested_update',
           'fields.b.list-agg-delimiter'='|', 'fields.few.count-limit'='2')
-        """.formatted(KEYED),
+        """
+            .formatted(KEYED),
         "INSERT INTO t SELECT 1, string(id), string(id), array(struct(int(id) AS x)), array(struct(int(id) AS x)) FROM range(1, 4, 1, 1)");
-    assertRows("SELECT a, b, string(many.x), string(few.x) FROM t", "1,2,3, 1|2|3, [1, 2, 3], [1, 2]");
+    assertRows(
+        "SELECT a, b, string(many.x), string(few.x) FROM t", "1,2,3, 1|2|3, [1, 2, 3], [1, 2]");
   }
 
   @ParameterizedTest
   @CsvSource({"false, +U 2;-U 1", "true, +U 2"})
   void aChangelogLeavesOutOldValues(boolean ignores, String changes) {
     sql(
-        "CREATE TABLE t (id INT, n INT) TBLPROPERTIES (%s, 'changelog-producer'='lookup', 'changelog-producer.ignore-update-before'='%s')".formatted(KEYED, ignores),
+        "CREATE TABLE t (id INT, n INT) TBLPROPERTIES (%s, 'changelog-producer'='lookup', 'changelog-producer.ignore-update-before'='%s')"
+            .formatted(KEYED, ignores),
         "INSERT INTO t VALUES (1, 1)",
         "INSERT INTO t VALUES (1, 2)");
     assertRows(
@@ -66,11 +71,20 @@ class OptionEffectsSqlTest extends StreamSqlTest {
 
   @ParameterizedTest
   @CsvSource({"false, 2", "true, 1;2"})
-  void aNewStreamBeginsAtItsConsumerUnlessItIgnoresIt(boolean ignores, String read) throws Exception {
-    sql("CREATE TABLE t AS SELECT 1 AS id", "INSERT INTO t VALUES (2)", "CALL sys.reset_consumer('t', 'c', 2)");
+  void aNewStreamBeginsAtItsConsumerUnlessItIgnoresIt(boolean ignores, String read)
+      throws Exception {
+    sql(
+        "CREATE TABLE t AS SELECT 1 AS id",
+        "INSERT INTO t VALUES (2)",
+        "CALL sys.reset_consumer('t', 'c', 2)");
     Dataset<Row> stream =
-        spark.readStream().option("consumer-id", "c").option("consumer.ignore-progress", ignores).table("t");
-    assertThat(batches(stream).stream().flatMap(List::stream)).containsExactlyInAnyOrder(read.split(";"));
+        spark
+            .readStream()
+            .option("consumer-id", "c")
+            .option("consumer.ignore-progress", ignores)
+            .table("t");
+    assertThat(batches(stream).stream().flatMap(List::stream))
+        .containsExactlyInAnyOrder(read.split(";"));
   }
 
   @Test
@@ -80,9 +94,14 @@ class OptionEffectsSqlTest extends StreamSqlTest {
         "REPLACE TABLE t AS SELECT 'new' AS s");
     assertRows(
         "SELECT from_json(options, 'MAP<STRING, STRING>')['millrace.first-schema-id'] FROM `t$schemas` WHERE schema_id IN (0, 2)",
-        "null", "2");
-    assertFails("ALTER TABLE t UNSET TBLPROPERTIES ('millrace.first-schema-id')", "records a REPLACE TABLE");
-    assertFails("ALTER TABLE t SET TBLPROPERTIES ('millrace.first-schema-id'='0')", "millrace.first-schema-id");
+        "null",
+        "2");
+    assertFails(
+        "ALTER TABLE t UNSET TBLPROPERTIES ('millrace.first-schema-id')",
+        "records a REPLACE TABLE");
+    assertFails(
+        "ALTER TABLE t SET TBLPROPERTIES ('millrace.first-schema-id'='0')",
+        "millrace.first-schema-id");
   }
 
   @Test
@@ -92,10 +111,15 @@ class OptionEffectsSqlTest extends StreamSqlTest {
         "INSERT INTO t SELECT id, id % 2 FROM range(0, 20, 1, 1) UNION ALL VALUES (0, 1)");
     String both = "id >= 0";
     String one = "id = 0";
-    sql("SET spark.sql.sources.v2.bucketing.enabled=true"); try { assertThat(shuffles("auto", both)).isFalse();
-    assertThat(shuffles("never", both)).isTrue();
-    assertThat(shuffles("auto", one)).isTrue();
-    assertThat(shuffles("always", one)).isFalse(); } finally { sql("RESET spark.sql.sources.v2.bucketing.enabled"); }
+    sql("SET spark.sql.sources.v2.bucketing.enabled=true");
+    try {
+      assertThat(shuffles("auto", both)).isFalse();
+      assertThat(shuffles("never", both)).isTrue();
+      assertThat(shuffles("auto", one)).isTrue();
+      assertThat(shuffles("always", one)).isFalse();
+    } finally {
+      sql("RESET spark.sql.sources.v2.bucketing.enabled");
+    }
   }
 
   private boolean shuffles(String mode, String condition) {

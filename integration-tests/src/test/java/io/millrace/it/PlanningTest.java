@@ -1,12 +1,13 @@
 package io.millrace.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.spark.sql.DataFrameReader;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -38,7 +39,9 @@ class PlanningTest extends SqlTest {
         new SparkListener() {
           @Override
           public void onJobStart(SparkListenerJobStart job) {
-            if (job.properties().getProperty("spark.job.description", "").startsWith("Plan a scan")) {
+            if (job.properties()
+                .getProperty("spark.job.description", "")
+                .startsWith("Plan a scan")) {
               jobs.incrementAndGet();
             }
           }

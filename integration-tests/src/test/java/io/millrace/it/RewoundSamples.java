@@ -1,14 +1,14 @@
 package io.millrace.it;
 
-import org.apache.spark.api.java.function.VoidFunction2;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /**
  * What is left after a rollback or a fast-forward that deleted snapshots and used their ids again.
@@ -28,7 +28,9 @@ final class RewoundSamples extends StoredSampleSet {
   /** One stream of each log has read a row that is gone. No snapshot is left to tell it so. */
   private void writeLogs() throws Exception {
     for (String log : TABLES) {
-      sql("CREATE TABLE %s (id INT) TBLPROPERTIES (%s)".formatted(log, ARROW), "INSERT INTO %s VALUES (1)".formatted(log));
+      sql(
+          "CREATE TABLE %s (id INT) TBLPROPERTIES (%s)".formatted(log, ARROW),
+          "INSERT INTO %s VALUES (1)".formatted(log));
       read(log, "behind");
       rewindAfter(
           log,
@@ -59,7 +61,8 @@ final class RewoundSamples extends StoredSampleSet {
             .readStream()
             .table(log)
             .writeStream()
-            .foreachBatch((VoidFunction2<Dataset<Row>, Long>) (batch, id) -> read.addAll(rows(batch))),
+            .foreachBatch(
+                (VoidFunction2<Dataset<Row>, Long>) (batch, id) -> read.addAll(rows(batch))),
         log + "_" + stream);
     return read;
   }
@@ -68,7 +71,9 @@ final class RewoundSamples extends StoredSampleSet {
   private void writeSinks() throws Exception {
     sql("CREATE TABLE source AS SELECT 100 AS id");
     for (String table : TABLES) {
-      sql("CREATE TABLE %s (id INT) TBLPROPERTIES ('file.format'='avro')".formatted(table), once("job", 1).formatted(table));
+      sql(
+          "CREATE TABLE %s (id INT) TBLPROPERTIES ('file.format'='avro')".formatted(table),
+          once("job", 1).formatted(table));
       feed(table);
       Files.delete(checkpoints.resolve(table + "/commits/0"));
       Files.delete(checkpoints.resolve(table + "/commits/.0.crc"));
@@ -105,11 +110,16 @@ final class RewoundSamples extends StoredSampleSet {
   private void writeTiers() throws Exception {
     for (String table : TABLES) {
       sql(
-          "CREATE TABLE %1$s (id INT) TBLPROPERTIES ('file.format'='avro', 'remote.data.dir'='%2$s%1$s')".formatted(table, REMOTE),
+          "CREATE TABLE %1$s (id INT) TBLPROPERTIES ('file.format'='avro', 'remote.data.dir'='%2$s%1$s')"
+              .formatted(table, REMOTE),
           "INSERT INTO %s VALUES (1)".formatted(table));
       rewindAfter(
           table,
-          () -> sql("INSERT INTO %s VALUES (-1), (-2)".formatted(table), "INSERT INTO %s VALUES (-3)".formatted(table), "CALL sys.tier('%s')".formatted(table)),
+          () ->
+              sql(
+                  "INSERT INTO %s VALUES (-1), (-2)".formatted(table),
+                  "INSERT INTO %s VALUES (-3)".formatted(table),
+                  "CALL sys.tier('%s')".formatted(table)),
           "INSERT INTO %s VALUES (2)");
       assertStored(table, "millrace/tier/undone-*");
     }
@@ -117,7 +127,10 @@ final class RewoundSamples extends StoredSampleSet {
 
   private void checkTiers() throws IOException {
     for (String table : TABLES) {
-      sql("CALL sys.tier('%s')".formatted(table), "INSERT INTO %s VALUES (3)".formatted(table), "CALL sys.tier('%s')".formatted(table));
+      sql(
+          "CALL sys.tier('%s')".formatted(table),
+          "INSERT INTO %s VALUES (3)".formatted(table),
+          "CALL sys.tier('%s')".formatted(table));
       lose(table);
       sql("CALL sys.restore('%1$s', '%2$s%1$s')".formatted(table, REMOTE));
       assertRows("SELECT * FROM " + table, "1", "2", "3");

@@ -20,14 +20,16 @@ import org.junit.jupiter.api.io.TempDir;
  *
  * <p>{@code -Dmillrace.samples=a,b} writes only those.
  */
-class StoredDataGenerator  {
+class StoredDataGenerator {
   @Test
   void archivesEverySample(@TempDir Path root) throws IOException {
     String release = System.getProperty("millrace.release");
     assertThat(release).as("-Dmillrace.release").isNotBlank().isNotIn(Archives.releases());
     String names = System.getProperty("millrace.samples");
     Stream<StoredSampleSet.Sample> samples =
-        names == null ? StoredSampleSet.current().stream() : Stream.of(names.split(",")).map(StoredSampleSet::named);
+        names == null
+            ? StoredSampleSet.current().stream()
+            : Stream.of(names.split(",")).map(StoredSampleSet::named);
     assertAll(samples.map(sample -> () -> sample.write(root)));
     try (Stream<Path> files = Files.walk(root)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {

@@ -1,7 +1,5 @@
 package io.millrace.it;
 
-import org.apache.commons.io.FileUtils;
-import org.apache.spark.sql.SparkSession;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.spark.MillraceCatalog;
@@ -12,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.function.Executable;
 
 /**

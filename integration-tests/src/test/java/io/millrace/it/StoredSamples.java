@@ -8,9 +8,7 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/**
- * What each release writes into its archive when all goes well.
- */
+/** What each release writes into its archive when all goes well. */
 final class StoredSamples extends StoredSampleSet {
   private static final String VECTORS = "'deletion-vectors.enabled'='true'";
   private static final String SUM =
@@ -40,10 +38,8 @@ final class StoredSamples extends StoredSampleSet {
         new Sample("table_stream", this::writeTableStream, this::checkTableStream),
         new Sample("log_stream", this::writeLogStream, this::checkLogStream),
         new Sample("tiers", this::writeTiers, this::checkTiers),
- new Sample("tiered_branches", this::writeTieredBranches, this::checkTieredBranches));
+        new Sample("tiered_branches", this::writeTieredBranches, this::checkTieredBranches));
   }
-
-
 
   private void writeVersions() {
     sql(
@@ -80,7 +76,7 @@ final class StoredSamples extends StoredSampleSet {
     keepOnlyNewest("t");
     assertRows("SELECT id, amount FROM t", "1, 12", "3, 30", "4, 4294967296");
     sql("CALL sys.fast_forward('t', 'side', force => true)");
-    assertRows("SELECT id, n FROM t", "1, 10", "2, 20", "3, 30", "9, 90");
+    assertRows("SELECT id, amount FROM t", "1, 10", "2, 20", "3, 30", "9, 90");
   }
 
   private void writeVectors() {
@@ -346,10 +342,6 @@ final class StoredSamples extends StoredSampleSet {
     toTable(spark.readStream().table("source").where("n > 0").writeStream(), "lost", "main");
   }
 
-
-
-
-
   private static String changes(String table, String range, String columns) {
     return "SELECT rowkind, %s FROM `%s$audit_log` WITH ('incremental-between'='%s')"
         .formatted(columns, table, range);
@@ -359,7 +351,8 @@ final class StoredSamples extends StoredSampleSet {
   private void writeTieredBranches() throws IOException {
     Map.of(
             "log",
-            ARROW + ", 'log.segment.file-size'='1 kb', 'table.log.tiered.local-segments'='1', 'write-only'='true'",
+            ARROW
+                + ", 'log.segment.file-size'='1 kb', 'table.log.tiered.local-segments'='1', 'write-only'='true'",
             "lost",
             KEYED)
         .forEach(

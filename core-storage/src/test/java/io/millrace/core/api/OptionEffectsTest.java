@@ -1,7 +1,9 @@
 package io.millrace.core.api;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.millrace.core.commit.TableWrite;
-import io.millrace.core.io.Location;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
@@ -17,6 +19,7 @@ import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
 import java.io.IOException;
@@ -36,8 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** Options that no other test turns: each history runs without its option, and with it. */
 class OptionEffectsTest {
   private static final String KEYED = "primary-key=k;bucket=1;";
@@ -62,7 +64,9 @@ class OptionEffectsTest {
     assertThat(table.store().snapshots().ids()).startsWith(oldest);
     ScanPlan plan = stream.plan(start, stream.advance(start, true), Predicate.always(), 1);
     ReadSpec spec = stream.readSpec(plan, PaimonTable.FIELDS, Predicate.always(), false);
-    assertThat(plan.splits().stream().flatMap(split -> Rows.drain(spec.open(split, new ReadMetrics())).stream()))
+    assertThat(
+            plan.splits().stream()
+                .flatMap(split -> Rows.drain(spec.open(split, new ReadMetrics())).stream()))
         .containsExactlyElementsOf(rows(2, 9));
   }
 
@@ -84,7 +88,9 @@ class OptionEffectsTest {
     Table outrun =
         observed(
             (call, file) -> {
-              if (call.equals("putIfAbsent") && file.name().equals("snapshot-3") && isFirst.getAndSet(false)) {
+              if (call.equals("putIfAbsent")
+                  && file.name().equals("snapshot-3")
+                  && isFirst.getAndSet(false)) {
                 table.compact(TaskRunner.SEQUENTIAL);
                 IntStream.range(0, 3).forEach(run -> writeOnly(table, rows(0, 5)));
               }
@@ -153,7 +159,8 @@ class OptionEffectsTest {
                 Tables.write(table, rows(0, 1));
               }
             });
-    assertThatThrownBy(() -> Tables.write(outrun, rows(1, 2))).hasMessageContaining("commit.timeout");
+    assertThatThrownBy(() -> Tables.write(outrun, rows(1, 2)))
+        .hasMessageContaining("commit.timeout");
     assertThat(attempts).hasValueBetween(1, 2);
   }
 
@@ -180,18 +187,28 @@ class OptionEffectsTest {
   }
 
   private static void deleteEveryTenth(Table table) {
-    new RowStatement(table, row -> row.get(0).equals(Value.ofLong(0)) ? null : row, List.of()).commit();
+    new RowStatement(table, row -> row.get(0).equals(Value.ofLong(0)) ? null : row, List.of())
+        .commit();
   }
 
   /** The length of the file of that name in a new table of sentences. */
   private long bytesOfText(String options, String name) throws IOException {
     Path root = Files.createTempDirectory(directory, "text");
     Table table =
-        Tables.create(root, List.of(new Field(0, "s", AtomicType.STRING)), List.of(), Tables.options(options));
+        Tables.create(
+            root,
+            List.of(new Field(0, "s", AtomicType.STRING)),
+            List.of(),
+            Tables.options(options));
     Random random = new Random(1);
     Tables.write(
         table,
-        Stream.generate(() -> random.ints(8, 0, 50).mapToObj(word -> "word" + word * 7919).collect(Collectors.joining(" ")))
+        Stream.generate(
+                () ->
+                    random
+                        .ints(8, 0, 50)
+                        .mapToObj(word -> "word" + word * 7919)
+                        .collect(Collectors.joining(" ")))
             .limit(2000)
             .map(sentence -> Rows.of(sentence))
             .toList());

@@ -1,5 +1,7 @@
 package io.millrace.core.options;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,7 +10,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** An option that no test sets could lose its effect unnoticed. */
 class OptionCoverageTest {
   private static final Pattern WORD = Pattern.compile("[\\w.%-]+");
@@ -17,7 +19,9 @@ class OptionCoverageTest {
   void everyDocumentedOptionIsInSomeTest() throws IOException {
     Set<String> words = wordsOfAllTests();
     assertThat(KnownOptions.ALL)
-        .filteredOn(option -> words.stream().noneMatch(word -> option.hasKey(word) || option.passesOn(word)))
+        .filteredOn(
+            option ->
+                words.stream().noneMatch(word -> option.hasKey(word) || option.passesOn(word)))
         .extracting(Option::key)
         .as("Give each a test of its effect, with its key spelled out")
         .isEmpty();
@@ -26,7 +30,11 @@ class OptionCoverageTest {
   private static Set<String> wordsOfAllTests() throws IOException {
     Set<String> words = new HashSet<>();
     try (Stream<Path> modules = Files.list(Path.of(".."))) {
-      for (Path tests : modules.map(module -> module.resolve("src/test/java")).filter(Files::isDirectory).toList()) {
+      for (Path tests :
+          modules
+              .map(module -> module.resolve("src/test/java"))
+              .filter(Files::isDirectory)
+              .toList()) {
         try (Stream<Path> files = Files.walk(tests)) {
           for (Path file : files.filter(Files::isRegularFile).toList()) {
             WORD.matcher(Files.readString(file))
