@@ -64,7 +64,7 @@ final class CommitFiles {
       lacksRemovals = revives;
       merged =
           revives && previous != null
-              ? write(LiveFiles.all(store, target.schema(), previous), mergedFiles)
+              ? write(LiveFiles.all(target, previous), mergedFiles)
               : new ManifestMerger(store, target.schema(), new MergeOutput()).merge(manifests);
       unmerged = manifests;
     }

@@ -40,11 +40,7 @@ record LiveSummary(long maxSequence, long totalBuckets) {
     }
     LiveSummary[] summary = {EMPTY};
     LiveFiles.forEach(
-        target.manifests(),
-        target.schema(),
-        snapshot,
-        Predicate.always(),
-        entry -> summary[0] = summary[0].with(entry));
+        target, snapshot, Predicate.always(), entry -> summary[0] = summary[0].with(entry));
     return summary[0];
   }
 

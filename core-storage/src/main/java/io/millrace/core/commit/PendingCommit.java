@@ -190,9 +190,7 @@ final class PendingCommit {
             .map(Bucket::partition)
             .collect(Collectors.toSet());
     List<ManifestEntry> live =
-        base == null
-            ? List.of()
-            : LiveFiles.inPartitions(target.manifests(), target.schema(), base, partitions);
+        base == null ? List.of() : LiveFiles.inPartitions(target, base, partitions);
     return new ConflictCheck(target.name(), target.schema())
         .check(live, Stream.concat(others.stream(), fresh.stream()).toList());
   }
@@ -262,11 +260,7 @@ final class PendingCommit {
     }
     AtomicLong total = new AtomicLong();
     LiveFiles.forEach(
-        target.manifests(),
-        target.schema(),
-        snapshot,
-        Predicate.always(),
-        entry -> total.addAndGet(entry.file().rowCount()));
+        target, snapshot, Predicate.always(), entry -> total.addAndGet(entry.file().rowCount()));
     return total.get();
   }
 

@@ -3,7 +3,6 @@ package io.millrace.core.commit;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.format.deletion.Mask;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
@@ -18,7 +17,6 @@ import io.millrace.core.schema.PartitionAge;
 import io.millrace.core.store.CommitUnknownException;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
-import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.write.FileSizes;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.Rewrite;
@@ -144,11 +142,7 @@ final class PendingFiles {
           .ifPresent(
               newest ->
                   keepUp(
-                      LiveFiles.inPartitions(
-                              target.manifests(),
-                              target.schema(),
-                              newest,
-                              written.byPartition().keySet())
+                      LiveFiles.inPartitions(target, newest, written.byPartition().keySet())
                           .stream()
                           .map(ManifestEntry::bucket)));
     }
@@ -190,9 +184,7 @@ final class PendingFiles {
   /** Paimon's rescale leaves files without a hash index, whose keys would get a second bucket. */
   private void requireNoFiles(Snapshot base, Set<BinaryRow> unindexed) {
     List<ManifestEntry> live =
-        unindexed.isEmpty()
-            ? List.of()
-            : LiveFiles.inPartitions(target.manifests(), target.schema(), base, unindexed);
+        unindexed.isEmpty() ? List.of() : LiveFiles.inPartitions(target, base, unindexed);
     if (!live.isEmpty()) {
       List<Field> fields = target.schema().partitionFields();
       throw new MillraceException(
@@ -237,31 +229,18 @@ final class PendingFiles {
     }
     long meanLength = files.stream().mapToLong(DataFile::length).sum() / files.size();
     return meanLength < FileSizes.ofData(target) / TINY_FILES_PER_TARGET_SIZE
-        || sections(files).size() < files.size();
+        || Sections.of(target.schema().keyFields(), files).size() < files.size();
   }
 
   private List<ManifestEntry> merge(List<ManifestEntry> files, long sequence) {
-    Map<Long, TableSchema> schemas = Map.of(target.schema().id(), target.schema());
     Rewrite.Output output = Rewrite.Output.newRun(sequence);
     List<Rewrite> tasks =
-        ManifestEntry.filesByBucket(files).entrySet().stream()
-            .map(
-                each ->
-                    new Rewrite(
-                        target,
-                        schemas,
-                        each.getKey(),
-                        sections(each.getValue()),
-                        DeletionVectors.NONE,
-                        output))
+        ManifestEntry.byBucket(files).values().stream()
+            .map(each -> Rewrite.ofNew(target, each, output))
             .toList();
     long bytes = files.stream().mapToLong(entry -> entry.file().length()).sum();
     return runner.forBytes(bytes).run("Merge the new files of " + target.name(), tasks).stream()
         .flatMap(List::stream)
         .toList();
-  }
-
-  private List<List<DataFile>> sections(List<DataFile> files) {
-    return Sections.of(target.schema().keyFields(), files);
   }
 }

@@ -1,6 +1,5 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.CompactionOptions;
@@ -13,7 +12,6 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.write.Rewrite;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Puts an overwrite's files of a key table where a full compaction would leave them. Their rows are
@@ -63,14 +61,7 @@ final class TopLevel {
       DataFile file = entry.file();
       if (file.mayHaveRetractions()) {
         bytes += file.length();
-        rewrites.add(
-            new Rewrite(
-                target,
-                Map.of(schema.id(), schema),
-                entry.bucket(),
-                List.of(List.of(file)),
-                DeletionVectors.NONE,
-                Rewrite.Output.fullyCompacted(level)));
+        rewrites.add(Rewrite.ofNew(target, List.of(entry), Rewrite.Output.fullyCompacted(level)));
       } else {
         result.add(ManifestEntry.add(entry.bucket(), file.atLevel(level)));
       }

@@ -8,7 +8,6 @@ import io.millrace.core.maintenance.compact.Strategy;
 import io.millrace.core.maintenance.compact.Work;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.write.FileSizes;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -108,18 +107,8 @@ final class LogPacking {
   private Work work(List<DataFile> files) {
     LogRewrite rewrite =
         new LogRewrite(
-            input.target(),
-            input.fileSchemas(),
-            bucket,
-            List.copyOf(files),
-            input.vectors().restrictTo(files));
-    return Work.replacing(bucket, files, new PackTask(rewrite));
-  }
+            input.target(), bucket, List.copyOf(files), input.vectors().restrictTo(files));
 
-  private record PackTask(LogRewrite rewrite) implements TaskRunner.Task<Compacted> {
-    @Override
-    public Compacted call() {
-      return Compacted.adding(rewrite.call());
-    }
+    return Work.replacing(bucket, files, () -> Compacted.adding(rewrite.call()));
   }
 }

@@ -3,9 +3,9 @@ package io.millrace.core.log;
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.scan.plan.BucketFilter;
+import io.millrace.core.scan.plan.FileFilter;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.scan.plan.Section;
-import io.millrace.core.scan.plan.UnmergedFilter;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.predicate.Predicate;
 import java.util.List;
@@ -25,7 +25,7 @@ public record LogPlanner(TableStore log) {
     return new LogFiles(
         log.storage(),
         log.paths(),
-        LiveFiles.all(log.manifests(), log.schema(), snapshot),
+        LiveFiles.all(log, snapshot),
         appliesVectors
             ? log.withSchema(log.fileSchema(snapshot.schemaId())).vectors(snapshot)
             : DeletionVectors.NONE);
@@ -33,8 +33,8 @@ public record LogPlanner(TableStore log) {
 
   /** The sections of the offsets {@code [from, to)} that may match. */
   public List<Section> inRange(LogFiles files, long from, long to, Predicate filter) {
-    UnmergedFilter rows = new UnmergedFilter(log.schema(), log::fileSchema, filter);
-    BucketFilter buckets = BucketFilter.of(log.schema().id(), log::fileSchema, filter);
+    FileFilter rows = new FileFilter(log, filter);
+    BucketFilter buckets = BucketFilter.of(log, filter);
     return files.sections(
         from, to, entry -> buckets.mayMatch(entry.bucket()) && rows.mayMatch(entry));
   }

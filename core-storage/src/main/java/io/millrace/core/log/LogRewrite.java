@@ -7,18 +7,15 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.CompactionOptions;
-import io.millrace.core.scan.plan.Split;
-import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.plan.Section;
+import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.BatchReader;
-import io.millrace.core.write.Rewrite;
 import io.millrace.core.write.RollingWriter;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -28,11 +25,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param files in the order of their offsets
  */
 public record LogRewrite(
-    TableStore target,
-    Map<Long, TableSchema> fileSchemas,
-    Bucket bucket,
-    List<DataFile> files,
-    DeletionVectors vectors)
+    TableStore target, Bucket bucket, List<DataFile> files, DeletionVectors vectors)
     implements Serializable {
 
   public List<ManifestEntry> call() {
@@ -57,9 +50,7 @@ public record LogRewrite(
     TableSchema schema = target.schema();
     // The new file's indexes are built from the source by the present names and types.
     if (schema.options().get(CompactionOptions.REWRITE_ALL)
-        || !Objects.requireNonNull(fileSchemas.get(file.schemaId()))
-            .fields()
-            .equals(schema.fields())) {
+        || !target.fileSchema(file.schemaId()).fields().equals(schema.fields())) {
       return false;
     }
     Location location = target.paths().dataFile(bucket, file);
@@ -72,9 +63,9 @@ public record LogRewrite(
   }
 
   private void decode(DataFile file, RollingWriter writer) {
-    ReadSpec spec = ReadSpec.ofAll(target, fileSchemas, target.schema().recordFields(), false);
-    Split split = new Split(List.of(Rewrite.section(target, bucket, List.of(file), vectors)));
-    try (BatchReader records = spec.openOrdered(split)) {
+    RewriteInput input =
+        new RewriteInput(target, List.of(Section.of(target, bucket, List.of(file), vectors)));
+    try (BatchReader records = input.open(target.schema().recordFields(), false)) {
       writer.writeAll(bucket, records);
     }
   }

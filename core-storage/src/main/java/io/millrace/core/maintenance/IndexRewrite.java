@@ -118,9 +118,7 @@ public record IndexRewrite(TableStore table, TaskRunner runner) {
   }
 
   private List<ManifestEntry> live(@Nullable Snapshot snapshot, Set<BinaryRow> partitions) {
-    return snapshot == null
-        ? List.of()
-        : LiveFiles.inPartitions(table.manifests(), table.schema(), snapshot, partitions);
+    return snapshot == null ? List.of() : LiveFiles.inPartitions(table, snapshot, partitions);
   }
 
   private record Share(List<IndexRebuild> rebuilds) implements TaskRunner.Task<List<DataFile>> {

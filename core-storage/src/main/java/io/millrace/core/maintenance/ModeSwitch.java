@@ -114,8 +114,7 @@ public record ModeSwitch(TableStore table, TaskRunner runner) implements Alterat
     Map<Bucket, Integer> levels = new HashMap<>();
     AtomicBoolean isReady = new AtomicBoolean(true);
     LiveFiles.forEach(
-        manifests,
-        schema,
+        table.withSchema(schema),
         snapshot,
         Predicate.always(),
         entry -> {

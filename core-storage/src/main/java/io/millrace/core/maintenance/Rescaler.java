@@ -98,8 +98,7 @@ public record Rescaler(TableStore table, TaskRunner runner) {
     if (snapshot == null) {
       return List.of();
     }
-    List<ManifestEntry> live =
-        LiveFiles.inPartitions(table.manifests(), version.schema(), snapshot, partitions);
+    List<ManifestEntry> live = LiveFiles.inPartitions(version.store(), snapshot, partitions);
     Set<BinaryRow> differing =
         live.stream()
             .filter(entry -> entry.bucket().total() != count)

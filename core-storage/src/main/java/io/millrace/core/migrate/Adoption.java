@@ -97,12 +97,16 @@ public final class Adoption {
     TableSchema schema = table.schema();
     requirePlainLayout(schema);
     List<ManifestEntry> entries =
-        jobs.run(
-            "Adopt the files in " + source,
-            files.stream()
-                .map(file -> new FileImport.Item(file, partitioning.valuesOf(file)))
-                .toList(),
-            new FileImport(table, shape, links));
+        jobs
+            .map(
+                "Adopt the files in " + source,
+                files.stream()
+                    .map(file -> new FileImport.Item(file, partitioning.valuesOf(file)))
+                    .toList(),
+                new FileImport(table, shape, links))
+            .stream()
+            .flatMap(List::stream)
+            .toList();
     // The files are to stay as they are, at least until the next write.
     TableWrite.insert(committer, Options.EMPTY, AfterCommit.NOTHING)
         .commit(new NewFiles(entries, List.of()), jobs.runner());

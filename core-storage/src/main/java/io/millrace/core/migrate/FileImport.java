@@ -11,16 +11,26 @@ import io.millrace.core.metadata.FileStats;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.RowStats;
 import io.millrace.core.options.WriteOptions;
+import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
+import io.millrace.core.value.Field;
 import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BatchReader;
+import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.StatsCollector;
+import io.millrace.core.value.vector.Vector;
 import io.millrace.core.write.RollingWriter;
 import java.io.Serializable;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /**
  * Gives the table files of its own for each source file: a copy of its bytes or a hard link, or its
@@ -28,16 +38,11 @@ import java.util.UUID;
  * nothing that it later deletes can be the source's.
  */
 record FileImport(TableStore target, SourceShape shape, boolean links)
-    implements Jobs.Step<FileImport.Item, ManifestEntry> {
-
+    implements TaskRunner.Step<FileImport.Item, List<ManifestEntry>> {
   @Override
-  public List<ManifestEntry> apply(List<Item> share) {
-    return share.stream()
-        .flatMap(item -> take(item.file(), new Bucket(item.partition(), 0, -1)).stream())
-        .toList();
-  }
-
-  private List<ManifestEntry> take(SourceFile source, Bucket bucket) {
+  public List<ManifestEntry> apply(Item item) {
+    SourceFile source = item.file();
+    Bucket bucket = new Bucket(item.partition(), 0, -1);
     SourceFormat found = SourceFormat.of(target.storage(), source);
     if (!shape.with(source.location(), found).equals(shape)) {
       throw changed(source);
@@ -92,7 +97,7 @@ record FileImport(TableStore target, SourceShape shape, boolean links)
         return List.of();
       }
       FileIndexWriter indexes = new FileIndexWriter(target.storage(), own.location(), schema);
-      List<ColumnStats> stats = FileSurvey.run(schema.fields(), rows, indexes);
+      List<ColumnStats> stats = survey(schema.fields(), rows, indexes);
       return List.of(
           ManifestEntry.add(
               bucket,
@@ -111,6 +116,42 @@ record FileImport(TableStore target, SourceShape shape, boolean links)
                   0L,
                   DataFile.Source.APPEND,
                   indexes.isFull() ? DataFile.Rare.NONE : indexes.finish())));
+    }
+  }
+
+  /**
+   * Reads all of a file as queries will, which shows that they can. It also gives exact statistics:
+   * those of a footer may be absent, shortened, in another order, or blind to NaN. The indexes get
+   * the rows for as long as they have room.
+   */
+  private static List<ColumnStats> survey(
+      List<Field> fields, BatchReader rows, FileIndexWriter indexes) {
+    // A nested column gets only its nulls counted.
+    List<StatsCollector> collectors =
+        fields.stream()
+            .map(
+                field ->
+                    new StatsCollector(
+                        field.type() instanceof AtomicType atomic ? atomic : AtomicType.BYTES))
+            .toList();
+    for (Optional<Batch> next = rows.next(); next.isPresent(); next = rows.next()) {
+      Batch batch = next.get();
+      for (int column = 0; column < fields.size(); column++) {
+        collect(collectors.get(column), batch.column(column), batch.rowCount());
+      }
+      if (!indexes.isFull()) {
+        indexes.write(batch);
+      }
+    }
+    return collectors.stream().map(StatsCollector::stats).toList();
+  }
+
+  private static void collect(StatsCollector collector, Vector values, int count) {
+    if (values instanceof FlatVector flat) {
+      collector.add(flat, 0, count);
+    } else {
+      collector.add(
+          new ColumnStats(null, null, IntStream.range(0, count).filter(values::isNull).count()));
     }
   }
 

@@ -7,47 +7,34 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Shares a list out among at most so many tasks. */
-record Jobs(TaskRunner runner, int maxTasks) {
-  /** The results in the order of the inputs. */
-  <I, O> List<O> run(String description, List<I> inputs, Step<I, O> step) {
-    int count = Math.min(maxTasks, inputs.size());
-    List<Share<I, O>> shares = new ArrayList<>();
-    for (long i = 0; i < count; i++) {
-      int from = (int) (i * inputs.size() / count);
-      int to = (int) ((i + 1) * inputs.size() / count);
-      shares.add(new Share<>(List.copyOf(inputs.subList(from, to)), step));
-    }
-    List<O> results = new ArrayList<>();
-    for (Outcome<O> outcome : runner.run(description, shares)) {
-      if (outcome.fault() != null) {
+/**
+ * Runs at most so many tasks, whose faults come back as results. A failed job would bury the
+ * message, and would leave other tasks writing files while the driver tidies up.
+ */
+record Jobs(TaskRunner runner, int maxTasks) implements TaskRunner {
+  <I, O> List<O> map(String description, List<I> inputs, Step<I, O> step) {
+    return map(description, inputs, maxTasks, step);
+  }
+
+  @Override
+  public <T> List<T> run(String description, List<? extends Task<T>> tasks) {
+    List<T> results = new ArrayList<>();
+    for (Outcome<T> outcome : runner.map(description, tasks, tasks.size(), Jobs::attempt)) {
+      if (outcome.result() == null) {
         throw new MillraceException(outcome.fault());
       }
-      results.addAll(outcome.results());
+      results.add(outcome.result());
     }
     return results;
   }
 
-  /** What a task does with its share. */
-  interface Step<I, O> extends Serializable {
-    List<O> apply(List<I> share);
-  }
-
-  /**
-   * A fault comes back as a result. A failed job would bury its message, and would leave other
-   * tasks writing files while the driver tidies up.
-   */
-  private record Share<I, O>(List<I> inputs, Step<I, O> step)
-      implements TaskRunner.Task<Outcome<O>> {
-    @Override
-    public Outcome<O> call() {
-      try {
-        return new Outcome<>(step.apply(inputs), null);
-      } catch (MillraceException e) {
-        return new Outcome<>(List.of(), String.valueOf(e.getMessage()));
-      }
+  private static <T> Outcome<T> attempt(Task<T> task) {
+    try {
+      return new Outcome<>(task.call(), "");
+    } catch (MillraceException e) {
+      return new Outcome<>(null, String.valueOf(e.getMessage()));
     }
   }
 
-  private record Outcome<O>(List<O> results, @Nullable String fault) implements Serializable {}
+  private record Outcome<T>(@Nullable T result, String fault) implements Serializable {}
 }

@@ -19,14 +19,13 @@ final class SourceListing {
   static List<SourceFile> of(Storage storage, Location root, Jobs jobs) {
     OtherTables.requireNoneAround(storage, root);
     List<SourceFile> files = new ArrayList<>();
-    Jobs.Step<Directory, Content> listing =
-        share -> share.stream().map(directory -> directory.list(storage)).toList();
+
     List<Directory> level = List.of(new Directory(root, List.of()));
     while (!level.isEmpty()) {
       List<Content> contents =
           level.size() <= MAX_DRIVER_LISTINGS
-              ? listing.apply(level)
-              : jobs.run("List " + root, level, listing);
+              ? level.stream().map(directory -> directory.list(storage)).toList()
+              : jobs.map("List " + root, level, directory -> directory.list(storage));
       contents.forEach(content -> files.addAll(content.files()));
       level = contents.stream().flatMap(content -> content.directories().stream()).toList();
     }

@@ -6,9 +6,11 @@ import io.millrace.core.io.Storage;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
 import java.io.Serializable;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The one format of a source's files, and all the columns that they and their directories have. */
 record SourceShape(FileFormat format, List<Field> fields, List<Field> partitionFields)
@@ -20,12 +22,17 @@ record SourceShape(FileFormat format, List<Field> fields, List<Field> partitionF
       List<SourceFile> files,
       List<Field> partitionFields,
       Jobs jobs) {
-    List<Sample> samples =
-        jobs.run("Read the footers in " + root, files, share -> distinct(storage, share));
-    SourceShape shape =
-        new SourceShape(samples.get(0).found().format(), List.of(), partitionFields);
-    for (Sample sample : samples) {
-      shape = shape.with(sample.file(), sample.found());
+    // Most files are alike, and a task's result holds each kind only once.
+    Map<SourceFormat, SourceFormat> kinds = new ConcurrentHashMap<>();
+    List<SourceFormat> found =
+        jobs.map(
+            "Read the footers in " + root,
+            files,
+            file -> kinds.computeIfAbsent(SourceFormat.of(storage, file), kind -> kind));
+    SourceShape shape = new SourceShape(found.get(0).format(), List.of(), partitionFields);
+    Set<SourceFormat> seen = new HashSet<>();
+    for (int i = 0; i < files.size(); i++) {
+      shape = seen.add(found.get(i)) ? shape.with(files.get(i).location(), found.get(i)) : shape;
     }
     return new SourceShape(
         shape.format,
@@ -58,16 +65,4 @@ record SourceShape(FileFormat format, List<Field> fields, List<Field> partitionF
                 field ->
                     partitionFields.contains(field) || file.columns().fields().contains(field));
   }
-
-  // Most files are alike, and the driver needs only one of a kind.
-  private static List<Sample> distinct(Storage storage, List<SourceFile> files) {
-    Map<SourceFormat, Sample> samples = new LinkedHashMap<>();
-    for (SourceFile file : files) {
-      samples.computeIfAbsent(
-          SourceFormat.of(storage, file), found -> new Sample(file.location(), found));
-    }
-    return List.copyOf(samples.values());
-  }
-
-  private record Sample(Location file, SourceFormat found) implements Serializable {}
 }

@@ -160,14 +160,8 @@ public final class TableStore implements Serializable {
 
   /** The schema that some files were written with. Refuses one whose files Millrace cannot read. */
   public TableSchema fileSchema(long id) {
-    TableSchema found =
-        stored != null && stored.id() == id
-            ? stored
-            : fileSchemas.computeIfAbsent(id, schemas()::read);
-    RefusedOptions.ALL.stream()
-        .filter(option -> option.stops() == RefusedOption.Stops.FILES)
-        .forEach(option -> option.requireOff("read table " + name(), found.options()));
-    return found;
+    // Planners ask for every file, so each schema is checked once.
+    return fileSchemas.computeIfAbsent(id, this::readableSchema);
   }
 
   /** The deletion vectors of a snapshot, which have no effect unless the table has them on. */
@@ -285,6 +279,14 @@ public final class TableStore implements Serializable {
     } catch (RuntimeException e) {
       LoggerFactory.getLogger(TableStore.class).warn("Left an unused file: {}", e.getMessage());
     }
+  }
+
+  private TableSchema readableSchema(long id) {
+    TableSchema found = stored != null && stored.id() == id ? stored : schemas().read(id);
+    RefusedOptions.ALL.stream()
+        .filter(option -> option.stops() == RefusedOption.Stops.FILES)
+        .forEach(option -> option.requireOff("read table " + name(), found.options()));
+    return found;
   }
 
   private record Site(

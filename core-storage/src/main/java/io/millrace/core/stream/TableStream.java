@@ -67,9 +67,8 @@ public final class TableStream {
                   .formatted(StreamOptions.CONSUMER.key(), table.name()));
     }
     commits = new Commits(table);
-    TableStore sent = table;
-    StreamPlanner planner =
-        new StreamPlanner(table.storage(), table.location(), schema, sent::fileSchema);
+
+    StreamPlanner planner = new StreamPlanner(table.withSchema(schema));
     SnapshotChanges readings = new SnapshotChanges(table, schema, commits, planner);
     boolean isLog = LogOptions.isLogTable(schema.options());
     course =

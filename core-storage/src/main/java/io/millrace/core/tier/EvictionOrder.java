@@ -56,8 +56,7 @@ final class EvictionOrder {
     Set<String> names = hot.stream().map(Storage.Entry::name).collect(Collectors.toSet());
     Map<String, Long> offsets = new HashMap<>();
     LiveFiles.forEach(
-        store,
-        table.schema(),
+        table,
         recent,
         entry -> {
           if (names.contains(entry.file().name())) {

@@ -11,7 +11,6 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.SplitOptions;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.fold.FoldRules;
-import io.millrace.core.scan.plan.DistributedPlanner;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.scan.plan.RecordPlanner;
 import io.millrace.core.scan.plan.ScanPlan;
@@ -101,26 +100,16 @@ public record TableVersion(
     if (snapshot == null) {
       return ScanPlan.EMPTY;
     } else if (!records.equals(Records.STATE)) {
-      return planRecords(
-          snapshot,
-          new RecordPlanner(
-              table.storage(), table.location(), schema, this::fileSchema, filter, parallelism));
+      return planRecords(snapshot, new RecordPlanner(store(), filter, parallelism));
     }
-    return new ScanPlanner(table.storage(), table.location(), schema, this::fileSchema)
-        .plan(snapshot, filter, parallelism);
+    return new ScanPlanner(store()).plan(snapshot, filter, parallelism);
   }
 
   /** Plans in the same way, but on {@code runner} if the options ask for that. */
   public ScanPlan plan(Predicate filter, int parallelism, TaskRunner runner) {
-    if (snapshot == null
-        || !records.equals(Records.STATE)
-        || !schema.options().get(SplitOptions.DEDICATED_GENERATION)) {
-      return plan(filter, parallelism);
-    }
-    // Tasks are sent the table alone.
-    TableStore sent = table;
-    return new DistributedPlanner(table.storage(), table.location(), schema, sent::fileSchema)
-        .plan(snapshot, filter, parallelism, runner);
+    return snapshot != null && records.equals(Records.STATE)
+        ? new ScanPlanner(store()).plan(snapshot, filter, parallelism, runner)
+        : plan(filter, parallelism);
   }
 
   /** What tasks need to read these columns of a plan that was made with this filter. */
@@ -147,7 +136,7 @@ public record TableVersion(
   /** Hands over the live files of the matching partitions, without holding them all. */
   public void forEachFile(Predicate partitionFilter, Consumer<ManifestEntry> action) {
     if (snapshot != null) {
-      LiveFiles.forEach(store().manifests(), schema, snapshot, partitionFilter, action);
+      LiveFiles.forEach(store(), snapshot, partitionFilter, action);
     }
   }
 
@@ -163,7 +152,7 @@ public record TableVersion(
       return Optional.empty();
     }
     TotalsCollector collector =
-        new TotalsCollector(schema, this::fileSchema, deletionVectors(), groupColumns, columns);
+        new TotalsCollector(store(), deletionVectors(), groupColumns, columns);
     forEachFile(partitionFilter, collector::add);
     return collector.result();
   }
@@ -187,7 +176,7 @@ public record TableVersion(
     if (snapshot == null) {
       return List.of();
     }
-    return LiveFiles.all(store().manifests(), schema, snapshot);
+    return LiveFiles.all(store(), snapshot);
   }
 
   /** The deletion vectors that apply to {@link #files}. */

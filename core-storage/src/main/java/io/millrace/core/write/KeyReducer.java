@@ -34,7 +34,8 @@ final class KeyReducer {
   KeyReducer(TableSchema schema, List<Field> fields) {
     this.fields = fields;
     this.rules = new MergeRules(schema);
-    this.folder = rules.folds() ? new Folder(new FoldRules(schema), fields, fields.size()) : null;
+    this.folder =
+        rules.folds() ? new Folder(new FoldRules(schema), fields, fields.size(), false) : null;
   }
 
   /** Notes the buffer's next batch, and returns the memory that this takes. */

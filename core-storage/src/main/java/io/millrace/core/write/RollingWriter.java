@@ -13,6 +13,7 @@ import io.millrace.core.options.WriteOptions;
 import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
@@ -87,7 +88,10 @@ public final class RollingWriter implements AutoCloseable {
     while (from < records.rowCount()) {
       RecordFileWriter writer = writerFor(bucket);
       int count = (int) Math.min(records.rowCount() - from, fileRows - writer.rowCount());
-      writer.write(count == records.rowCount() ? records : part(records, from, count));
+      writer.write(
+          count == records.rowCount()
+              ? records
+              : copyOf(records, target.schema().recordFields(), from, count));
       endIfFull(writer);
       from += count;
     }
@@ -106,9 +110,7 @@ public final class RollingWriter implements AutoCloseable {
   /** Appends all that a reader of {@link TableSchema#recordFields} has left. */
   public void writeAll(Bucket bucket, BatchReader records) {
     for (Optional<Batch> batch = records.next(); batch.isPresent(); batch = records.next()) {
-      if (batch.get().rowCount() > 0) {
-        write(bucket, batch.get());
-      }
+      write(bucket, batch.get());
     }
   }
 
@@ -166,8 +168,9 @@ public final class RollingWriter implements AutoCloseable {
     return open.writer();
   }
 
-  private Batch part(Batch records, int from, int count) {
-    Vector[] columns = Vector.of(target.schema().recordFields());
+  /** Some rows of a batch of {@code fields}, in vectors of their own. */
+  public static Batch copyOf(Batch records, List<Field> fields, int from, int count) {
+    Vector[] columns = Vector.of(fields);
     for (int column = 0; column < columns.length; column++) {
       columns[column].appendRange(records.column(column), from, from + count);
     }

@@ -96,7 +96,7 @@ final class RowKinds {
       if (!field.type().nullable()
           && columns.get(i).mayHaveNulls()
           && !identifying.contains(field)) {
-        columns.set(i, Blanks.fill(columns.get(i), field.type(), kinds));
+        columns.set(i, Placeholders.fill(columns.get(i), field.type(), kinds));
       }
     }
     columns.add(kinds);

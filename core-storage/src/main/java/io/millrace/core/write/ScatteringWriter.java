@@ -2,9 +2,7 @@ package io.millrace.core.write;
 
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
@@ -32,20 +30,12 @@ public final class ScatteringWriter implements AutoCloseable {
   private int openFiles;
   private long waitingBytes;
 
-  private ScatteringWriter(
-      TableStore target, BinaryRow partition, Supplier<RollingWriter> writers) {
-    this.fields = target.schema().recordFields();
+  /** The {@code writers} make the files of one bucket each. */
+  public ScatteringWriter(
+      List<Field> fields, BinaryRow partition, Supplier<RollingWriter> writers) {
+    this.fields = fields;
     this.partition = partition;
     this.writers = writers;
-  }
-
-  public static ScatteringWriter ofData(TableStore target, BinaryRow partition) {
-    return new ScatteringWriter(
-        target, partition, () -> new RollingWriter(target, 0, DataFile.Source.APPEND));
-  }
-
-  public static ScatteringWriter ofChangelog(TableStore target, BinaryRow partition) {
-    return new ScatteringWriter(target, partition, () -> RollingWriter.ofChangelog(target));
   }
 
   /** Copies each record of a batch of {@link TableSchema#recordFields} to its dynamic bucket. */
@@ -57,7 +47,7 @@ public final class ScatteringWriter implements AutoCloseable {
       }
     }
     int[] ends = new int[outlets.size()];
-    int[] rows = groupByBucket(buckets, count, ends);
+    int[] rows = WriteBuffer.groupByBucket(List.of(buckets), count, ends);
     for (int bucket = 0, start = 0; bucket < ends.length; start = ends[bucket++]) {
       if (ends[bucket] > start) {
         outlets.get(bucket).take(records, rows, start, ends[bucket]);
@@ -82,23 +72,6 @@ public final class ScatteringWriter implements AutoCloseable {
   @Override
   public void close() {
     outlets.forEach(Outlet::close);
-  }
-
-  /** A stable counting sort, which leaves in {@code ends} where each bucket's rows end. */
-  private static int[] groupByBucket(int[] buckets, int count, int[] ends) {
-    for (int row = 0; row < count; row++) {
-      if (buckets[row] + 1 < ends.length) {
-        ends[buckets[row] + 1]++;
-      }
-    }
-    for (int bucket = 1; bucket < ends.length; bucket++) {
-      ends[bucket] += ends[bucket - 1];
-    }
-    int[] rows = new int[count];
-    for (int row = 0; row < count; row++) {
-      rows[ends[buckets[row]]++] = row;
-    }
-    return rows;
   }
 
   private final class Outlet {

@@ -60,7 +60,7 @@ final class WriteBuffer {
    */
   void drain(int bucketCount, Sink sink, @Nullable Sink unmerged) {
     int[] ends = new int[bucketCount];
-    int[] refs = groupByBucket(ends);
+    int[] refs = groupByBucket(routes, rowCount, ends);
     KeySorter sorter = reducer == null ? null : reducer.sorter(refs);
     Vector[][] sources = new Vector[fields.size()][batches.size()];
     for (int column = 0; column < sources.length; column++) {
@@ -98,7 +98,7 @@ final class WriteBuffer {
   }
 
   /** A stable counting sort, which leaves in {@code ends} where each bucket's refs end. */
-  private int[] groupByBucket(int[] ends) {
+  static int[] groupByBucket(List<int[]> routes, int rowCount, int[] ends) {
     for (int[] route : routes) {
       for (int bucket : route) {
         ends[bucket]++;

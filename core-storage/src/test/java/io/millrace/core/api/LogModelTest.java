@@ -97,12 +97,7 @@ class LogModelTest {
   /** The new rows take the next offsets, in the order in which a stream reads their files. */
   private void arrive(Snapshot commit, List<List<Object>> rows) {
     long next = end;
-    StreamPlanner planner =
-        new StreamPlanner(
-            log.table.store().storage(),
-            log.table.location(),
-            log.table.schema(),
-            log.table.store()::fileSchema);
+    StreamPlanner planner = new StreamPlanner(log.table.store());
     for (ManifestEntry entry : planner.added(commit.manifests().delta())) {
       if (entry.file().source() == DataFile.Source.APPEND) {
         assertThat(entry.file().keys().minSequence()).isEqualTo(next);

@@ -8,10 +8,9 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
-import io.millrace.core.scan.plan.PlannedFile;
-import io.millrace.core.scan.plan.Section;
+import io.millrace.core.scan.plan.Sections;
 import io.millrace.core.scan.plan.Split;
-import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
@@ -217,18 +216,10 @@ class RecordsTest {
     List<List<Object>> stored = new ArrayList<>();
     for (ManifestEntry entry : version.files()) {
       Location file = version.paths().dataFile(entry.bucket(), entry.file());
-      Section alone =
-          Section.whole(entry.bucket(), List.of(new PlannedFile(file, entry.file(), true, null)));
-      ReadSpec spec =
-          new ReadSpec(
-              version.table().storage(),
-              version.schema(),
-              Map.of(0L, version.schema()),
-              FIELDS,
-              Predicate.always(),
-              true);
+      RewriteInput alone =
+          new RewriteInput(version.store(), Sections.eachAlone(version.store(), List.of(entry)));
       long position = 0;
-      for (List<Object> row : Rows.drain(spec.openOrdered(new Split(List.of(alone))))) {
+      for (List<Object> row : Rows.drain(alone.open(FIELDS, true))) {
         stored.add(
             Rows.of(
                 row.get(0),

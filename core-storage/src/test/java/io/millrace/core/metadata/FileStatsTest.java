@@ -52,7 +52,7 @@ class FileStatsTest {
     PaimonStore paimon = PaimonStore.create(warehouse, schema);
     paimon.commit(ROWS);
 
-    DataFile theirs = LiveFiles.all(paimon.manifests(), schema, paimon.latest()).get(0).file();
+    DataFile theirs = LiveFiles.all(paimon.store(), paimon.latest()).get(0).file();
     DataFile ours = SampleMetadata.file(schema, ROWS, 0, 1);
 
     assertThat(ours.valueStats()).isEqualTo(theirs.valueStats());

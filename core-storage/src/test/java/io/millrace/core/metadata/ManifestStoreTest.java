@@ -98,7 +98,7 @@ class ManifestStoreTest {
     }
     TablePaths paths = new TablePaths(paimon.root(), schema);
 
-    List<ManifestEntry> live = LiveFiles.all(paimon.manifests(), schema, paimon.latest());
+    List<ManifestEntry> live = LiveFiles.all(paimon.store(), paimon.latest());
 
     assertThat(paimon.manifests().dataManifests(paimon.latest()))
         .anyMatch(each -> each.deletedCount() > 0);

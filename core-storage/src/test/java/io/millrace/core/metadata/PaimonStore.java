@@ -1,6 +1,8 @@
 package io.millrace.core.metadata;
 
 import io.millrace.core.io.LocalStorage;
+import io.millrace.core.store.Hooks;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.SampleMetadata;
 import io.millrace.core.value.Location;
@@ -42,8 +44,12 @@ record PaimonStore(FileStoreTable table, TableSchema schema) {
     return new Location(table.location().toString());
   }
 
+  TableStore store() {
+    return TableStore.of(new LocalStorage(false), root(), "t", schema, new Hooks(List.of()));
+  }
+
   ManifestStore manifests() {
-    return new ManifestStore(new LocalStorage(false), root(), schema);
+    return store().manifests();
   }
 
   void commit(List<List<Object>> rows) throws Exception {

@@ -164,4 +164,7 @@ final class PrefetchedFile implements InputFile {
   private long nextHeld(long position) {
     return Objects.requireNonNullElse(parts.higherKey(position), length());
   }
+
+  /** An extent of a file that is in memory, or on its way there. */
+  record Part(PrefetchedFile file, Extent extent, Request<byte[]> bytes) {}
 }

@@ -1,6 +1,7 @@
 package io.millrace.core.io.fetch;
 
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.fetch.PrefetchedFile.Part;
 import io.millrace.core.runtime.HeapShare;
 import io.millrace.core.runtime.TaskContext;
 import java.util.LinkedHashSet;

@@ -8,12 +8,13 @@ import io.millrace.core.metadata.ManifestEntry.Kind;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
-import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +32,9 @@ import java.util.stream.Stream;
 public record Compaction(
     TableStore target, Snapshot snapshot, Committer committer, TaskRunner runner) {
 
+  /** Small manifests are merged until they fill one, so the newest files are within two. */
+  private static final int RECENT_MANIFESTS = 2;
+
   public Result compact(Strategy strategy, Set<Bucket> buckets) {
     return run(strategy, read(target.manifests().dataManifests(snapshot), buckets));
   }
@@ -41,10 +45,20 @@ public record Compaction(
     if (target.schema().keepsOrder()) {
       return run(Strategy.AFTER_WRITE, read(manifests, buckets));
     }
-    RecentManifests recent = RecentManifests.of(target.schema(), manifests, buckets);
-    LiveBuckets live = read(recent.manifests(), buckets);
-    long minFiles = recent.minFiles(target.schema().options());
-    return run(Strategy.AFTER_WRITE, live, minFiles);
+    // The end of a manifest list tells on its own which of its files are live, so looking there for
+    // small files costs the same in a table of any size.
+    List<ManifestFile> relevant = LiveFiles.manifestsOf(target.schema(), manifests, buckets);
+    long manifestSize = target.options().get(ManifestOptions.TARGET_FILE_SIZE);
+    long budget = RECENT_MANIFESTS * manifestSize;
+    int first = relevant.size();
+    while (first > 0 && relevant.get(first - 1).length() <= budget) {
+      budget -= relevant.get(--first).length();
+    }
+    // The commit does read the earlier manifests, so it waits for as many files as there are of
+    // those.
+    long skippedBytes = relevant.stream().limit(first).mapToLong(ManifestFile::length).sum();
+    LiveBuckets live = read(relevant.subList(first, relevant.size()), buckets);
+    return run(Strategy.AFTER_WRITE, live, skippedBytes / manifestSize);
   }
 
   /**
@@ -57,7 +71,7 @@ public record Compaction(
     }
     Options options = target.schema().options();
     boolean emptiesLevelZero =
-        MergeOptions.needsLookup(options) || Planner.writesCompactFully(target.schema());
+        MergeOptions.needsLookup(options) || CompactionPlanner.writesCompactFully(target.schema());
     LiveBuckets live = read(target.manifests().dataManifests(snapshot), earlier.lost().keySet());
     Map<Bucket, List<DataFile>> urgent = new LinkedHashMap<>();
     earlier
@@ -97,10 +111,10 @@ public record Compaction(
     TaskRunner sized = runner.forBytes(plan.stream().mapToLong(Work::bytes).sum());
     List<Compacted> results =
         new CompactionTasks(target, sized).run("Compact " + target.name(), tasks);
-    List<Done> done = new ArrayList<>();
+    List<Work.Completed> done = new ArrayList<>();
     int next = 0;
     for (Work work : plan) {
-      done.add(new Done(work, results.subList(next, next + work.tasks().size())));
+      done.add(new Work.Completed(work, results.subList(next, next + work.tasks().size())));
       next += work.tasks().size();
     }
     return commit(live, done);
@@ -109,7 +123,8 @@ public record Compaction(
   /** A file that Paimon misreads is never moved, and does not outlast a full compaction. */
   private List<Work> plan(Strategy strategy, LiveBuckets live) {
     CompactionInput input = input(live);
-    List<Work> plan = new Planner(input, strategy, runner.parallelism()).plan(live.files());
+    List<Work> plan =
+        new CompactionPlanner(input, strategy, runner.parallelism()).plan(live.files());
     Stream<ManifestEntry> kept = plan.stream().flatMap(work -> work.entries(Kind.ADD));
     if (strategy == Strategy.FULL) {
       Set<String> removed =
@@ -121,15 +136,14 @@ public record Compaction(
           Stream.concat(
               kept, live.entries().filter(entry -> !removed.contains(entry.file().name())));
     }
-    Set<String> unportable =
-        EncodingSurvey.unportable("Check the encodings of " + target.name(), target, kept, runner);
+    Set<String> unportable = EncodingSurvey.unportable(target, kept, runner);
     return unportable.isEmpty()
         ? plan
-        : new Planner(input.withUnportable(unportable), strategy, runner.parallelism())
+        : new CompactionPlanner(input.withUnportable(unportable), strategy, runner.parallelism())
             .plan(live.files());
   }
 
-  private Result commit(LiveBuckets live, List<Done> done) {
+  private Result commit(LiveBuckets live, List<Work.Completed> done) {
     return new CompactionCommit(target, live, done).by(committer);
   }
 
@@ -138,10 +152,7 @@ public record Compaction(
   }
 
   private CompactionInput input(LiveBuckets live) {
-    Map<Long, TableSchema> schemas =
-        DataFile.schemasOf(
-            live.files().values().stream().flatMap(List::stream), target::fileSchema);
-    return new CompactionInput(target, schemas, live.vectors());
+    return CompactionInput.of(target, live.files(), live.vectors());
   }
 
   /**

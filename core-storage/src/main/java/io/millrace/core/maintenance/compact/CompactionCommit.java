@@ -29,10 +29,10 @@ final class CompactionCommit implements Committer.Proposal {
   private final TableStore target;
 
   private final LiveBuckets read;
-  private final List<Done> done;
-  private List<Done> lost = List.of();
+  private final List<Work.Completed> done;
+  private List<Work.Completed> lost = List.of();
 
-  CompactionCommit(TableStore target, LiveBuckets read, List<Done> done) {
+  CompactionCommit(TableStore target, LiveBuckets read, List<Work.Completed> done) {
     this.target = target;
 
     this.read = read;
@@ -59,13 +59,13 @@ final class CompactionCommit implements Committer.Proposal {
   @Override
   public Change on(@Nullable Snapshot base) {
     Predicate<Work> holds = base == null ? work -> false : holdsOn(base);
-    Map<Boolean, List<Done>> byValidity =
+    Map<Boolean, List<Work.Completed>> byValidity =
         done.stream().collect(Collectors.partitioningBy(each -> holds.test(each.work())));
     lost = requireNonNull(byValidity.get(false));
     List<ManifestEntry> entries = new ArrayList<>();
     List<ManifestEntry> changelog = new ArrayList<>();
     List<Mask> masks = new ArrayList<>();
-    for (Done each : requireNonNull(byValidity.get(true))) {
+    for (Work.Completed each : requireNonNull(byValidity.get(true))) {
       entries.addAll(each.work().entries());
       for (Compacted result : each.results()) {
         entries.addAll(result.entries());
@@ -111,11 +111,11 @@ final class CompactionCommit implements Committer.Proposal {
     };
   }
 
-  private void discard(List<Done> unused) {
+  private void discard(List<Work.Completed> unused) {
     unused.forEach(each -> each.results().forEach(result -> target.discard(result.written())));
   }
 
-  private static Set<Bucket> bucketsOf(List<Done> some) {
+  private static Set<Bucket> bucketsOf(List<Work.Completed> some) {
     return some.stream().map(each -> each.work().bucket()).collect(Collectors.toSet());
   }
 

@@ -8,43 +8,40 @@ import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.store.TableStore;
-import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.write.FileSizes;
-import io.millrace.core.write.Rewrite;
-import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * What the tasks of a compaction need to know of the snapshot that it reads.
+ * What a compaction's planners need to know of the snapshot that it reads.
  *
- * @param fileSchemas those of the live files of the buckets that are compacted
  * @param unportable the names of files that must be written anew for Paimon's sake
  */
-public record CompactionInput(
-    TableStore target,
-    Map<Long, TableSchema> fileSchemas,
-    DeletionVectors vectors,
-    Set<String> unportable)
-    implements Serializable {
+public record CompactionInput(TableStore target, DeletionVectors vectors, Set<String> unportable) {
   private static final int TINY_FILE_DIVISOR = 64;
 
-  CompactionInput(TableStore target, Map<Long, TableSchema> fileSchemas, DeletionVectors vectors) {
-    this(target, fileSchemas, vectors, Set.of());
+  /**
+   * Refuses files that cannot be read before any task starts, and spares tasks their schemas'
+   * files.
+   */
+  static CompactionInput of(
+      TableStore target, Map<Bucket, List<DataFile>> files, DeletionVectors vectors) {
+    files.values().forEach(bucket -> bucket.forEach(file -> target.fileSchema(file.schemaId())));
+    return new CompactionInput(target, vectors, Set.of());
   }
 
   CompactionInput withUnportable(Set<String> names) {
-    return new CompactionInput(target, fileSchemas, vectors, names);
+    return new CompactionInput(target, vectors, names);
   }
 
   /** The files with their vectors, to be read together. */
   Section section(Bucket bucket, List<DataFile> files) {
-    return Rewrite.section(target, bucket, files, vectors);
+    return Section.of(target, bucket, files, vectors);
   }
 
   public CompactionInput with(TableStore other) {
-    return new CompactionInput(other, fileSchemas, vectors, unportable);
+    return new CompactionInput(other, vectors, unportable);
   }
 
   public Options options() {

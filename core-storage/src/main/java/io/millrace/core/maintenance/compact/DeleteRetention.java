@@ -1,6 +1,7 @@
 package io.millrace.core.maintenance.compact;
 
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
@@ -9,6 +10,7 @@ import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.write.Rewrite;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -56,8 +58,14 @@ record DeleteRetention(long oldestKept, List<Source> sources, long now) implemen
     return file.keys().minSequence() < 0 && file.keys().minSequence() >= oldestKept;
   }
 
-  /** Drops the expired retractions from batches of records, and dates the others. */
-  UnaryOperator<Batch> filter(List<Field> columns) {
+  /** Runs a rewrite that drops the expired retractions, and dates the others. */
+  List<ManifestEntry> applyTo(Rewrite rewrite) {
+    return rewrite.call(filter(rewrite.input().table().schema().recordFields())).stream()
+        .map(ManifestEntry::withRealMaximum)
+        .toList();
+  }
+
+  private UnaryOperator<Batch> filter(List<Field> columns) {
     int sequenceColumn = Field.indexOf(columns, SystemFields.SEQUENCE_NUMBER.id());
     int kindColumn = Field.indexOf(columns, SystemFields.VALUE_KIND.id());
     Vector[] kept = Vector.of(columns);

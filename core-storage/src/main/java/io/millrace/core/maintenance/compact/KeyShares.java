@@ -1,6 +1,5 @@
 package io.millrace.core.maintenance.compact;
 
-import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.scan.plan.Section;
@@ -31,8 +30,7 @@ final class KeyShares {
       CompactionInput input, Bucket bucket, List<List<DataFile>> sections, int parallelism) {
     long total = sections.stream().mapToLong(SortedRun::bytesOf).sum();
     int count = taskCount(total, FileSizes.ofData(input.target()), parallelism);
-    SectionCutter cutter =
-        new SectionCutter(BinaryRow.comparator(input.target().schema().keyFields()));
+    SectionCutter cutter = new SectionCutter(input.target().schema());
     List<List<Section>> shares = new ArrayList<>();
     List<Section> share = new ArrayList<>();
     long start = 0;

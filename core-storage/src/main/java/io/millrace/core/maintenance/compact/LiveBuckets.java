@@ -6,7 +6,6 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
-import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.TableStore;
@@ -21,14 +20,17 @@ record LiveBuckets(Snapshot snapshot, Map<Bucket, List<DataFile>> files, Deletio
   /** Reads those buckets from {@code manifests}, which are the snapshot's or the last of them. */
   static LiveBuckets read(
       TableStore table, Snapshot snapshot, List<ManifestFile> manifests, Set<Bucket> buckets) {
-    ManifestStore store = table.manifests();
+
     Set<BinaryRow> partitions = buckets.stream().map(Bucket::partition).collect(Collectors.toSet());
     Map<Bucket, List<DataFile>> files =
-        ManifestEntry.filesByBucket(LiveFiles.inBuckets(store, table.schema(), manifests, buckets));
+        ManifestEntry.filesByBucket(LiveFiles.inBuckets(table, manifests, buckets));
     DeletionVectors vectors =
         DeletionVectors.areEnabled(table.schema())
             ? DeletionVectors.of(
-                store, table.paths(), snapshot, index -> partitions.contains(index.partition()))
+                table.manifests(),
+                table.paths(),
+                snapshot,
+                index -> partitions.contains(index.partition()))
             : DeletionVectors.NONE;
     return new LiveBuckets(snapshot, files, vectors);
   }

@@ -8,6 +8,8 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +22,7 @@ final class LookupCompaction {
   private final Pick pick;
   private final CompactionInput input;
   private final int parallelism;
+  private final ReadSpec records;
   private final List<PlannedFile> older;
   private final LookupTask.Goal goal;
   private final List<TaskRunner.Task<Compacted>> tasks = new ArrayList<>();
@@ -29,6 +32,8 @@ final class LookupCompaction {
     this.input = input;
     this.parallelism = parallelism;
     TableSchema schema = input.target().schema();
+    Section all = input.section(pick.bucket(), pick.allFiles());
+    records = new RewriteInput(input.target(), List.of(all)).spec(schema.recordFields(), false);
     older = input.section(pick.bucket(), pick.older()).files();
     goal =
         new LookupTask.Goal(
@@ -42,7 +47,7 @@ final class LookupCompaction {
 
   static List<TaskRunner.Task<Compacted>> tasks(Pick pick, CompactionInput input, int parallelism) {
     LookupCompaction plan = new LookupCompaction(pick, input, parallelism);
-    Stretches.of(
+    Pick.stretches(
             Sections.of(input.target().schema().keyFields(), pick.files()),
             section -> plan.canStay(section) && !plan.isWorthJoining(section.get(0)))
         .forEach(plan::add);
@@ -89,8 +94,7 @@ final class LookupCompaction {
     if (mayMove && files.get(0).level() == pick.outputLevel()) {
       return;
     }
-    int cores =
-        Planner.coresFor(SortedRun.bytesOf(files), SortedRun.bytesOf(pick.files()), parallelism);
+    int cores = CompactionPlanner.coresFor(SortedRun.bytesOf(files), pick.bytes(), parallelism);
     List<List<Section>> shares =
         mayMove
             ? List.of(List.of(input.section(pick.bucket(), files)))
@@ -99,7 +103,7 @@ final class LookupCompaction {
       tasks.add(
           new LookupTask(
               input.target(),
-              input.fileSchemas(),
+              records,
               shares.get(i),
               older,
               i == 0 ? files : List.of(),

@@ -1,7 +1,5 @@
 package io.millrace.core.maintenance.compact;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.format.deletion.Mask;
 import io.millrace.core.metadata.Bucket;
@@ -27,12 +25,12 @@ import io.millrace.core.write.RollingWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Raises some key ranges of a pick to its output level, after looking up the previous records of
  * their new keys.
  *
+ * @param records reads the table's {@link TableSchema#recordFields}, without retractions
  * @param sections of picked files, in key order
  * @param older the files above the output level
  * @param replaced the files whose removal this task reports
@@ -41,7 +39,7 @@ import java.util.Map;
  */
 record LookupTask(
     TableStore target,
-    Map<Long, TableSchema> fileSchemas,
+    ReadSpec records,
     List<Section> sections,
     List<PlannedFile> older,
     List<DataFile> replaced,
@@ -68,7 +66,7 @@ record LookupTask(
         PreviousRecords outside =
             incomplete.equals(news)
                 ? previous.above(goal.outputLevel())
-                : PreviousRecords.find(reading(false), incomplete, older);
+                : PreviousRecords.find(records, incomplete, older);
         if (hasVectors()) {
           masks.addAll(outside.asMasks(bucket));
         }
@@ -101,7 +99,7 @@ record LookupTask(
    * Paimon switches modes without a compaction, and a rollback can undo the one that came first.
    */
   private boolean predatesLookup(PlannedFile file) {
-    TableSchema written = requireNonNull(fileSchemas.get(file.meta().schemaId()));
+    TableSchema written = target.fileSchema(file.meta().schemaId());
     return hasVectors()
         ? !DeletionVectors.areEnabled(written)
         : !MergeOptions.needsLookup(written.options());
@@ -117,7 +115,7 @@ record LookupTask(
     if (goal.writesChangelog()) {
       section.files().stream().filter(file -> !isNews(file)).forEach(searched::add);
     }
-    return PreviousRecords.find(reading(false), news, searched);
+    return PreviousRecords.find(records, news, searched);
   }
 
   /** Whether the previous records lose whatever they hold, and so need not be read. */
@@ -139,12 +137,12 @@ record LookupTask(
   }
 
   private void log(Section news, PreviousRecords previous, ChangelogWriter changelog) {
-    ReadSpec spec = reading(false);
+
     boolean onlyNewKeys = engine() == MergeOptions.Engine.FIRST_ROW;
     PreviousRecords merged =
         onlyNewKeys || replacesWhole(news, previous) ? PreviousRecords.NONE : previous;
-    KeyJoin.Side before = side(previous.open(spec, news.bucket()));
-    KeyJoin.Side after = side(merged.openWith(spec, news));
+    KeyJoin.Side before = side(previous.open(records, news.bucket()));
+    KeyJoin.Side after = side(merged.openWith(records, news));
     try (KeyJoin join = new KeyJoin(before, after)) {
       while (join.next()) {
         int count = onlyNewKeys ? keepNewKeys(before, after, join.size()) : join.size();
@@ -155,7 +153,8 @@ record LookupTask(
   }
 
   private void write(Section section, PreviousRecords merged, RollingWriter data) {
-    try (BatchReader reader = merged.openWith(reading(keepsRetractions()), section)) {
+    try (BatchReader reader =
+        merged.openWith(records.reading(records.columns(), keepsRetractions()), section)) {
       data.writeAll(section.bucket(), reader);
     }
   }
@@ -165,8 +164,8 @@ record LookupTask(
     List<Field> keyFields = target.schema().keyFields();
     KeyJoin.Side before =
         new KeyJoin.Side(
-            known.open(reading(keyFields, false), section.bucket()), keyFields, keyFields);
-    KeyJoin.Side after = side(PreviousRecords.NONE.openWith(reading(false), section));
+            known.open(records.reading(keyFields, false), section.bucket()), keyFields, keyFields);
+    KeyJoin.Side after = side(PreviousRecords.NONE.openWith(records, section));
     Vector[] kept = Vector.of(target.schema().recordFields());
     try (KeyJoin join = new KeyJoin(before, after)) {
       while (join.next()) {
@@ -206,16 +205,8 @@ record LookupTask(
     return target.schema().options().get(MergeOptions.ENGINE);
   }
 
-  private KeyJoin.Side side(BatchReader records) {
-    return new KeyJoin.Side(records, target.schema().recordFields(), target.schema().keyFields());
-  }
-
-  private ReadSpec reading(boolean withRetractions) {
-    return reading(target.schema().recordFields(), withRetractions);
-  }
-
-  private ReadSpec reading(List<Field> columns, boolean withRetractions) {
-    return ReadSpec.ofAll(target, fileSchemas, columns, withRetractions);
+  private KeyJoin.Side side(BatchReader reader) {
+    return new KeyJoin.Side(reader, target.schema().recordFields(), target.schema().keyFields());
   }
 
   /**

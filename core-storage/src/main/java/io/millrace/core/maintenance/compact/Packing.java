@@ -5,7 +5,8 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.CompactionOptions;
-import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.Section;
+import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.write.FileSizes;
 import io.millrace.core.write.Rewrite;
 import java.util.ArrayList;
@@ -147,22 +148,13 @@ public final class Packing {
       ordered.sort(
           Comparator.comparingLong(file -> Objects.requireNonNullElse(file.creationTime(), 0L)));
     }
+    List<Section> sections =
+        ordered.stream().map(file -> input.section(bucket, List.of(file))).toList();
     Rewrite rewrite =
-        new Rewrite(
-            input.target(),
-            input.fileSchemas(),
-            ordered.stream().map(file -> input.section(bucket, List.of(file))).toList(),
-            Rewrite.Output.fullyCompacted(0));
+        new Rewrite(new RewriteInput(input.target(), sections), Rewrite.Output.fullyCompacted(0));
+    // The packed files get the place in their bucket's order that their sources had.
+    long first = ordered.get(0).keys().minSequence();
     return Work.replacing(
-        bucket, files, new PackTask(rewrite, ordered.get(0).keys().minSequence()));
-  }
-
-  /** Gives the packed files the place in their bucket's order that their sources had. */
-  private record PackTask(Rewrite rewrite, long firstSequence)
-      implements TaskRunner.Task<Compacted> {
-    @Override
-    public Compacted call() {
-      return Compacted.adding(ManifestEntry.numberedFrom(firstSequence, rewrite.call()));
-    }
+        bucket, files, () -> Compacted.adding(ManifestEntry.numberedFrom(first, rewrite.call())));
   }
 }

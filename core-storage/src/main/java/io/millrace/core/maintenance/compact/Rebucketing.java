@@ -8,22 +8,20 @@ import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Sections;
-import io.millrace.core.scan.plan.Split;
-import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
-import io.millrace.core.value.vector.BatchReader;
-import io.millrace.core.value.vector.Vector;
+import io.millrace.core.write.RollingWriter;
 import io.millrace.core.write.TaskWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Reads whole buckets as a full compaction does, and hands their rows to writers. */
 public final class Rebucketing {
@@ -31,10 +29,8 @@ public final class Rebucketing {
   private final Map<Bucket, List<DataFile>> buckets;
 
   public Rebucketing(TableStore target, List<ManifestEntry> files, DeletionVectors vectors) {
-    Map<Long, TableSchema> fileSchemas =
-        DataFile.schemasOf(files.stream().map(ManifestEntry::file), target::fileSchema);
-    this.input = new CompactionInput(target, fileSchemas, vectors);
     this.buckets = ManifestEntry.filesByBucket(files);
+    this.input = CompactionInput.of(target, buckets, vectors);
   }
 
   /** Whether retractions are handed on too, because late rows may still have to lose to them. */
@@ -46,19 +42,15 @@ public final class Rebucketing {
   /** Gives the new data files in task order, which keeps the order of an append table's bucket. */
   public List<ManifestEntry> run(String description, Writers writers, TaskRunner runner) {
     TableStore target = input.target();
-    TableSchema schema = target.schema();
-    List<Field> columns = new ArrayList<>(schema.fields());
-    if (schema.hasPrimaryKey()) {
-      columns.add(SystemFields.VALUE_KIND);
-    }
-    ReadSpec spec = ReadSpec.ofAll(target, input.fileSchemas(), columns, keepsRetractions(schema));
     long total = buckets.values().stream().mapToLong(SortedRun::bytesOf).sum();
     List<TaskRunner.Task<Compacted>> tasks = new ArrayList<>();
     buckets.forEach(
         (bucket, files) -> {
-          int cores = Planner.coresFor(SortedRun.bytesOf(files), total, runner.parallelism());
+          int cores =
+              CompactionPlanner.coresFor(SortedRun.bytesOf(files), total, runner.parallelism());
           for (List<Section> share : KeyShares.of(input, bucket, sections(files), cores)) {
-            tasks.add(new Copy(spec, new Split(share), writers, tasks.size()));
+            int index = tasks.size();
+            tasks.add(() -> copy(new RewriteInput(target, share), writers, index));
           }
         });
     return new CompactionTasks(target, runner.forBytes(total))
@@ -75,35 +67,25 @@ public final class Rebucketing {
             .toList();
   }
 
+  private static Compacted copy(RewriteInput rows, Writers writers, int taskIndex) {
+    TableSchema schema = rows.table().schema();
+    List<Field> columns = new ArrayList<>(schema.fields());
+    if (schema.hasPrimaryKey()) {
+      columns.add(SystemFields.VALUE_KIND);
+    }
+    try (TaskWriter writer = writers.open(taskIndex)) {
+      Consumer<Batch> write = schema.hasPrimaryKey() ? writer::writeWithKinds : writer::write;
+      // The reader reuses its vectors, and the writer keeps those that it is given.
+      rows.forEach(
+          columns,
+          keepsRetractions(schema),
+          batch -> write.accept(RollingWriter.copyOf(batch, columns, 0, batch.rowCount())));
+      return Compacted.adding(writer.finish().data());
+    }
+  }
+
   /** Opens the writer of a task. */
   public interface Writers extends Serializable {
     TaskWriter open(int taskIndex);
-  }
-
-  private record Copy(ReadSpec spec, Split split, Writers writers, int index)
-      implements TaskRunner.Task<Compacted> {
-    @Override
-    public Compacted call() {
-      try (BatchReader reader = spec.openOrdered(split);
-          TaskWriter writer = writers.open(index)) {
-        for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
-          if (spec.schema().hasPrimaryKey()) {
-            writer.writeWithKinds(copyOf(batch.get()));
-          } else {
-            writer.write(copyOf(batch.get()));
-          }
-        }
-        return Compacted.adding(writer.finish().data());
-      }
-    }
-
-    // The reader reuses its vectors, and the writer keeps those that it is given.
-    private Batch copyOf(Batch rows) {
-      Vector[] columns = Vector.of(spec.columns());
-      for (int i = 0; i < columns.length; i++) {
-        columns[i].appendRange(rows.column(i), 0, rows.rowCount());
-      }
-      return Batch.of(columns, rows.rowCount());
-    }
   }
 }

@@ -6,6 +6,7 @@ import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.write.Rewrite;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +34,7 @@ final class RunMerge {
   Work plan(int parallelism) {
     List<List<DataFile>> sections = Sections.of(input.target().schema().keyFields(), pick.files());
     boolean joinsSmallFiles = !isOneRunAlready() && !isFirstLoad(sections);
-    Stretches.of(
+    Pick.stretches(
             sections,
             section ->
                 canStay(section) && !(joinsSmallFiles && input.isSmall(section.get(0).length())))
@@ -41,7 +42,7 @@ final class RunMerge {
     long bytes = stretches.stream().mapToLong(RunMerge::bytesOf).sum();
     List<TaskRunner.Task<Compacted>> tasks = new ArrayList<>();
     for (List<List<DataFile>> each : stretches) {
-      int cores = Planner.coresFor(bytesOf(each), bytes, parallelism);
+      int cores = CompactionPlanner.coresFor(bytesOf(each), bytes, parallelism);
       KeyShares.of(input, pick.bucket(), each, cores).forEach(share -> tasks.add(task(share)));
     }
     return new Work(pick.bucket(), pick.allFiles(), entries, tasks, bytes);
@@ -92,28 +93,16 @@ final class RunMerge {
     }
   }
 
-  private MergeTask task(List<Section> share) {
+  private TaskRunner.Task<Compacted> task(List<Section> share) {
     boolean keepsRetractions = !pick.older().isEmpty() || retention != null;
     Rewrite.Output output =
         new Rewrite.Output(pick.outputLevel(), DataFile.Source.COMPACT, keepsRetractions, null);
-    return new MergeTask(
-        new Rewrite(input.target(), input.fileSchemas(), share, output), retention);
+    Rewrite rewrite = new Rewrite(new RewriteInput(input.target(), share), output);
+    DeleteRetention kept = retention;
+    return () -> Compacted.adding(kept == null ? rewrite.call() : kept.applyTo(rewrite));
   }
 
   private static long bytesOf(List<List<DataFile>> sections) {
     return sections.stream().mapToLong(SortedRun::bytesOf).sum();
-  }
-
-  private record MergeTask(Rewrite rewrite, @Nullable DeleteRetention retention)
-      implements TaskRunner.Task<Compacted> {
-    @Override
-    public Compacted call() {
-      if (retention == null) {
-        return Compacted.adding(rewrite.call());
-      }
-      List<ManifestEntry> written =
-          rewrite.call(retention.filter(rewrite.target().schema().recordFields()));
-      return Compacted.adding(written.stream().map(ManifestEntry::withRealMaximum).toList());
-    }
   }
 }

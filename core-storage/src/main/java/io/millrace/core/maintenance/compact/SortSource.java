@@ -1,7 +1,6 @@
 package io.millrace.core.maintenance.compact;
 
-import io.millrace.core.scan.plan.Split;
-import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.vector.Batch;
@@ -15,12 +14,10 @@ import java.util.Optional;
 /**
  * Some files of one partition, as rows for a {@link RowSorter}.
  *
- * @param spec reads all of the table's columns
  * @param partition the number that stands for the partition in keys and values
  */
 record SortSource(
-    ReadSpec spec,
-    Split split,
+    RewriteInput files,
     int partition,
     SortOrder.Curve curve,
     List<Field> sortColumns,
@@ -34,7 +31,8 @@ record SortSource(
   private final class Cursor implements RowSorter.Rows {
     private final SortKeys sortKeys = new SortKeys(curve, sortColumns, sample);
     private final RowBytes values = new RowBytes();
-    private final BatchReader reader = spec.openOrdered(split);
+    private final List<Field> fields = files.table().schema().recordFields();
+    private final BatchReader reader = files.open(fields, false);
     private Batch batch = new Batch(List.of(), 0);
     private BytesVector keys = new BytesVector();
     private int row;
@@ -52,7 +50,7 @@ record SortSource(
       row = 0;
       FlatVector[] columns =
           sortColumns.stream()
-              .map(column -> (FlatVector) batch.column(Field.indexOf(spec.columns(), column.id())))
+              .map(column -> (FlatVector) batch.column(Field.indexOf(fields, column.id())))
               .toArray(FlatVector[]::new);
       keys = sortKeys.encode(partition, columns, batch.rowCount());
       return true;

@@ -39,4 +39,7 @@ public record Work(
   boolean isEmpty() {
     return entries.isEmpty() && tasks.isEmpty();
   }
+
+  /** A piece of work with the results of its tasks. */
+  record Completed(Work work, List<Compacted> results) {}
 }

@@ -159,7 +159,7 @@ final class Garbage {
 
   private void spareData(Snapshot kept) {
     if (!of(Role.DATA).isEmpty()) {
-      LiveFiles.inPartitions(store, table.schema(), kept, partitions)
+      LiveFiles.inPartitions(table, kept, partitions)
           .forEach(entry -> spared.file(Role.DATA, entry));
     }
   }

@@ -38,7 +38,7 @@ public final class ReachableFiles {
 
   /** All that reading a snapshot or a tag takes. */
   public void state(Snapshot version) {
-    LiveFiles.forEach(store, table.schema(), lists(version), entry -> file(Role.DATA, entry));
+    LiveFiles.forEach(table, lists(version), entry -> file(Role.DATA, entry));
     indexes(version);
   }
 

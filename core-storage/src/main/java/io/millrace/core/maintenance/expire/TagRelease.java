@@ -31,8 +31,7 @@ public record TagRelease(TableStore table) {
             : Optional.empty();
     boolean keepsAppends = firstChanges.isPresent() && firstChanges.get().id() <= id;
     Garbage garbage = new Garbage(table);
-    for (ManifestEntry entry :
-        MissingFiles.asEmpty(() -> LiveFiles.all(table.manifests(), table.schema(), untagged))) {
+    for (ManifestEntry entry : MissingFiles.asEmpty(() -> LiveFiles.all(table, untagged))) {
       if (!keepsAppends || entry.file().source() == DataFile.Source.COMPACT) {
         garbage.addData(entry);
       }

@@ -96,18 +96,18 @@ enum AggregateFunction {
               column, name, ListAccumulator.Policy.collect(isDistinct(column, options)));
       case MERGE_MAP -> new ListAccumulator(column, name, ListAccumulator.Policy.mergeMap());
       case NESTED_UPDATE -> new ListAccumulator(column, name, nestedUpdate(column, options));
-      default -> new Picker(column, name, pickerRule().orElseThrow());
+      default -> new SelectingAccumulator(column, name, pickerRule().orElseThrow());
     };
   }
 
-  private Optional<Picker.Rule> pickerRule() {
+  private Optional<SelectingAccumulator.Rule> pickerRule() {
     return switch (this) {
-      case MIN, BOOL_AND -> Optional.of(Picker.Rule.MIN);
-      case MAX, BOOL_OR -> Optional.of(Picker.Rule.MAX);
-      case LAST_VALUE -> Optional.of(Picker.Rule.LAST);
-      case LAST_NON_NULL_VALUE -> Optional.of(Picker.Rule.LAST_NON_NULL);
-      case FIRST_VALUE -> Optional.of(Picker.Rule.FIRST);
-      case FIRST_NON_NULL_VALUE -> Optional.of(Picker.Rule.FIRST_NON_NULL);
+      case MIN, BOOL_AND -> Optional.of(SelectingAccumulator.Rule.MIN);
+      case MAX, BOOL_OR -> Optional.of(SelectingAccumulator.Rule.MAX);
+      case LAST_VALUE -> Optional.of(SelectingAccumulator.Rule.LAST);
+      case LAST_NON_NULL_VALUE -> Optional.of(SelectingAccumulator.Rule.LAST_NON_NULL);
+      case FIRST_VALUE -> Optional.of(SelectingAccumulator.Rule.FIRST);
+      case FIRST_NON_NULL_VALUE -> Optional.of(SelectingAccumulator.Rule.FIRST_NON_NULL);
       default -> Optional.empty();
     };
   }

@@ -130,13 +130,13 @@ public final class FoldRules {
 
   /** System and metadata columns are those of the newest record. */
   ColumnRule rule(Field column) {
-    return rulesById.getOrDefault(column.id(), plain(Role.NEWEST, NO_GROUP));
+    return rulesById.getOrDefault(column.id(), plain(ColumnRole.NEWEST, NO_GROUP));
   }
 
   private boolean canRetract(Field column) {
     ColumnRule rule = rule(column);
     // Retracting a picked value leaves null.
-    return (rule.role() != Role.AGGREGATED && rule.role() != Role.MEMBER)
+    return (rule.role() != ColumnRole.AGGREGATED && rule.role() != ColumnRole.MEMBER)
         || (rule.function().retracts() && (column.type().nullable() || !rule.function().picks()));
   }
 
@@ -175,12 +175,12 @@ public final class FoldRules {
 
   private ColumnRule ruleFor(Field column) {
     if (schema.primaryKeys().contains(column.name())) {
-      return plain(Role.NEWEST, NO_GROUP);
+      return plain(ColumnRole.NEWEST, NO_GROUP);
     }
     int group = NO_GROUP;
     for (int i = 0; i < groups.size(); i++) {
       if (groups.get(i).ordering().contains(column)) {
-        return plain(Role.ORDERING, i);
+        return plain(ColumnRole.ORDERING, i);
       }
       group = groups.get(i).members().contains(column) ? i : group;
     }
@@ -190,14 +190,14 @@ public final class FoldRules {
           function.stream().allMatch(AggregateFunction.LAST_NON_NULL_VALUE::equals),
           "Column '%s' has an aggregate function but no sequence group. Add it to a 'fields.<column>.sequence-group'."
               .formatted(column.name()));
-      return new ColumnRule(Role.UNGROUPED, NO_GROUP, AggregateFunction.LAST_NON_NULL_VALUE);
+      return new ColumnRule(ColumnRole.UNGROUPED, NO_GROUP, AggregateFunction.LAST_NON_NULL_VALUE);
     }
     if (partialUpdate && function.isEmpty()) {
-      return plain(Role.MEMBER, group);
+      return plain(ColumnRole.MEMBER, group);
     }
     boolean ignoresRetractions = options.get(MergeOptions.IGNORE_RETRACT.forColumn(column.name()));
     return new ColumnRule(
-        ignoresRetractions ? Role.AGGREGATED_IGNORING_RETRACTIONS : Role.AGGREGATED,
+        ignoresRetractions ? ColumnRole.AGGREGATED_IGNORING_RETRACTIONS : ColumnRole.AGGREGATED,
         group,
         function.orElse(AggregateFunction.LAST_NON_NULL_VALUE));
   }
@@ -228,12 +228,12 @@ public final class FoldRules {
     require(
         !removesOnDelete()
             || rulesById.values().stream()
-                .noneMatch(rule -> rule.role() == Role.AGGREGATED_IGNORING_RETRACTIONS),
+                .noneMatch(rule -> rule.role() == ColumnRole.AGGREGATED_IGNORING_RETRACTIONS),
         "'%s' contradicts 'fields.<column>.ignore-retract'. Set only one."
             .formatted(MergeOptions.AGGREGATION_REMOVES.key()));
   }
 
-  private static ColumnRule plain(Role role, int group) {
+  private static ColumnRule plain(ColumnRole role, int group) {
     return new ColumnRule(role, group, AggregateFunction.LAST_VALUE);
   }
 
@@ -246,5 +246,5 @@ public final class FoldRules {
   /** Columns that change together, and only when their ordering columns do not fall. */
   record SequenceGroup(List<Field> ordering, List<Field> members, boolean removesRow) {}
 
-  record ColumnRule(Role role, int group, AggregateFunction function) {}
+  record ColumnRule(ColumnRole role, int group, AggregateFunction function) {}
 }

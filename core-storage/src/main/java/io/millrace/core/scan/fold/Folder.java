@@ -12,7 +12,7 @@ import java.util.List;
 /** Combines the records of each key into one, a column at a time. Not thread-safe. */
 public final class Folder {
   private final List<Field> columns;
-  private final RecordClassifier judge;
+  private final RecordClassifier classifier;
   private final List<FoldRules.ColumnRule> rules;
   private final List<Accumulator> accumulators;
   private int[] keptKeys = new int[0];
@@ -21,18 +21,12 @@ public final class Folder {
    * Prepares to fold the first {@code outputCount} of the inputs.
    *
    * @param inputs as given by {@link FoldRules#inputsFor}
-   */
-  public Folder(FoldRules foldRules, List<Field> inputs, int outputCount) {
-    this(foldRules, inputs, outputCount, false);
-  }
-
-  /**
-   * With {@code completes}, the records are all that their keys have, so an aggregation retracts a
-   * lone retraction from nothing and does not keep it for later.
+   * @param completes whether the records are all that their keys have, so that an aggregation
+   *     retracts a lone retraction from nothing and does not keep it for later
    */
   public Folder(FoldRules foldRules, List<Field> inputs, int outputCount, boolean completes) {
     columns = inputs.subList(0, outputCount);
-    judge = new RecordClassifier(foldRules, inputs, completes);
+    classifier = new RecordClassifier(foldRules, inputs, completes);
     rules = columns.stream().map(foldRules::rule).toList();
     accumulators = columns.stream().map(foldRules::newAccumulator).toList();
   }
@@ -45,19 +39,19 @@ public final class Folder {
    */
   public int fold(
       KeyGroups keys, Vector[][] sources, Kinds kinds, boolean withRetractions, Vector[] out) {
-    judge.judge(keys, sources, kinds);
+    classifier.classify(keys, sources, kinds);
     if (keptKeys.length < keys.groupCount()) {
       keptKeys = new int[2 * keys.groupCount()];
     }
     int count = 0;
     for (int key = 0; key < keys.groupCount(); key++) {
       keptKeys[count] = key;
-      count += withRetractions || !RowKind.isRetraction(judge.resultKind(key)) ? 1 : 0;
+      count += withRetractions || !RowKind.isRetraction(classifier.resultKind(key)) ? 1 : 0;
     }
     for (int column = 0; column < columns.size(); column++) {
       if (columns.get(column).id() == SystemFields.VALUE_KIND.id()) {
         for (int i = 0; i < count; i++) {
-          ((LongVector) out[column]).append(judge.resultKind(keptKeys[i]));
+          ((LongVector) out[column]).append(classifier.resultKind(keptKeys[i]));
         }
       } else {
         accumulators.get(column).sources = sources[column];
@@ -70,16 +64,16 @@ public final class Folder {
 
   private void foldColumn(
       KeyGroups keys, int count, FoldRules.ColumnRule rule, Accumulator accumulator, Vector out) {
-    byte[] verdicts = judge.verdicts(rule.group());
-    Role.Step[] steps = rule.role().steps();
+    byte[] effects = classifier.effects(rule.group());
+    ColumnRole.Step[] steps = rule.role().steps();
     int[] refs = keys.refs();
     for (int i = 0; i < count; i++) {
       accumulator.reset();
       for (int at = keys.start(keptKeys[i]), end = keys.end(keptKeys[i]); at < end; at++) {
-        if ((verdicts[at] & Verdict.SEEDS) != 0) {
+        if ((effects[at] & RecordEffect.SEEDS) != 0) {
           accumulator.set(refs[at]);
         }
-        switch (steps[verdicts[at] & ~Verdict.SEEDS]) {
+        switch (steps[effects[at] & ~RecordEffect.SEEDS]) {
           case SKIP -> {}
           case SET -> accumulator.set(refs[at]);
           case CLEAR -> accumulator.clear();

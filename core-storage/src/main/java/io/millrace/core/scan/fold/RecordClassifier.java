@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Gives each record its {@link Verdict}, for the ungrouped columns and for each sequence group, and
- * each key the kind of its folded row. It looks at kinds and ordering columns only.
+ * Gives each record its {@link RecordEffect}, for the ungrouped columns and for each sequence
+ * group, and each key the kind of its folded row. It looks at kinds and ordering columns only.
  */
 final class RecordClassifier {
   private final boolean partialUpdate;
@@ -40,16 +40,16 @@ final class RecordClassifier {
   }
 
   /**
-   * Judges all records.
+   * Classifies all records.
    *
    * @param sources by input column, then by chunk
    */
-  void judge(KeyGroups keys, Vector[][] sources, Folder.Kinds kinds) {
+  void classify(KeyGroups keys, Vector[][] sources, Folder.Kinds kinds) {
     if (ungrouped.length < keys.recordCount()) {
       ungrouped = new byte[2 * keys.recordCount()];
       resultKinds = new byte[ungrouped.length];
       for (Ordering ordering : orderings) {
-        ordering.verdicts = new byte[ungrouped.length];
+        ordering.effects = new byte[ungrouped.length];
       }
     }
     for (int key = 0; key < keys.groupCount(); key++) {
@@ -57,20 +57,20 @@ final class RecordClassifier {
       if (keys.end(key) - start == 1
           && !(foldsLoneRetractions && RowKind.isRetraction(kinds.of(keys.refs()[start])))) {
         // A lone record does not pass through the engine, and so keeps its kind.
-        decideAll(start, keys.refs()[start], Verdict.REPLACES);
+        decideAll(start, keys.refs()[start], RecordEffect.REPLACES);
         resultKinds[key] = (byte) kinds.of(keys.refs()[start]);
       } else {
-        boolean exists = judgeKey(keys.refs(), start, keys.end(key), sources, kinds);
+        boolean exists = classifyKey(keys.refs(), start, keys.end(key), sources, kinds);
         resultKinds[key] = (byte) (exists ? RowKind.INSERT : RowKind.DELETE).code();
       }
     }
   }
 
   /** By record, in the order of {@link KeyGroups#refs}. */
-  byte[] verdicts(int group) {
+  byte[] effects(int group) {
     return group == FoldRules.NO_GROUP
         ? ungrouped
-        : requireNonNull(orderingsByGroup.get(group)).verdicts;
+        : requireNonNull(orderingsByGroup.get(group)).effects;
   }
 
   int resultKind(int key) {
@@ -78,7 +78,8 @@ final class RecordClassifier {
   }
 
   /** Returns whether the key has a row in the end. */
-  private boolean judgeKey(int[] refs, int start, int end, Vector[][] sources, Folder.Kinds kinds) {
+  private boolean classifyKey(
+      int[] refs, int start, int end, Vector[][] sources, Folder.Kinds kinds) {
     boolean sawAddition = !partialUpdate;
     boolean removed = false;
     for (Ordering ordering : orderings) {
@@ -92,24 +93,25 @@ final class RecordClassifier {
         sawAddition = true;
         // If a sequence group removed the row, the addition must be current in such a group.
         removed &= hasGroups;
-        ungrouped[i] = Verdict.ADDS;
+        ungrouped[i] = RecordEffect.ADDS;
         for (Ordering ordering : orderings) {
-          ordering.verdicts[i] = ordering.judge(refs[i], sources, Verdict.ADDS, Verdict.ADDS_STALE);
-          removed &= !(ordering.removesRow && ordering.verdicts[i] == Verdict.ADDS);
+          ordering.effects[i] =
+              ordering.classify(refs[i], sources, RecordEffect.ADDS, RecordEffect.ADDS_STALE);
+          removed &= !(ordering.removesRow && ordering.effects[i] == RecordEffect.ADDS);
         }
         continue;
       }
       boolean seeds = partialUpdate && i == start;
       if (seeds) {
-        decideAll(i, refs[i], Verdict.REPLACES);
+        decideAll(i, refs[i], RecordEffect.REPLACES);
       }
-      if (judgeRetraction(i, refs[i], kind == RowKind.DELETE.code(), sources)) {
+      if (classifyRetraction(i, refs[i], kind == RowKind.DELETE.code(), sources)) {
         removed = true;
-        decideAll(i, refs[i], Verdict.REPLACES);
+        decideAll(i, refs[i], RecordEffect.REPLACES);
       } else if (seeds) {
-        ungrouped[i] |= Verdict.SEEDS;
+        ungrouped[i] |= RecordEffect.SEEDS;
         for (Ordering ordering : orderings) {
-          ordering.verdicts[i] |= Verdict.SEEDS;
+          ordering.effects[i] |= RecordEffect.SEEDS;
         }
       }
     }
@@ -117,9 +119,9 @@ final class RecordClassifier {
   }
 
   /** Returns whether the record removes the row. */
-  private boolean judgeRetraction(int i, int ref, boolean isDelete, Vector[][] sources) {
+  private boolean classifyRetraction(int i, int ref, boolean isDelete, Vector[][] sources) {
     if (ignoresDeletes) {
-      decideAll(i, ref, Verdict.IGNORED);
+      decideAll(i, ref, RecordEffect.IGNORED);
       return false;
     }
     if (partialUpdate && !hasGroups && !removesOnDelete) {
@@ -127,20 +129,21 @@ final class RecordClassifier {
           "Cannot merge a retraction into a partial-update table that has no rule for one. Set"
               + " 'ignore-delete' or 'partial-update.remove-record-on-delete', or use sequence groups.");
     }
-    ungrouped[i] = Verdict.RETRACTS;
+    ungrouped[i] = RecordEffect.RETRACTS;
     boolean removes = removesOnDelete;
     for (Ordering ordering : orderings) {
-      ordering.verdicts[i] = ordering.judge(ref, sources, Verdict.RETRACTS, Verdict.RETRACTS_STALE);
-      removes |= ordering.removesRow && ordering.verdicts[i] == Verdict.RETRACTS;
+      ordering.effects[i] =
+          ordering.classify(ref, sources, RecordEffect.RETRACTS, RecordEffect.RETRACTS_STALE);
+      removes |= ordering.removesRow && ordering.effects[i] == RecordEffect.RETRACTS;
     }
     return isDelete && removes;
   }
 
-  private void decideAll(int i, int ref, byte verdict) {
-    ungrouped[i] = verdict;
+  private void decideAll(int i, int ref, byte effect) {
+    ungrouped[i] = effect;
     for (Ordering ordering : orderings) {
-      ordering.verdicts[i] = verdict;
-      ordering.current = verdict == Verdict.REPLACES ? ref : ordering.current;
+      ordering.effects[i] = effect;
+      ordering.current = effect == RecordEffect.REPLACES ? ref : ordering.current;
     }
   }
 
@@ -148,7 +151,7 @@ final class RecordClassifier {
   private static final class Ordering {
     final int[] columns;
     final boolean removesRow;
-    byte[] verdicts = new byte[0];
+    byte[] effects = new byte[0];
     // The record whose ordering values the row has.
     int current = Refs.NULL;
 
@@ -158,7 +161,7 @@ final class RecordClassifier {
       removesRow = group.removesRow();
     }
 
-    byte judge(int ref, Vector[][] sources, byte ifCurrent, byte ifStale) {
+    byte classify(int ref, Vector[][] sources, byte ifCurrent, byte ifStale) {
       boolean allNull = true;
       int order = 0;
       for (int column : columns) {
@@ -168,7 +171,7 @@ final class RecordClassifier {
         }
       }
       if (allNull) {
-        return Verdict.IGNORED;
+        return RecordEffect.IGNORED;
       }
       current = order >= 0 ? ref : current;
       return order >= 0 ? ifCurrent : ifStale;

@@ -2,7 +2,7 @@ package io.millrace.core.scan.plan;
 
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.store.TableStore;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -10,20 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.LongFunction;
 
 /** Packs the sections of a micro-batch into splits without upsetting their order. */
-public final class BatchPacker {
-  private final LongFunction<TableSchema> schemasById;
-  private final TableSchema schema;
-  private final Comparator<Bucket> bucketOrder;
-
-  BatchPacker(TableSchema schema, LongFunction<TableSchema> schemasById) {
-    this.schema = schema;
-    this.schemasById = schemasById;
-    bucketOrder = Bucket.order(schema);
-  }
-
+public record BatchPacker(TableStore table) {
   public ScanPlan asGiven(List<Section> sections, int parallelism) {
     return plan(sections, packer().pack(sections, parallelism));
   }
@@ -31,7 +20,9 @@ public final class BatchPacker {
   /** All sections that can hold one key go to one split, in the order given. */
   public ScanPlan byKey(List<Section> sections, int parallelism) {
     return plan(
-        sections, packer().packTogether(sections, homes(sections), bucketOrder, parallelism));
+        sections,
+        packer()
+            .packTogether(sections, homes(sections), Bucket.order(table.schema()), parallelism));
   }
 
   /**
@@ -39,16 +30,18 @@ public final class BatchPacker {
    */
   public ScanPlan byBucket(List<Section> byOffset, int parallelism) {
     return asGiven(
-        byOffset.stream().sorted(Comparator.comparing(Section::bucket, bucketOrder)).toList(),
+        byOffset.stream()
+            .sorted(Comparator.comparing(Section::bucket, Bucket.order(table.schema())))
+            .toList(),
         parallelism);
   }
 
   private SplitPacker packer() {
-    return new SplitPacker(schema.options(), BinaryRow.comparator(schema.keyFields()));
+    return new SplitPacker(table.schema(), true, false);
   }
 
   private ScanPlan plan(List<Section> sections, List<Split> splits) {
-    return ScanPlan.of(sections, splits, schemasById, List.of(), 0);
+    return ScanPlan.of(table, sections, splits, List.of(), null);
   }
 
   /** A key stays in its bucket, unless an overwrite has given its partition other buckets. */

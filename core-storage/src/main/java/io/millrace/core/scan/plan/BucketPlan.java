@@ -12,7 +12,10 @@ import io.millrace.core.value.Location;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the files that a scan needs from one bucket, and arranges them in sections. */
@@ -130,5 +133,26 @@ public final class BucketPlan {
         .filter(group -> group.size() > 1 || group.get(0).mayMatch())
         .map(group -> group.stream().map(PlannedFile::asMatching).toList())
         .toList();
+  }
+
+  /** The keys that lie within the range of any of some files. */
+  private static final class KeySpans {
+    private final Comparator<BinaryRow> order;
+    private final NavigableMap<BinaryRow, BinaryRow> lastKeyByFirst;
+
+    KeySpans(Comparator<BinaryRow> order, List<PlannedFile> files) {
+      this.order = order;
+      this.lastKeyByFirst = new TreeMap<>(order);
+      for (List<PlannedFile> group : Sections.of(order, files, PlannedFile::keys)) {
+        lastKeyByFirst.put(
+            group.get(0).keys().min(),
+            group.stream().map(file -> file.keys().max()).max(order).orElseThrow());
+      }
+    }
+
+    boolean overlap(PlannedFile file) {
+      Map.Entry<BinaryRow, BinaryRow> span = lastKeyByFirst.floorEntry(file.keys().max());
+      return span != null && order.compare(span.getValue(), file.keys().min()) >= 0;
+    }
   }
 }

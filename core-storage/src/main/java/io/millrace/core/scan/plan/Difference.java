@@ -6,8 +6,8 @@ import io.millrace.core.format.deletion.DeletionVector;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.options.IncrementalOptions;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
-import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param withRemovals whether the rows that are gone are wanted too
  */
-record Difference(TableSchema schema, Location table, boolean withRemovals) {
+record Difference(TableStore table, boolean withRemovals) {
   /** Takes each state as one section for each file. */
   List<Section> sections(List<Section> before, List<Section> after) {
-    if (!schema.hasPrimaryKey()) {
+    if (!table.schema().hasPrimaryKey()) {
       return byFile(before, after);
     }
     requireSameBucketCounts(before, after);
@@ -40,7 +40,7 @@ record Difference(TableSchema schema, Location table, boolean withRemovals) {
     Map<Bucket, List<PlannedFile>> buckets = new LinkedHashMap<>();
     gather(before, PlannedFile.Side.BEFORE, buckets);
     gather(after, PlannedFile.Side.AFTER, buckets);
-    Comparator<BinaryRow> order = BinaryRow.comparator(schema.keyFields());
+    Comparator<BinaryRow> order = BinaryRow.comparator(table.schema().keyFields());
     List<Section> sections = new ArrayList<>();
     buckets.forEach(
         (bucket, files) ->
@@ -70,7 +70,7 @@ record Difference(TableSchema schema, Location table, boolean withRemovals) {
       if (!kept.contains(Content.of(onlyFile(section)))
           && (withRemovals || grown.contains(section.bucket().partition()))) {
         throw new UnsupportedFeatureException(
-            "compare two versions of the table at " + table,
+            "compare two versions of the table at " + table.location(),
             "the difference of an append table whose files were compacted, overwritten or deleted from",
             "Read the appended rows: name snapshot ids, with '%s' = 'delta'."
                 .formatted(IncrementalOptions.MODE.key()));
@@ -88,7 +88,7 @@ record Difference(TableSchema schema, Location table, boolean withRemovals) {
         throw new MillraceException(
             ("Cannot compare two versions of the table at %s: the number of buckets changed from %d"
                     + " to %d between them. Choose versions on one side of that change.")
-                .formatted(table, other, bucket.total()));
+                .formatted(table.location(), other, bucket.total()));
       }
     }
   }

@@ -21,10 +21,9 @@ import java.util.stream.Collectors;
 public final class LiveFiles {
   private LiveFiles() {}
 
-  public static List<ManifestEntry> all(
-      ManifestStore store, TableSchema schema, Snapshot snapshot) {
+  public static List<ManifestEntry> all(TableStore table, Snapshot snapshot) {
     List<ManifestEntry> live = new ArrayList<>();
-    forEach(store, schema, snapshot, Predicate.always(), live::add);
+    forEach(table, snapshot, Predicate.always(), live::add);
     return live;
   }
 
@@ -32,8 +31,7 @@ public final class LiveFiles {
       TableStore table, Snapshot snapshot, java.util.function.Predicate<ManifestEntry> test) {
     AtomicBoolean isFound = new AtomicBoolean();
     forEach(
-        table.manifests(),
-        table.schema(),
+        table,
         snapshot,
         Predicate.always(),
         entry -> isFound.compareAndSet(false, test.test(entry)));
@@ -41,25 +39,59 @@ public final class LiveFiles {
   }
 
   public static List<ManifestEntry> inPartitions(
+      TableStore table, Snapshot snapshot, Set<BinaryRow> partitions) {
+    List<ManifestEntry> live = new ArrayList<>();
+    Share all = Share.whole(table.manifests().dataManifests(snapshot));
+    forEach(
+        table.manifests(),
+        all,
+        PartitionFilter.among(table.schema(), partitions),
+        BucketFilter.ALL,
+        live::add);
+    return live;
+  }
+
+  public static List<ManifestEntry> all(
+      ManifestStore store, TableSchema schema, Snapshot snapshot) {
+    List<ManifestEntry> live = new ArrayList<>();
+    forEach(store, schema, snapshot, Predicate.always(), live::add);
+    return live;
+  }
+
+  public static List<ManifestEntry> inPartitions(
       ManifestStore store, TableSchema schema, Snapshot snapshot, Set<BinaryRow> partitions) {
     List<ManifestEntry> live = new ArrayList<>();
     forEach(
         store,
-        store.dataManifests(snapshot),
+        Share.whole(store.dataManifests(snapshot)),
         PartitionFilter.among(schema, partitions),
         BucketFilter.ALL,
         live::add);
     return live;
   }
 
-  /** The files of these buckets that {@code manifests} add and do not remove. */
-  public static List<ManifestEntry> inBuckets(
-      ManifestStore store, TableSchema schema, List<ManifestFile> manifests, Set<Bucket> buckets) {
-    List<ManifestEntry> live = new ArrayList<>();
+  public static void forEach(
+      ManifestStore store,
+      TableSchema schema,
+      Snapshot snapshot,
+      Predicate filter,
+      Consumer<ManifestEntry> live) {
     forEach(
         store,
-        manifests,
-        partitionsOf(schema, buckets),
+        Share.whole(store.dataManifests(snapshot)),
+        PartitionFilter.of(schema, filter),
+        BucketFilter.ALL,
+        live);
+  }
+
+  /** The files of these buckets that {@code manifests} add and do not remove. */
+  public static List<ManifestEntry> inBuckets(
+      TableStore table, List<ManifestFile> manifests, Set<Bucket> buckets) {
+    List<ManifestEntry> live = new ArrayList<>();
+    forEach(
+        table.manifests(),
+        Share.whole(manifests),
+        partitionsOf(table.schema(), buckets),
         BucketFilter.ALL,
         entry -> {
           if (buckets.contains(entry.bucket())) {
@@ -79,37 +111,34 @@ public final class LiveFiles {
    * Streams the live files of the matching partitions, holding only removals and some manifests.
    */
   public static void forEach(
-      ManifestStore store,
-      TableSchema schema,
+      TableStore table,
       Snapshot snapshot,
       Predicate partitionFilter,
       Consumer<ManifestEntry> live) {
+    Share all = Share.whole(table.manifests().dataManifests(snapshot));
     forEach(
-        store,
-        store.dataManifests(snapshot),
-        PartitionFilter.of(schema, partitionFilter),
+        table.manifests(),
+        all,
+        PartitionFilter.of(table.schema(), partitionFilter),
         BucketFilter.ALL,
         live);
   }
 
   /** Streams the files that {@code manifests} add and do not remove. */
   public static void forEach(
-      ManifestStore store,
-      TableSchema schema,
-      List<ManifestFile> manifests,
-      Consumer<ManifestEntry> live) {
-    forEach(
-        store, manifests, PartitionFilter.of(schema, Predicate.always()), BucketFilter.ALL, live);
+      TableStore table, List<ManifestFile> manifests, Consumer<ManifestEntry> live) {
+    PartitionFilter all = PartitionFilter.of(table.schema(), Predicate.always());
+    forEach(table.manifests(), Share.whole(manifests), all, BucketFilter.ALL, live);
   }
 
   static void forEach(
       ManifestStore store,
-      List<ManifestFile> manifests,
+      Share share,
       PartitionFilter partitions,
       BucketFilter buckets,
       Consumer<ManifestEntry> live) {
-    List<ManifestFile> relevant = manifests.stream().filter(partitions::mayMatch).toList();
 
+    List<ManifestFile> relevant = share.manifests().stream().filter(partitions::mayMatch).toList();
     // A removal need not repeat the bucket count of its addition, so buckets do not filter these.
     Set<ManifestEntry.Identity> removed = new HashSet<>();
     store.read(
@@ -118,9 +147,10 @@ public final class LiveFiles {
             kind == ManifestEntry.Kind.DELETE && partitions.matches(bucket.partition()),
         entry -> removed.add(entry.identity()));
     store.read(
-        relevant.stream().filter(each -> each.addedCount() > 0 && buckets.mayMatch(each)).toList(),
+        relevant.stream().filter(share::hasAdditionsOf).filter(buckets::mayMatch).toList(),
         (kind, bucket) ->
             kind == ManifestEntry.Kind.ADD
+                && share.has(bucket)
                 && buckets.mayMatch(bucket)
                 && partitions.matches(bucket.partition()),
         entry -> {

@@ -3,23 +3,20 @@ package io.millrace.core.scan.plan;
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.options.MergeOptions;
-import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.store.TableStore;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
 /** Tells which files of a key table may share live keys with others. Not thread-safe. */
 final class MergeNeeds {
-  private final long schemaId;
-  private final LongFunction<TableSchema> schemasById;
+  private final TableStore table;
   private final MergeOptions.Engine engine;
   private final Map<Long, Boolean> vectorsSince = new HashMap<>();
 
-  MergeNeeds(TableSchema readSchema, LongFunction<TableSchema> schemasById) {
-    this.schemaId = readSchema.id();
-    this.schemasById = schemasById;
-    this.engine = readSchema.options().get(MergeOptions.ENGINE);
+  MergeNeeds(TableStore table) {
+    this.table = table;
+    this.engine = table.options().get(MergeOptions.ENGINE);
   }
 
   /** Whether a merged row can match a filter that none of its records matches. */
@@ -39,8 +36,9 @@ final class MergeNeeds {
 
   // While vectors were off, files were written and promoted without a lookup.
   private boolean hasHadVectorsSince(long fileSchemaId) {
+    long schemaId = table.schema().id();
     long oldest = Math.min(fileSchemaId, schemaId);
     return LongStream.iterate(Math.max(fileSchemaId, schemaId), id -> id >= oldest, id -> id - 1)
-        .allMatch(id -> DeletionVectors.areEnabled(schemasById.apply(id)));
+        .allMatch(id -> DeletionVectors.areEnabled(table.fileSchema(id)));
   }
 }

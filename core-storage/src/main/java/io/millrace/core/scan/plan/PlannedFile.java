@@ -1,8 +1,11 @@
 package io.millrace.core.scan.plan;
 
 import io.millrace.core.format.deletion.DeletionVector;
+import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.FilledColumns;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
 import java.io.Serializable;
 import java.util.OptionalLong;
@@ -27,9 +30,17 @@ public record PlannedFile(
   /** A guess at how many times larger a file is than its keys. */
   private static final int BYTES_PER_KEY_BYTE = 4;
 
-  public PlannedFile(
-      Location location, DataFile meta, boolean mayMatch, @Nullable DeletionVector vector) {
-    this(location, meta, FilledColumns.of(meta), mayMatch, vector, Side.ONLY);
+  /** A file of which all rows are read that its vector leaves. */
+  public static PlannedFile of(
+      TableStore table, Bucket bucket, DataFile file, DeletionVectors vectors) {
+    DeletionVector vector = vectors.find(file).orElse(null);
+    return new PlannedFile(
+        table.paths().dataFile(bucket, file),
+        file,
+        FilledColumns.of(file),
+        true,
+        vector,
+        Side.ONLY);
   }
 
   /** The records that are not deleted; unknown if an old release wrote the vector. */

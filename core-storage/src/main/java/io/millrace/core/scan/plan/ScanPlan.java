@@ -2,6 +2,8 @@ package io.millrace.core.scan.plan;
 
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestFile;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Encodings;
@@ -13,9 +15,9 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongFunction;
-import java.util.stream.Collectors;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The work of a scan, and its size.
@@ -47,34 +49,41 @@ public record ScanPlan(
     fileSchemas = Map.copyOf(fileSchemas);
   }
 
-  /**
-   * Sums up the sections that were chosen from some manifests, whose files hold {@code listedRows}.
-   */
+  /** Sums up the sections that were chosen from some manifests, which may be those of a state. */
   static ScanPlan of(
+      TableStore table,
       List<Section> sections,
       List<Split> splits,
-      LongFunction<TableSchema> schemasById,
       List<ManifestFile> listed,
-      long listedRows) {
+      @Nullable Snapshot state) {
     List<PlannedFile> files =
         sections.stream().flatMap(section -> section.files().stream()).toList();
     List<PlannedFile> matching = files.stream().filter(PlannedFile::mayMatch).toList();
-    // What was skipped is derived from totals, since its entries may never have been decoded.
-    long listedFiles =
-        listed.stream().mapToLong(each -> each.addedCount() - each.deletedCount()).sum();
     return new ScanPlan(
         splits,
-        files.stream()
-            .map(file -> file.meta().schemaId())
-            .distinct()
-            .collect(Collectors.toMap(id -> id, schemasById::apply)),
+        DataFile.schemasOf(files.stream().map(PlannedFile::meta), table::fileSchema),
         matching.stream()
             .mapToLong(file -> file.liveRowCount().orElse(file.meta().rowCount()))
             .sum(),
         matching.stream().mapToLong(file -> file.meta().length()).sum(),
         files.size(),
-        Math.max(0, listedFiles - files.size()),
-        Math.max(0, listedRows - files.stream().mapToLong(file -> file.meta().rowCount()).sum()));
+        // What was skipped is derived from totals, since its entries may never have been decoded.
+        Math.max(0, filesOf(listed) - files.size()),
+        Math.max(
+            0, rowsOf(state) - files.stream().mapToLong(file -> file.meta().rowCount()).sum()));
+  }
+
+  static long filesOf(List<ManifestFile> listed) {
+    return listed.stream().mapToLong(each -> each.addedCount() - each.deletedCount()).sum();
+  }
+
+  static long rowsOf(@Nullable Snapshot state) {
+    return state == null ? 0 : Objects.requireNonNullElse(state.counts().total(), 0L);
+  }
+
+  ScanPlan packed() {
+    return new ScanPlan(
+        Split.packed(splits), fileSchemas, rowCount, bytes, filesRead, filesSkipped, rowsSkipped);
   }
 
   /**

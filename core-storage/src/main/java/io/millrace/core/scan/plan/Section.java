@@ -1,8 +1,10 @@
 package io.millrace.core.scan.plan;
 
 import io.millrace.core.format.deletion.DeletionVector;
+import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.store.TableStore;
 import java.io.Serializable;
 import java.util.List;
 import java.util.OptionalLong;
@@ -27,6 +29,13 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
     return new Section(bucket, files, null, null);
   }
 
+  /** Whole files that are read together, less the rows that {@code vectors} mark. */
+  public static Section of(
+      TableStore table, Bucket bucket, List<DataFile> files, DeletionVectors vectors) {
+    return whole(
+        bucket, files.stream().map(file -> PlannedFile.of(table, bucket, file, vectors)).toList());
+  }
+
   /** The rows {@code [first, end)} of a section of one file. */
   public Section ofRows(int first, int end) {
     PlannedFile file = files.get(0);
@@ -35,6 +44,15 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
         files,
         first == 0 ? null : new Cut(file, first),
         end == file.meta().rowCount() ? null : new Cut(file, end));
+  }
+
+  /** The records of its files, whatever its cuts. */
+  public long rowCount() {
+    return files.stream().mapToLong(file -> file.meta().rowCount()).sum();
+  }
+
+  public long length() {
+    return files.stream().mapToLong(file -> file.meta().length()).sum();
   }
 
   /** Whether it is some of the rows of one file. */

@@ -1,6 +1,7 @@
 package io.millrace.core.scan.plan;
 
 import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class SectionCutter {
   private final Comparator<BinaryRow> order;
 
-  public SectionCutter(Comparator<BinaryRow> keyOrder) {
-    this.order = keyOrder;
+  public SectionCutter(TableSchema schema) {
+    this.order = BinaryRow.comparator(schema.keyFields());
   }
 
   /** The pieces, in key order, between ascending fractions of the section. */

@@ -1,7 +1,10 @@
 package io.millrace.core.scan.plan;
 
+import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,6 +18,25 @@ public final class Sections {
   /** The smallest such groups in key order, each ordered by first key. */
   public static List<List<DataFile>> of(List<Field> keyFields, List<DataFile> filesOfOneBucket) {
     return of(BinaryRow.comparator(keyFields), filesOfOneBucket, DataFile::keys);
+  }
+
+  /** Likewise for files of one partition, less the rows that {@code vectors} mark. */
+  public static List<Section> merging(
+      TableStore table, List<ManifestEntry> entries, DeletionVectors vectors) {
+    List<PlannedFile> files =
+        entries.stream()
+            .map(each -> PlannedFile.of(table, each.bucket(), each.file(), vectors))
+            .toList();
+    return of(BinaryRow.comparator(table.schema().keyFields()), files, PlannedFile::keys).stream()
+        .map(group -> Section.whole(entries.get(0).bucket(), group))
+        .toList();
+  }
+
+  /** A section for each file, so that nothing is merged and all records of a key stay. */
+  public static List<Section> eachAlone(TableStore table, List<ManifestEntry> entries) {
+    return entries.stream()
+        .map(each -> Section.of(table, each.bucket(), List.of(each.file()), DeletionVectors.NONE))
+        .toList();
   }
 
   /** Whether two files may share a key. */

@@ -62,7 +62,7 @@ record Share(
   }
 
   boolean hasAdditionsOf(ManifestFile manifest) {
-    return adding.contains(manifest.name());
+    return manifest.addedCount() > 0 && adding.contains(manifest.name());
   }
 
   /** Regardless of the bucket count, which the files of one bucket need not agree on. */

@@ -1,8 +1,8 @@
 package io.millrace.core.scan.plan;
 
-import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SplitOptions;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -29,18 +29,14 @@ final class SplitPacker {
   private final SectionCutter cutter;
   private final boolean cutsOnlyForCores;
 
-  SplitPacker(Options options, Comparator<BinaryRow> keyOrder) {
-    this(options, keyOrder, true, false);
-  }
-
   /** On a costly store every piece repeats requests, so cuts are made only to occupy the cores. */
-  SplitPacker(
-      Options options, Comparator<BinaryRow> keyOrder, boolean cutsSections, boolean isCostly) {
+  SplitPacker(TableSchema schema, boolean cutsSections, boolean isCostly) {
+    Options options = schema.options();
     cutsOnlyForCores = isCostly;
     this.cutsSections = cutsSections;
     maxSplitBytes = options.get(SplitOptions.TARGET_SIZE);
     openCost = Math.min(maxSplitBytes, options.get(SplitOptions.OPEN_FILE_COST));
-    cutter = new SectionCutter(keyOrder);
+    cutter = new SectionCutter(schema);
   }
 
   List<Split> pack(List<Section> sections, int parallelism) {
@@ -117,11 +113,7 @@ final class SplitPacker {
         rounds > 1
             ? rounds * parallelism
             : Math.min(parallelism, Math.ceil(total / (double) openCost));
-    long rows =
-        sections.stream()
-            .flatMap(section -> section.files().stream())
-            .mapToLong(file -> file.meta().rowCount())
-            .sum();
+    long rows = sections.stream().mapToLong(Section::rowCount).sum();
     return Math.max(1, Math.min(rows, (long) count));
   }
 

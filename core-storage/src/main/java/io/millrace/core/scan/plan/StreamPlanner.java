@@ -1,79 +1,48 @@
 package io.millrace.core.scan.plan;
 
-import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.options.SplitOptions;
 import io.millrace.core.runtime.TaskRunner;
-import io.millrace.core.value.Location;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.value.predicate.Predicate;
-import io.millrace.core.value.table.TableSchema;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Lists a snapshot's files and sections in the order of a stream. */
-public final class StreamPlanner {
-  private final Storage storage;
-  private final Location root;
-  private final TableSchema schema;
-  private final DistributedPlanner.Schemas storedSchemas;
-  private final LongFunction<TableSchema> schemasById;
-  private final ManifestStore manifests;
-  private final TablePaths paths;
-  private final Comparator<Bucket> bucketOrder;
-
-  public StreamPlanner(
-      Storage storage,
-      Location root,
-      TableSchema schema,
-      DistributedPlanner.Schemas storedSchemas) {
-    this.storage = storage;
-    this.root = root;
-    this.schema = schema;
-    this.storedSchemas = storedSchemas;
-
-    schemasById = new SchemaCache(storedSchemas);
-    manifests = new ManifestStore(storage, root, schema);
-    paths = new TablePaths(root, schema);
-    bucketOrder = Bucket.order(schema);
-  }
-
+public record StreamPlanner(TableStore table) {
   public BatchPacker packer() {
-    return new BatchPacker(schema, schemasById);
+    return new BatchPacker(table);
   }
 
   /** The files that a delta or a changelog adds: by partition and bucket, and then as written. */
   public List<ManifestEntry> added(Snapshot.ListFile list) {
     List<ManifestEntry> files = new ArrayList<>();
+    ManifestStore manifests = table.manifests();
     manifests.read(
         manifests.readList(list),
         (kind, bucket) -> kind == ManifestEntry.Kind.ADD && bucket.number() >= 0,
         files::add);
-    files.sort(Comparator.comparing(ManifestEntry::bucket, bucketOrder));
+    files.sort(Comparator.comparing(ManifestEntry::bucket, Bucket.order(table.schema())));
     return files;
   }
 
   /** A section for each file that may match. */
   public List<Section> eachAlone(List<ManifestEntry> files, Predicate filter) {
     return files.stream()
-        .filter(new UnmergedFilter(schema, schemasById, filter)::mayMatch)
-        .flatMap(entry -> BucketPlan.alone(entry, paths, null).stream())
+        .filter(new FileFilter(table, filter)::mayMatch)
+        .flatMap(entry -> BucketPlan.alone(entry, table.paths(), null).stream())
         .toList();
   }
 
   public List<Section> inPartitions(List<Section> sections, Predicate filter) {
-    PartitionFilter partitions = PartitionFilter.of(schema, filter);
+    PartitionFilter partitions = PartitionFilter.of(table.schema(), filter);
     return sections.stream()
         .filter(section -> partitions.matches(section.bucket().partition()))
         .toList();
@@ -82,23 +51,15 @@ public final class StreamPlanner {
   /** The merged rows of a snapshot's files from a level up. */
   public ScanPlan state(
       Snapshot snapshot, int lowestLevel, Predicate filter, int parallelism, TaskRunner runner) {
-    return state(snapshot, new Scope(lowestLevel, true), filter, parallelism, runner);
-  }
-
-  private ScanPlan state(
-      Snapshot snapshot, Scope scope, Predicate filter, int parallelism, TaskRunner runner) {
-    return schema.options().get(SplitOptions.DEDICATED_GENERATION)
-        ? new DistributedPlanner(storage, root, schema, storedSchemas, scope)
-            .plan(snapshot, filter, parallelism, runner)
-        : new ScanPlanner(storage, root, schema, schemasById, scope)
-            .plan(snapshot, filter, parallelism);
+    return new ScanPlanner(table, lowestLevel, true).plan(snapshot, filter, parallelism, runner);
   }
 
   /**
    * The sections of that state, by partition and bucket. They stay in their splits, packed or not.
    */
   public List<Section> sections(Snapshot snapshot, int lowestLevel, TaskRunner runner) {
-    ScanPlan plan = state(snapshot, new Scope(lowestLevel, false), Predicate.always(), 1, runner);
+    ScanPlan plan =
+        new ScanPlanner(table, lowestLevel, false).plan(snapshot, Predicate.always(), 1, runner);
     Map<Bucket, Bucket> shared = new HashMap<>();
     List<Place> places = new ArrayList<>();
     for (Split split : plan.splits()) {
@@ -109,7 +70,7 @@ public final class StreamPlanner {
                 shared.computeIfAbsent(sections.get(i).bucket(), bucket -> bucket), split, i));
       }
     }
-    places.sort(Comparator.comparing(Place::bucket, bucketOrder));
+    places.sort(Comparator.comparing(Place::bucket, Bucket.order(table.schema())));
     return new AbstractList<>() {
       @Override
       public Section get(int index) {
@@ -127,12 +88,12 @@ public final class StreamPlanner {
   /** The sections that compare two states of a key table, each from a level up. */
   public List<Section> difference(
       @Nullable Snapshot before, Snapshot after, int lowestLevel, Predicate filter) {
-    RecordPlanner records = new RecordPlanner(storage, root, schema, schemasById, filter, 1);
-    BiPredicate<FileFilter, DataFile> needed =
-        (judge, file) -> file.level() >= lowestLevel && judge.keysMayMatch(file);
-    return new Difference(schema, root, true)
+    RecordPlanner records = new RecordPlanner(table, filter, 1);
+    RecordPlanner.Choice needed =
+        (files, entry) -> entry.file().level() >= lowestLevel && files.keysMayMatch(entry);
+    return new Difference(table, true)
         .byKey(
-            before == null ? List.of() : asOneBucket(records.eachAlone(before, needed)),
+            asOneBucket(records.eachAlone(before, needed)),
             asOneBucket(records.eachAlone(after, needed)));
   }
 

@@ -5,6 +5,7 @@ import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.FileStats;
 import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Totals;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * table's rows only if no file needs a merge.
  */
 public final class TotalsCollector {
-  private final TableSchema schema;
-  private final LongFunction<TableSchema> schemasById;
+  private final TableStore table;
+
   private final DeletionVectors vectors;
   private final List<Field> groupColumns;
   private final List<Field> columns;
@@ -37,18 +37,13 @@ public final class TotalsCollector {
 
   /** The {@code groupColumns} are partition columns; the {@code columns} are any atomic ones. */
   public TotalsCollector(
-      TableSchema schema,
-      LongFunction<TableSchema> schemasById,
-      DeletionVectors vectors,
-      List<Field> groupColumns,
-      List<Field> columns) {
+      TableStore table, DeletionVectors vectors, List<Field> groupColumns, List<Field> columns) {
 
-    this.schema = schema;
-    this.schemasById = new SchemaCache(schemasById);
+    this.table = table;
     this.vectors = vectors;
     this.groupColumns = groupColumns;
     this.columns = columns;
-    this.mergeNeeds = new MergeNeeds(schema, this.schemasById);
+    this.mergeNeeds = new MergeNeeds(table);
   }
 
   public void add(ManifestEntry entry) {
@@ -57,7 +52,7 @@ public final class TotalsCollector {
       return;
     }
     OptionalLong count = Section.rowCountAlone(file, vectors.find(file).orElse(null));
-    exact = count.isPresent() && (!schema.hasPrimaryKey() || standsAlone(entry));
+    exact = count.isPresent() && (!table.schema().hasPrimaryKey() || standsAlone(entry));
     long rows = count.orElse(0);
     if (exact && rows > 0) {
       List<@Nullable Value> group =
@@ -89,10 +84,10 @@ public final class TotalsCollector {
 
   private ColumnStats exactStats(ManifestEntry entry, Field column, long liveRows) {
     DataFile file = entry.file();
-    if (schema.partitionKeys().contains(column.name())) {
+    if (table.schema().partitionKeys().contains(column.name())) {
       return ColumnStats.ofConstant(partitionValue(entry, column), liveRows);
     }
-    TableSchema fileSchema = schemasById.apply(file.schemaId());
+    TableSchema fileSchema = table.fileSchema(file.schemaId());
     int stored = Field.indexOf(fileSchema.fields(), column.id());
     if (stored < 0) {
       return ColumnStats.ofConstant(null, liveRows);
@@ -117,7 +112,7 @@ public final class TotalsCollector {
   }
 
   private @Nullable Value partitionValue(ManifestEntry entry, Field column) {
-    int index = schema.partitionKeys().indexOf(column.name());
+    int index = table.schema().partitionKeys().indexOf(column.name());
     return entry.bucket().partition().get(index, column.atomicType());
   }
 }

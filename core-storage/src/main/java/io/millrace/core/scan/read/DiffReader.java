@@ -2,11 +2,9 @@ package io.millrace.core.scan.read;
 
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
-import io.millrace.core.scan.plan.Split;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.Value;
-import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
@@ -16,6 +14,7 @@ import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -63,7 +62,7 @@ final class DiffReader implements BatchReader {
     kindColumn = spec.columns().indexOf(SystemFields.VALUE_KIND);
 
     valueColumns = positions(values, inputs);
-    ReadSpec ofState = spec.reading(inputs, Predicate.always(), false);
+    ReadSpec ofState = spec.reading(inputs, false);
     before = state(ofState, old, metrics);
     after = state(ofState, current, metrics);
     join = new KeyJoin(before, after);
@@ -147,11 +146,7 @@ final class DiffReader implements BatchReader {
   }
 
   private static KeyJoin.Side state(ReadSpec spec, Section files, ReadMetrics metrics) {
-    BatchReader reader =
-        new SplitReader(
-            new Split(files.files().isEmpty() ? List.of() : List.of(files)),
-            section -> new SectionReading(spec, section, metrics).records(),
-            new ReadMetrics());
+    BatchReader reader = spec.openOrdered(List.of(files), Map.of(), false, metrics);
     return new KeyJoin.Side(reader, spec.columns(), spec.schema().keyFields());
   }
 }

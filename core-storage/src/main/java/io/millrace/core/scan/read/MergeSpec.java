@@ -1,18 +1,15 @@
 package io.millrace.core.scan.read;
 
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.options.MergeOptions;
 import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.merge.Chunk;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.table.SystemFields;
-import io.millrace.core.value.table.TableSchema;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,22 +29,6 @@ record MergeSpec(
     int batchSize,
     Set<Long> lookupSchemas,
     boolean completes) {
-
-  static MergeSpec of(ReadSpec spec, boolean completes) {
-    MergeRules rules = new MergeRules(spec.schema());
-    return new MergeSpec(
-        rules,
-        rules.folds() ? new FoldRules(spec.schema()) : null,
-        spec.columns(),
-        spec.withRetractions(),
-        spec.batchSize(),
-        spec.fileSchemas().values().stream()
-            .filter(each -> MergeOptions.needsLookup(each.options()))
-            .filter(each -> MergeOptions.needsLookup(spec.schema().options()))
-            .map(TableSchema::id)
-            .collect(Collectors.toSet()),
-        completes);
-  }
 
   /** How a file ranks in the merge. One from before lookup was switched on holds partial rows. */
   Chunk.FileAge ageOf(DataFile file) {

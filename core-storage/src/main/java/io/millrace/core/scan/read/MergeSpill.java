@@ -9,6 +9,7 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.RowStats;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.runtime.HeapShare;
 import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.value.Location;
@@ -32,6 +33,13 @@ final class MergeSpill implements AutoCloseable {
   private static final Options SMALL_ROW_GROUPS =
       new Options(Map.of(FileOptions.BLOCK_SIZE.key(), "16 mb"));
 
+  // With fewer, a merge would take too many rounds.
+  private static final int MIN_RUNS = 16;
+  // What a column holds of its file, of decompressed pages and of a batch.
+  private static final long BYTES_PER_COLUMN = 400 * 1024;
+  // A small file cannot fill those buffers.
+  private static final int MAX_EXPANSION = 8;
+
   private final MergeSpec spilled;
   private final Comparator<BinaryRow> keyOrder;
   private final int maxRuns;
@@ -42,6 +50,18 @@ final class MergeSpill implements AutoCloseable {
     this.spilled = spec.intermediate();
     this.keyOrder = BinaryRow.comparator(spec.rules().keyFields());
     this.maxRuns = maxRuns;
+  }
+
+  /** Estimates how many runs a merge can hold open in its task's share of the heap. */
+  static int runsThatFit(List<MergeInput> inputs, MergeSpec spec) {
+    long buffers = BYTES_PER_COLUMN * spec.inputs().size();
+    double bytesPerRun =
+        inputs.stream()
+            .mapToLong(input -> Math.min(buffers, MAX_EXPANSION * input.file().meta().length()))
+            .average()
+            .orElse((double) buffers);
+    long memory = TaskContext.current().memoryFor(HeapShare.MERGE);
+    return Math.max(MIN_RUNS, (int) (memory / bytesPerRun));
   }
 
   boolean isNeeded(List<MergeInput> inputs) {

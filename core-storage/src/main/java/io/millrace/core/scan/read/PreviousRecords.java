@@ -10,7 +10,6 @@ import io.millrace.core.scan.merge.KeyEncoder;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Sections;
-import io.millrace.core.scan.plan.Split;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.vector.Batch;
@@ -54,9 +53,9 @@ public record PreviousRecords(List<PlannedFile> files, Map<String, RoaringBitmap
     if (levels.isEmpty()) {
       return NONE;
     }
-    ReadSpec spec = table.reading(keyFields, Predicate.always(), true);
-    ReadMetrics metrics = new ReadMetrics();
-    Predicate around = new SectionReading(spec, newer, metrics).keysAround();
+    ReadSpec spec = table.reading(keyFields, true);
+    FileOpener opener = new FileOpener(spec.storage(), List.of(newer), new ReadMetrics());
+    Predicate around = new SectionOpener(spec, newer, Map.of(), opener).keysAround();
     Map<String, RoaringBitmap> rows = new HashMap<>();
     List<KeyProbe> probes =
         levels.values().stream()
@@ -66,7 +65,7 @@ public record PreviousRecords(List<PlannedFile> files, Map<String, RoaringBitmap
                         run, file -> liveRows(spec, newer.bucket(), file, around), spec, rows))
             .toList();
     KeyEncoder encoder = new KeyEncoder(keyFields);
-    try (BatchReader keys = new SectionReading(spec, newer, metrics).records()) {
+    try (BatchReader keys = spec.openOrdered(List.of(newer))) {
       for (Optional<Batch> batch = keys.next(); batch.isPresent(); batch = keys.next()) {
         int count = batch.get().rowCount();
         FlatVector wanted = encoder.encode(batch.get().columns().toArray(Vector[]::new), count);
@@ -108,11 +107,7 @@ public record PreviousRecords(List<PlannedFile> files, Map<String, RoaringBitmap
   private BatchReader open(ReadSpec spec, Section section, boolean completes) {
     List<PlannedFile> all = Stream.concat(section.files().stream(), files.stream()).toList();
     Section both = new Section(section.bucket(), all, section.from(), section.to());
-    ReadMetrics metrics = new ReadMetrics();
-    return new SplitReader(
-        new Split(all.isEmpty() ? List.of() : List.of(both)),
-        each -> new SectionReading(spec, each, rows, metrics).records(completes),
-        metrics);
+    return spec.openOrdered(List.of(both), rows, completes, new ReadMetrics());
   }
 
   private RoaringBitmap rowsOf(PlannedFile file) {
@@ -122,8 +117,7 @@ public record PreviousRecords(List<PlannedFile> files, Map<String, RoaringBitmap
   private static MergeInput liveRows(
       ReadSpec spec, Bucket bucket, PlannedFile planned, Predicate around) {
     TableFile file =
-        TableFile.of(
-            spec, bucket, planned, new FileOpener(spec.storage(), List.of(), new ReadMetrics()));
+        spec.file(bucket, planned, new FileOpener(spec.storage(), List.of(), new ReadMetrics()));
     try {
       RoaringBitmap rows = file.candidates(around, file.allRows());
       if (planned.vector() != null && !rows.isEmpty()) {

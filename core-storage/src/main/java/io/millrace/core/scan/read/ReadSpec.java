@@ -1,7 +1,14 @@
 package io.millrace.core.scan.read;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.io.Storage;
+import io.millrace.core.metadata.Bucket;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.ReadOptions;
+import io.millrace.core.scan.fold.FoldRules;
+import io.millrace.core.scan.merge.MergeRules;
+import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Split;
 import io.millrace.core.store.TableStore;
@@ -13,6 +20,9 @@ import io.millrace.core.value.vector.BatchReader;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * All that a task needs, beside its split, to read a table.
@@ -46,34 +56,17 @@ public record ReadSpec(
 
   /** Reads the table's rows, in no particular order. */
   public BatchReader open(Split split, ReadMetrics metrics) {
+    List<Section> sections = split.sections();
     FileOpener files =
         new FileOpener(
-            storage,
-            split.sections().stream().filter(each -> !each.isComparison()).toList(),
-            metrics);
+            storage, sections.stream().filter(each -> !each.isComparison()).toList(), metrics);
     return new SplitReader(
-        split,
+        sections,
         section -> DerivedColumns.over(this, section.bucket(), spec -> spec.rows(section, files)),
         metrics,
         files::close);
   }
 
-  /** Reads for a rewrite: the sections one after the other, each in key order. */
-  public BatchReader openOrdered(Split split) {
-    ReadMetrics metrics = new ReadMetrics();
-    FileOpener files = new FileOpener(storage, split.sections(), metrics);
-    return new SplitReader(
-        split,
-        section -> new SectionReading(this, section, files).records(),
-        metrics,
-        files::close);
-  }
-
-  int batchSize() {
-    return schema.options().get(ReadOptions.BATCH_SIZE);
-  }
-
-  /** Reads some columns of all records of files that have these schemas, to write them anew. */
   public static ReadSpec ofAll(
       TableStore table,
       Map<Long, TableSchema> fileSchemas,
@@ -83,13 +76,63 @@ public record ReadSpec(
         table.storage(), table.schema(), fileSchemas, columns, Predicate.always(), withRetractions);
   }
 
-  ReadSpec reading(List<Field> newColumns, Predicate newFilter, boolean retractions) {
+  public BatchReader openOrdered(Split split) {
+    return openOrdered(split.sections());
+  }
+
+  /** Reads for a rewrite: the sections one after the other, each in key order. */
+  public BatchReader openOrdered(List<Section> sections) {
+    return openOrdered(sections, Map.of(), false, new ReadMetrics());
+  }
+
+  /** See {@link SectionOpener} for {@code chosenRows}, and {@link MergeSpec#completes}. */
+  BatchReader openOrdered(
+      List<Section> sections,
+      Map<String, RoaringBitmap> chosenRows,
+      boolean completes,
+      ReadMetrics metrics) {
+    FileOpener files = new FileOpener(storage, sections, metrics);
+    return new SplitReader(
+        sections.stream().filter(section -> !section.files().isEmpty()).toList(),
+        section -> new SectionOpener(this, section, chosenRows, files).records(completes),
+        new ReadMetrics(),
+        files::close);
+  }
+
+  TableFile file(Bucket bucket, PlannedFile file, FileOpener files) {
+    TableSchema fileSchema = requireNonNull(fileSchemas.get(file.meta().schemaId()));
+    return TableFile.of(schema, fileSchema, bucket, file, files);
+  }
+
+  int batchSize() {
+    return schema.options().get(ReadOptions.BATCH_SIZE);
+  }
+
+  MergeSpec merging(boolean completes) {
+    MergeRules rules = new MergeRules(schema);
+    Set<Long> lookupSchemas =
+        fileSchemas.values().stream()
+            .filter(each -> MergeOptions.needsLookup(each.options()))
+            .filter(each -> MergeOptions.needsLookup(schema.options()))
+            .map(TableSchema::id)
+            .collect(Collectors.toSet());
+    FoldRules folding = rules.folds() ? new FoldRules(schema) : null;
+    return new MergeSpec(
+        rules, folding, columns, withRetractions, batchSize(), lookupSchemas, completes);
+  }
+
+  /** Other columns of all records of the same files. */
+  public ReadSpec reading(List<Field> newColumns, boolean retractions) {
+    return reading(newColumns, Predicate.always(), retractions);
+  }
+
+  public ReadSpec reading(List<Field> newColumns, Predicate newFilter, boolean retractions) {
     return new ReadSpec(storage, schema, fileSchemas, newColumns, newFilter, retractions);
   }
 
   private BatchReader rows(Section section, FileOpener files) {
     return section.isComparison()
         ? new DiffReader(this, section, files.metrics())
-        : new SectionReading(this, section, files).rows();
+        : new SectionOpener(this, section, Map.of(), files).rows();
   }
 }

@@ -1,10 +1,10 @@
 package io.millrace.core.scan.read;
 
 import io.millrace.core.scan.plan.Section;
-import io.millrace.core.scan.plan.Split;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,15 +17,14 @@ final class SplitReader implements BatchReader {
   private final Runnable release;
   private @Nullable BatchReader current;
 
-  SplitReader(Split split, Function<Section, BatchReader> opener, ReadMetrics metrics) {
-    this(split, opener, metrics, () -> {});
-  }
-
   /** {@code release} frees what the sections share. */
   SplitReader(
-      Split split, Function<Section, BatchReader> opener, ReadMetrics metrics, Runnable release) {
+      List<Section> sections,
+      Function<Section, BatchReader> opener,
+      ReadMetrics metrics,
+      Runnable release) {
     this.release = release;
-    this.sections = split.sections().iterator();
+    this.sections = sections.iterator();
     this.opener = opener;
     this.metrics = metrics;
   }

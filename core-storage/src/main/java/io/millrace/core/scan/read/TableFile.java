@@ -1,7 +1,5 @@
 package io.millrace.core.scan.read;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.format.file.ColumnCursor;
@@ -67,19 +65,24 @@ final class TableFile implements AutoCloseable {
     }
   }
 
-  static TableFile of(ReadSpec spec, Bucket bucket, PlannedFile file, FileOpener files) {
+  static TableFile of(
+      TableSchema schema,
+      TableSchema fileSchema,
+      Bucket bucket,
+      PlannedFile file,
+      FileOpener files) {
     DataFile meta = file.meta();
-    TableSchema fileSchema = requireNonNull(spec.fileSchemas().get(meta.schemaId()));
+
     List<Field> stored = new ArrayList<>(fileSchema.fields());
     Map<Integer, Optional<Value>> constants = new HashMap<>();
-    List<Field> partitionFields = spec.schema().partitionFields();
+    List<Field> partitionFields = schema.partitionFields();
     for (int i = 0; i < partitionFields.size(); i++) {
       Field field = partitionFields.get(i);
       constants.put(field.id(), Optional.ofNullable(bucket.partition().get(i, field.atomicType())));
     }
     constants.put(
         MetadataFields.FILE_PATH.id(), Optional.of(Value.ofString(file.location().text())));
-    if (spec.schema().hasPrimaryKey()) {
+    if (schema.hasPrimaryKey()) {
       stored.add(SystemFields.SEQUENCE_NUMBER);
       stored.add(SystemFields.VALUE_KIND);
     }
@@ -89,12 +92,12 @@ final class TableFile implements AutoCloseable {
         () -> {
           DataFileReader reader =
               FileFormat.of(file.location())
-                  .open(files.data(file), spec.schema().options(), files.metrics().batches());
+                  .open(files.data(file), schema.options(), files.metrics().batches());
           return mayHaveBlankKeys ? new KeyCopyReader(reader, fileSchema.keyFields()) : reader;
         };
     TableFile opened = new TableFile(opener, file.location(), meta, stored, constants);
     opened.index =
-        FileIndex.of(spec.schema(), fileSchema, meta, file.location(), files::sidecar).orElse(null);
+        FileIndex.of(schema, fileSchema, meta, file.location(), files::sidecar).orElse(null);
     opened.isCostly = files::isCostly;
     opened.required = new RequiredColumns(file, fileSchema);
     return opened;

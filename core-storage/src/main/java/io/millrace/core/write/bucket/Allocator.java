@@ -34,7 +34,7 @@ final class Allocator {
 
   /** The lanes for a write that {@code tasks} tasks could share, but not more than it can fill. */
   static int lanes(Options options, long rowCount, int tasks) {
-    int worthwhile = Math.min(tasks, Limits.partsOf(rowCount, targetKeys(options)));
+    int worthwhile = Math.min(tasks, TaskLimits.partsOf(rowCount, targetKeys(options)));
     int initial = options.find(DynamicBucketOptions.INITIAL_BUCKETS).orElse(1);
     return Math.min(maxBuckets(options), Math.max(initial, worthwhile));
   }

@@ -4,6 +4,7 @@ import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.Sections;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.write.NewFiles;
 import java.io.Serializable;
@@ -46,8 +47,9 @@ record Assignment(
     try {
       for (int pass = 0; pass < passes; pass++) {
         HashRange part = range.parts(pass, pass + 1, passes);
-        KeyHashes hashes = new KeyHashes(part.shareOf(Limits.rowCount(staged)));
-        new StagedFiles(target).collect(staged, part, KeyHashes.NONE, hashes);
+        KeyHashes hashes = new KeyHashes(part.shareOf(TaskLimits.rowCount(staged)));
+        new KeyHasher(target)
+            .collect(Sections.eachAlone(target, staged), part, KeyHashes.NONE, hashes);
         files.lookUp(hashes, indexes.values());
         hashes.assign(allocator::next);
         for (IndexEntry index : files.extend(partition, current, hashes.unindexedByBucket())) {

@@ -50,7 +50,7 @@ public final class DynamicBuckets {
       long sequence,
       TaskRunner runner,
       Consumer<List<ManifestEntry>> onNewFiles) {
-    this(target, staged, sequence, runner, onNewFiles, Limits.USUAL);
+    this(target, staged, sequence, runner, onNewFiles, TaskLimits.USUAL);
   }
 
   DynamicBuckets(
@@ -59,7 +59,7 @@ public final class DynamicBuckets {
       long sequence,
       TaskRunner runner,
       Consumer<List<ManifestEntry>> onNewFiles,
-      Limits limits) {
+      TaskLimits limits) {
     this.target = target;
     this.runner = runner;
     this.onNewFiles = onNewFiles;
@@ -91,8 +91,11 @@ public final class DynamicBuckets {
     partitions.forEach(each -> each.present = indexes.getOrDefault(each.staged.value(), Map.of()));
     recheck(unsettled().stream().filter(each -> each.placement != null).toList());
     route(assign(unsettled()));
-    return Placement.concat(
-        partitions.stream().map(each -> requireNonNull(each.placement)).toList());
+    List<Placement> parts =
+        partitions.stream().map(each -> requireNonNull(each.placement)).toList();
+    return new Placement(
+        NewFiles.concat(parts.stream().map(Placement::files).toList()),
+        parts.stream().flatMap(part -> part.indexes().stream()).toList());
   }
 
   /** Deletes the index files that were written for any placement, except those that are used. */
@@ -217,7 +220,7 @@ public final class DynamicBuckets {
     }
 
     long bytesToRead() {
-      return Limits.length(staged.staged().all())
+      return TaskLimits.length(staged.staged().all())
           + present.values().stream().mapToLong(IndexEntry::length).sum() / INDEX_DISCOUNT;
     }
   }

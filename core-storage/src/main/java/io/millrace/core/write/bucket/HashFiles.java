@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Reads and writes hash index files, which are big-endian ints and nothing else, as streams. */
 record HashFiles(TableStore target) {
@@ -84,13 +83,7 @@ record HashFiles(TableStore target) {
 
   /** Deletes files that no snapshot names. */
   void discard(Collection<IndexEntry> uncommitted) {
-    for (IndexEntry index : uncommitted) {
-      try {
-        target.storage().delete(target.paths().indexFile(index));
-      } catch (StorageException e) {
-        LoggerFactory.getLogger(HashFiles.class).warn("Left an unused file: {}", e.getMessage());
-      }
-    }
+    uncommitted.forEach(index -> target.discard(target.paths().indexFile(index)));
   }
 
   private void write(Location location, @Nullable IndexEntry old, int[] gained) {

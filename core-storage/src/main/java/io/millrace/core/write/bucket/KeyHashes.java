@@ -26,7 +26,7 @@ final class KeyHashes {
   private int unindexed;
 
   KeyHashes(long expectedSize) {
-    long wanted = Math.min(Limits.HASHES_PER_PASS, expectedSize) * 2;
+    long wanted = Math.min(TaskLimits.HASHES_PER_PASS, expectedSize) * 2;
     slots = new long[(int) Math.max(MIN_SLOTS, Long.highestOneBit(wanted) * 2)];
     filter = new long[slots.length * FILTER_BITS_PER_SLOT / Long.SIZE];
   }

@@ -9,10 +9,4 @@ import java.util.List;
  *
  * @param indexes the new hash index of each bucket that gains a key
  */
-public record Placement(NewFiles files, List<IndexEntry> indexes) {
-  static Placement concat(List<Placement> parts) {
-    return new Placement(
-        NewFiles.concat(parts.stream().map(Placement::files).toList()),
-        parts.stream().flatMap(part -> part.indexes.stream()).toList());
-  }
-}
+public record Placement(NewFiles files, List<IndexEntry> indexes) {}

@@ -3,6 +3,7 @@ package io.millrace.core.write.bucket;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.Sections;
 import io.millrace.core.store.TableStore;
 import java.io.Serializable;
 import java.util.List;
@@ -26,10 +27,11 @@ record Recheck(
 
   @Override
   public Result call() {
-    KeyHashes hashes = new KeyHashes(Limits.rowCount(files));
-    StagedFiles reader = new StagedFiles(target);
+    KeyHashes hashes = new KeyHashes(TaskLimits.rowCount(files));
+    KeyHasher hasher = new KeyHasher(target);
     for (ManifestEntry file : files) {
-      reader.collect(List.of(file), HashRange.ALL, file.bucket().number(), hashes);
+      hasher.collect(
+          Sections.eachAlone(target, List.of(file)), HashRange.ALL, file.bucket().number(), hashes);
     }
     HashFiles hashFiles = new HashFiles(target);
     List<IndexEntry> news =

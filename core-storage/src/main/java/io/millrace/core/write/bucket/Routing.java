@@ -1,20 +1,22 @@
 package io.millrace.core.write.bucket;
 
-import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.Section;
+import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
-import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.write.NewFiles;
+import io.millrace.core.write.RollingWriter;
 import io.millrace.core.write.ScatteringWriter;
 import io.millrace.core.write.SequenceStamp;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,20 +32,31 @@ record Routing(TableStore target, List<Section> sections, @Nullable Long sequenc
   TaskRunner.Task<NewFiles> by(List<IndexEntry> indexes) {
     return () -> {
       KeyHashes hashes = new KeyHashes(0);
-      new StagedFiles(target).collect(sections, hash -> hashes.add(hash, KeyHashes.NONE));
+      new KeyHasher(target).collect(sections, HashRange.ALL, KeyHashes.NONE, hashes);
       new HashFiles(target).lookUp(hashes, indexes);
       return route(hashes);
     };
   }
 
   NewFiles route(KeyHashes hashes) {
-    BinaryRow partition = sections.get(0).bucket().partition();
+    List<Field> columns = target.schema().recordFields();
+    KeyHasher hasher = new KeyHasher(target);
+    SequenceStamp stamp = new SequenceStamp(columns, sequence);
+    Supplier<RollingWriter> files =
+        () ->
+            sequence == null
+                ? RollingWriter.ofChangelog(target)
+                : new RollingWriter(target, 0, DataFile.Source.APPEND);
     try (ScatteringWriter writer =
-        sequence == null
-            ? ScatteringWriter.ofChangelog(target, partition)
-            : ScatteringWriter.ofData(target, partition)) {
+        new ScatteringWriter(columns, sections.get(0).bucket().partition(), files)) {
+      Consumer<Batch> copy =
+          batch -> {
+            int[] buckets = hasher.hashes(batch, columns);
+            Arrays.setAll(buckets, row -> hashes.bucketOf(buckets[row]));
+            writer.write(stamp.on(batch), buckets);
+          };
       for (Section section : sections) {
-        copy(section, hashes, writer);
+        RewriteInput.ofNew(target, List.of(section)).forEach(columns, true, copy);
         if (sequence == null) {
           writer.endRun();
         }
@@ -51,19 +64,6 @@ record Routing(TableStore target, List<Section> sections, @Nullable Long sequenc
       return sequence == null
           ? new NewFiles(List.of(), writer.finish())
           : new NewFiles(writer.finish(), List.of());
-    }
-  }
-
-  private void copy(Section section, KeyHashes hashes, ScatteringWriter writer) {
-    StagedFiles files = new StagedFiles(target);
-    List<Field> columns = target.schema().recordFields();
-    SequenceStamp stamp = new SequenceStamp(columns, sequence);
-    try (BatchReader reader = files.open(List.of(section), columns)) {
-      for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
-        int[] buckets = files.hashes(batch.get(), columns);
-        Arrays.setAll(buckets, row -> hashes.bucketOf(buckets[row]));
-        writer.write(stamp.on(batch.get()), buckets);
-      }
     }
   }
 }

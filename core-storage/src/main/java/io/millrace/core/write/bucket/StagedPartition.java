@@ -1,8 +1,7 @@
 package io.millrace.core.write.bucket;
 
+import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
-import io.millrace.core.metadata.Bucket;
-import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.scan.plan.Section;
@@ -19,17 +18,17 @@ import java.util.stream.IntStream;
 
 /** One partition's share of a write, as the tasks that can place it. */
 record StagedPartition(
-    TableStore target, Limits limits, BinaryRow value, NewFiles staged, long sequence) {
+    TableStore target, TaskLimits limits, BinaryRow value, NewFiles staged, long sequence) {
 
   /** Whether a single task both assigns and routes. */
   boolean isSmall() {
-    return limits.tasksFor(staged.all()) == 1;
+    return limits.tasksFor(TaskLimits.rowCount(staged.all()), TaskLimits.length(staged.all())) == 1;
   }
 
   List<Assignment> assignments(Map<Integer, IndexEntry> indexes) {
     List<ManifestEntry> files = staged.all();
-    long rows = Limits.rowCount(staged.data());
-    int shares = Limits.partsOf(rows, limits.hashes());
+    long rows = TaskLimits.rowCount(staged.data());
+    int shares = TaskLimits.partsOf(rows, limits.hashes());
     int lanes = Allocator.lanes(target.schema().options(), rows, shares);
     int tasks = Math.min(shares, lanes);
     List<Routing> routings = isSmall() ? routings() : List.of();
@@ -37,7 +36,7 @@ record StagedPartition(
     for (int task = 0; task < tasks; task++) {
       HashRange range =
           HashRange.ALL.parts(task * lanes / tasks, (task + 1) * lanes / tasks, lanes);
-      int passes = Limits.partsOf(range.shareOf(rows), limits.hashes());
+      int passes = TaskLimits.partsOf(range.shareOf(rows), limits.hashes());
       assignments.add(
           new Assignment(target, value, files, indexes, lanes, range, passes, routings));
     }
@@ -46,36 +45,27 @@ record StagedPartition(
 
   /** Data is divided by key, so that each bucket's files form one run, and a changelog by file. */
   List<Routing> routings() {
-    Bucket bucket = new Bucket(value, 0, -1);
-    List<DataFile> data = staged.data().stream().map(ManifestEntry::file).toList();
     List<Routing> routings = new ArrayList<>();
-    for (List<List<DataFile>> group :
-        limits.group(
-            Sections.of(target.schema().keyFields(), data),
-            files -> files.stream().mapToLong(DataFile::rowCount).sum(),
-            files -> files.stream().mapToLong(DataFile::length).sum())) {
-      List<Section> sections =
-          group.stream().map(files -> StagedFiles.section(target, bucket, files)).toList();
-      int pieces =
-          limits.tasksFor(
-              group.get(0).stream().map(file -> ManifestEntry.add(bucket, file)).toList());
+    for (List<Section> group :
+        groups(Sections.merging(target, staged.data(), DeletionVectors.NONE))) {
+      int pieces = limits.tasksFor(group.get(0).rowCount(), group.get(0).length());
       if (pieces == 1) {
-        routings.add(new Routing(target, sections, sequence));
+        routings.add(new Routing(target, group, sequence));
       } else {
-        new SectionCutter(BinaryRow.comparator(target.schema().keyFields()))
+        new SectionCutter(target.schema())
             .cut(
-                sections.get(0),
+                group.get(0),
                 IntStream.range(1, pieces).mapToObj(i -> (double) i / pieces).toList())
             .forEach(piece -> routings.add(new Routing(target, List.of(piece), sequence)));
       }
     }
-    List<DataFile> changelog = staged.changelog().stream().map(ManifestEntry::file).toList();
-    for (List<DataFile> group : limits.group(changelog, DataFile::rowCount, DataFile::length)) {
-      List<Section> sections =
-          group.stream().map(file -> StagedFiles.section(target, bucket, List.of(file))).toList();
-      routings.add(new Routing(target, sections, null));
-    }
+    groups(Sections.eachAlone(target, staged.changelog()))
+        .forEach(group -> routings.add(new Routing(target, group, null)));
     return routings;
+  }
+
+  private List<List<Section>> groups(List<Section> sections) {
+    return limits.group(sections, Section::rowCount, Section::length);
   }
 
   /** The tasks that check earlier placed files; none if a bucket has too many keys for that. */
@@ -83,10 +73,10 @@ record StagedPartition(
     List<List<ManifestEntry>> buckets =
         List.copyOf(
             placed.all().stream().collect(Collectors.groupingBy(ManifestEntry::bucket)).values());
-    if (buckets.stream().anyMatch(files -> Limits.rowCount(files) > 2 * limits.hashes())) {
+    if (buckets.stream().anyMatch(files -> TaskLimits.rowCount(files) > 2 * limits.hashes())) {
       return List.of();
     }
-    return limits.group(buckets, Limits::rowCount, files -> 0).stream()
+    return limits.group(buckets, TaskLimits::rowCount, files -> 0).stream()
         .map(group -> group.stream().flatMap(List::stream).toList())
         .map(files -> new Recheck(target, files, indexes, changed))
         .toList();

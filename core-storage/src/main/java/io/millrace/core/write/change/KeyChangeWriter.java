@@ -33,7 +33,7 @@ final class KeyChangeWriter implements RowChangeWriter {
   private final List<Field> idFields;
   private final List<Field> primaryKey;
   private final List<Field> retractionFields;
-  private final MergeEngineTraits reach;
+  private final MergeEngineTraits traits;
   private final MergeRules rules;
   private final boolean engineDeletes;
   private final boolean notesReplaced;
@@ -51,11 +51,11 @@ final class KeyChangeWriter implements RowChangeWriter {
     fields = schema.fields();
     idFields = RowId.members(schema);
     primaryKey = schema.fields(schema.primaryKeys());
-    reach = new MergeEngineTraits(schema);
-    retractionFields = reach.retractionFields();
+    traits = new MergeEngineTraits(schema);
+    retractionFields = traits.retractionFields();
     rules = new MergeRules(schema);
-    engineDeletes = reach.deletes();
-    notesReplaced = !reach.lastRecordWins() || reach.logsInput();
+    engineDeletes = traits.deletes();
+    notesReplaced = !traits.lastRecordWins() || traits.logsInput();
     deleted = oldRows.get();
     replaced = oldRows.get();
     added = newRows.get();
@@ -81,9 +81,9 @@ final class KeyChangeWriter implements RowChangeWriter {
     if (notesReplaced && staying.length > 0) {
       needsErasure =
           needsErasure
-              || !reach.overwrites()
+              || !traits.overwrites()
               || lowersSequence(ids, rows, staying)
-              || (reach.keepsValuesUnderNulls() && setsNull(ids, rows, staying));
+              || (traits.keepsValuesUnderNulls() && setsNull(ids, rows, staying));
       replaced.writeWithKinds(retractions(ids, staying, RowKind.UPDATE_BEFORE));
     }
     if (moving.length > 0) {

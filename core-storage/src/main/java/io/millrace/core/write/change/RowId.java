@@ -22,7 +22,7 @@ public final class RowId {
     if (!schema.hasPrimaryKey()) {
       return List.of(MetadataFields.FILE_PATH, MetadataFields.ROW_INDEX);
     }
-    MergeEngineTraits reach = new MergeEngineTraits(schema);
-    return reach.keepsValuesUnderNulls() ? schema.fields() : reach.retractionFields();
+    MergeEngineTraits traits = new MergeEngineTraits(schema);
+    return traits.keepsValuesUnderNulls() ? schema.fields() : traits.retractionFields();
   }
 }

@@ -170,10 +170,7 @@ class ExpiryTest {
     t.write(1, 1);
     Table table = t.table();
     List<ManifestEntry> files =
-        LiveFiles.all(
-            table.store().manifests(),
-            table.schema(),
-            table.store().commitLog().latest().orElseThrow());
+        LiveFiles.all(table.store(), table.store().commitLog().latest().orElseThrow());
     Overwrite.ofAll().commit(table.newOverwrite(Options.EMPTY));
     t.write(2, 2);
     new Committer(table.store()).commit(Change.append(files, (overtaken, sequence) -> overtaken));

@@ -139,7 +139,7 @@ public record Upkept(PaimonTable paimon) {
     names.add(snapshot.manifests().base().name());
     names.add(snapshot.manifests().delta().name());
     store.dataManifests(snapshot).forEach(manifest -> names.add(manifest.name()));
-    LiveFiles.all(store, table.schema(), snapshot)
+    LiveFiles.all(table.store(), snapshot)
         .forEach(
             entry -> {
               names.add(entry.file().name());

@@ -8,6 +8,7 @@ import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.FilledColumns;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
@@ -16,6 +17,7 @@ import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
+import io.millrace.core.testing.RemoteRunner;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.SampleMetadata;
 import io.millrace.core.value.Location;
@@ -31,6 +33,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,22 +53,26 @@ class DistributedPlannerTest {
     table.insert(List.of(Rows.of(0, 1, 1), Rows.of(0, 2, 2)));
     table.mask(table.inMillrace().newestVersion().files().get(0), 0);
     table.insert(List.of(Rows.of(1, 3, 3)));
-    Set<String> read = new HashSet<>();
+    Set<String> read = ConcurrentHashMap.newKeySet();
     Storage observed =
         new ObservedStorage((call, file) -> read.add(file.parent().name() + "/" + file.name()));
     TableVersion version = table.inMillrace().version(DEDICATED);
-    TaskRunner idle =
+    Set<String> readByCaller = new HashSet<>();
+    TaskRunner elsewhere =
         new TaskRunner() {
           @Override
           public <T> List<T> run(String description, List<? extends Task<T>> tasks) {
-            return List.of();
+            readByCaller.addAll(read);
+            List<T> results = SEQUENTIAL.run(description, tasks);
+            read.retainAll(readByCaller);
+            return results;
           }
         };
 
     Table.open(observed, Location.of(directory), "t")
         .orElseThrow()
         .version(DEDICATED)
-        .plan(Predicate.always(), 2, idle);
+        .plan(Predicate.always(), 2, elsewhere);
     assertThat(read)
         .filteredOn(name -> name.startsWith("manifest/"))
         .hasSize(2)
@@ -129,7 +136,13 @@ class DistributedPlannerTest {
     for (int k = 0; k < 2000; k++) {
       DataFile file = SampleMetadata.file(schema, List.of(Rows.of(0, k, k)), k, 1000);
       PlannedFile planned =
-          new PlannedFile(Location.of(directory).child(file.name()), file, true, null);
+          new PlannedFile(
+              Location.of(directory).child(file.name()),
+              file,
+              FilledColumns.of(file),
+              true,
+              null,
+              PlannedFile.Side.ONLY);
       splits.add(new Split(List.of(Section.whole(bucket, List.of(planned)))));
     }
 

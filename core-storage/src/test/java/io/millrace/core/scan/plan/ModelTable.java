@@ -13,6 +13,8 @@ import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.Hooks;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.SampleMetadata;
 import io.millrace.core.value.Field;
@@ -30,22 +32,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** A table with real manifests, whose data files exist only as lists of rows. */
 final class ModelTable {
   private final Storage storage = new LocalStorage(false);
   private final Location root;
-  private final Map<Long, TableSchema> schemas = new HashMap<>();
+
   private final Map<String, List<List<Object>>> contents = new HashMap<>();
   private final List<ManifestFile> manifests = new ArrayList<>();
   private TableSchema schema;
   private long rowCount;
 
   ModelTable(Path directory, TableSchema schema) {
-    this.root = Location.of(directory);
+    this.root = Location.of(directory).child(UUID.randomUUID().toString());
     this.schema = schema;
-    schemas.put(schema.id(), schema);
+    storeSchema();
   }
 
   void alter(Field... fields) {
@@ -59,7 +62,7 @@ final class ModelTable {
             schema.options(),
             null,
             0);
-    schemas.put(schema.id(), schema);
+    storeSchema();
   }
 
   /** Commits one file, of 1000 bytes for each row, to each bucket that the rows belong to. */
@@ -91,8 +94,12 @@ final class ModelTable {
     }
   }
 
+  TableStore table() {
+    return TableStore.of(storage, root, "t", schema, new Hooks(List.of()));
+  }
+
   ManifestStore store() {
-    return new ManifestStore(storage, root, schema);
+    return table().manifests();
   }
 
   List<ManifestFile> manifests() {
@@ -108,15 +115,14 @@ final class ModelTable {
   }
 
   ScanPlanner planner() {
-    return new ScanPlanner(storage, root, schema, schemas::get);
+    return new ScanPlanner(table());
   }
 
   /** Plans in shares of as few as one entry. */
   ScanPlan planDistributed(
       Snapshot snapshot, Predicate filter, int parallelism, TaskRunner runner) {
-    Map<Long, TableSchema> known = Map.copyOf(schemas);
-    return new DistributedPlanner(storage, root, schema, known::get)
-        .plan(snapshot, filter, parallelism, runner, 1);
+
+    return new DistributedPlanner(planner(), 1).plan(snapshot, filter, parallelism, runner);
   }
 
   ScanPlan plan(Predicate filter, int parallelism) {
@@ -187,5 +193,9 @@ final class ModelTable {
           .assign(batch.columns().toArray(FlatVector[]::new), 1, total, bucket);
     }
     return bucket[0];
+  }
+
+  private void storeSchema() {
+    assertThat(table().commitLog().publish(schema)).isTrue();
   }
 }

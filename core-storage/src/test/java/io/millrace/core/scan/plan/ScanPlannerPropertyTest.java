@@ -7,6 +7,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RandomData;
+import io.millrace.core.testing.RemoteRunner;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.SampleMetadata;
 import io.millrace.core.value.Field;

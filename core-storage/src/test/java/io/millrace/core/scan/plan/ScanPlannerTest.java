@@ -77,7 +77,7 @@ class ScanPlannerTest {
         wanted.stream().map(entry -> entry.bucket().partition()).collect(Collectors.toSet());
 
     assertThat(table.read(table.plan(equal(PRICE, 2), 1))).isEqualTo(rows(0, 3, 2));
-    assertThat(LiveFiles.inPartitions(table.store(), schema, table.snapshot(), partitions))
+    assertThat(LiveFiles.inPartitions(table.table(), table.snapshot(), partitions))
         .isEqualTo(wanted);
   }
 

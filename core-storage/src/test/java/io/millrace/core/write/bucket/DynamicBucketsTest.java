@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Placement with limits so low that a small write is shared among tasks and passes. */
 class DynamicBucketsTest {
-  private static final Limits LOW = new Limits(300, 1 << 20);
+  private static final TaskLimits LOW = new TaskLimits(300, 1 << 20);
 
   @TempDir(factory = InMemory.class)
   Path directory;

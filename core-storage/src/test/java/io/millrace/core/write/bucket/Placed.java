@@ -8,9 +8,11 @@ import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.scan.plan.LiveFiles;
-import io.millrace.core.scan.plan.Section;
+import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.testing.Rows;
+import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -45,16 +47,14 @@ final class Placed {
   static List<ManifestEntry> liveFiles(Table table) {
     List<ManifestEntry> live = new ArrayList<>();
     Snapshot newest = table.store().commitLog().latest().orElseThrow();
-    LiveFiles.forEach(
-        table.store().manifests(), table.schema(), newest, Predicate.always(), live::add);
+    LiveFiles.forEach(table.store(), newest, Predicate.always(), live::add);
     return live;
   }
 
   static List<List<Object>> records(Table table, ManifestEntry file) {
     TableStore target = target(table);
-    Section section = StagedFiles.section(target, file.bucket(), List.of(file.file()));
-    return Rows.drain(
-        new StagedFiles(target).open(List.of(section), target.schema().recordFields()));
+    RewriteInput input = new RewriteInput(target, Sections.eachAlone(target, List.of(file)));
+    return Rows.drain(input.open(target.schema().recordFields(), true));
   }
 
   /** Asserts that no hash is indexed twice, and that each record is in its hash's bucket. */
@@ -74,10 +74,16 @@ final class Placed {
       Bucket bucket = file.bucket();
       assertThat(bucket.total()).isEqualTo(-1);
       Set<Integer> found = new HashSet<>();
-      new StagedFiles(target)
-          .collect(
-              List.of(StagedFiles.section(target, bucket, List.of(file.file()))),
-              hash -> found.add(buckets.getOrDefault(List.of(bucket.partition(), hash), -1)));
+      List<Field> keyFields = target.schema().keyFields();
+      new RewriteInput(target, Sections.eachAlone(target, List.of(file)))
+          .forEach(
+              keyFields,
+              true,
+              keys -> {
+                for (int hash : new KeyHasher(target).hashes(keys, keyFields)) {
+                  found.add(buckets.getOrDefault(List.of(bucket.partition(), hash), -1));
+                }
+              });
       assertThat(found).containsExactly(bucket.number());
     }
   }
@@ -93,11 +99,7 @@ final class Placed {
       Snapshot snapshot = table.store().snapshots().find(id).orElseThrow();
       table.store().manifests().indexes(snapshot).forEach(index -> named.add(index.fileName()));
       LiveFiles.forEach(
-          table.store().manifests(),
-          table.schema(),
-          snapshot,
-          Predicate.always(),
-          entry -> named.add(entry.file().name()));
+          table.store(), snapshot, Predicate.always(), entry -> named.add(entry.file().name()));
     }
     try (Stream<Path> files = Files.walk(directory)) {
       assertThat(

@@ -1,15 +1,19 @@
 package io.millrace.core.scan.read;
 
+import io.millrace.core.format.file.ColumnCursor;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
@@ -17,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Decides which rows of which files a section's reader needs, and opens that reader. */
-final class SectionReading {
+final class SectionOpener {
   // Beyond this many, files are closed between their inspection and their turn in the merge.
   private static final int MAX_IDLE_FILES = 32;
 
@@ -31,24 +35,11 @@ final class SectionReading {
   private final List<TableFile> files = new ArrayList<>();
   private @Nullable MergeSpill spill;
 
-  SectionReading(ReadSpec spec, Section section, ReadMetrics metrics) {
-    this(spec, section, Map.of(), metrics);
-  }
-
   /**
-   * The files named in {@code chosenRows} take part with just those, whatever cuts and vectors say.
+   * For one of the sections that {@code opener} was made for. The files named in {@code chosenRows}
+   * take part with just those, whatever cuts and vectors say.
    */
-  SectionReading(
-      ReadSpec spec, Section section, Map<String, RoaringBitmap> chosenRows, ReadMetrics metrics) {
-    this(spec, section, chosenRows, new FileOpener(spec.storage(), List.of(section), metrics));
-  }
-
-  /** For one of the sections that {@code opener} was made for. */
-  SectionReading(ReadSpec spec, Section section, FileOpener opener) {
-    this(spec, section, Map.of(), opener);
-  }
-
-  private SectionReading(
+  SectionOpener(
       ReadSpec spec, Section section, Map<String, RoaringBitmap> chosenRows, FileOpener opener) {
     this.spec = spec;
     this.chosenRows = chosenRows;
@@ -75,18 +66,13 @@ final class SectionReading {
             // Not by a merge, which would join the records of a changelog that share a key.
             return needsNoMerge()
                 ? scan.apply(spec.columns())
-                : Additions.over(spec.columns(), scan);
+                : WithoutRetractions.over(spec.columns(), scan);
           }
           return merge(inputs, false, false);
         });
   }
 
-  /** The merged record of each key in key order, for a rewrite. */
-  BatchReader records() {
-    return records(false);
-  }
-
-  /** With {@code completes}, as {@link MergeSpec#completes} describes. */
+  /** The merged record of each key in key order, for a rewrite; see {@link MergeSpec#completes}. */
   BatchReader records(boolean completes) {
     return releasingOnFailure(
         () -> {
@@ -117,16 +103,17 @@ final class SectionReading {
   }
 
   private BatchReader merge(List<MergeInput> all, boolean ordered, boolean completes) {
-    MergeSpec merge = MergeSpec.of(spec, completes);
+    MergeSpec merge = spec.merging(completes);
     int maxRuns = spec.schema().options().get(ReadOptions.MAX_OPEN_RUNS);
     // A rewrite decodes every column, and shares the heap with the row group that it writes.
     spill =
-        new MergeSpill(merge, ordered ? Math.min(maxRuns, OpenRuns.thatFit(all, merge)) : maxRuns);
+        new MergeSpill(
+            merge, ordered ? Math.min(maxRuns, MergeSpill.runsThatFit(all, merge)) : maxRuns);
     boolean spills = spill.isNeeded(all);
     List<MergeInput> inputs = all;
     if (!spec.filter().isAlways() && !spills) {
       inputs =
-          new Nomination(keyFields, spec.filter(), this::rest, overlapsRequests())
+          new MergeFilter(keyFields, spec.filter(), this::rest, overlapsRequests())
               .narrow(all, merge.folding());
       metrics.addRowsSkipped(rowCount(all) - rowCount(inputs));
     }
@@ -207,7 +194,7 @@ final class SectionReading {
   }
 
   private TableFile open(PlannedFile file) {
-    return TableFile.of(spec, section.bucket(), file, opener);
+    return spec.file(section.bucket(), file, opener);
   }
 
   private void rest(TableFile file) {
@@ -230,6 +217,38 @@ final class SectionReading {
     opener.finish(section);
     if (spill != null) {
       spill.close();
+    }
+  }
+
+  /** Reads chosen rows of a file that needs no merge. */
+  private static final class FileScan implements BatchReader {
+    private final Runnable release;
+    private final ColumnCursor cursor;
+    private final RowChunks chunks;
+    private final Vector[] columns;
+
+    FileScan(
+        TableFile file, RoaringBitmap rows, List<Field> columns, int batchSize, Runnable release) {
+      this.release = release;
+      // A file whose rows an index has ruled out is never opened.
+      this.cursor = rows.isEmpty() ? (positions, count, out) -> {} : file.columns(columns, rows);
+      this.chunks = new RowChunks(rows, batchSize);
+      this.columns = Vector.of(columns);
+    }
+
+    @Override
+    public Optional<Batch> next() {
+      int count = chunks.next();
+      if (count == 0) {
+        return Optional.empty();
+      }
+      cursor.read(chunks.positions(), count, columns);
+      return Optional.of(Batch.of(columns, count));
+    }
+
+    @Override
+    public void close() {
+      release.run();
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.millrace.core.scan.fold;
 
-/** How a column responds to each {@link Verdict}. */
-enum Role {
+/** How a column responds to each {@link RecordEffect}. */
+enum ColumnRole {
   /** Takes the newest record's value, as the key does. */
   NEWEST(Step.SET, Step.SET, Step.SET, Step.SET, Step.SET),
   /** A partial-update column in no sequence group. */
@@ -19,7 +19,7 @@ enum Role {
   private final Step retracts;
   private final Step retractsStale;
 
-  Role(Step ignored, Step adds, Step addsStale, Step retracts, Step retractsStale) {
+  ColumnRole(Step ignored, Step adds, Step addsStale, Step retracts, Step retractsStale) {
     this.ignored = ignored;
     this.adds = adds;
     this.addsStale = addsStale;
@@ -27,7 +27,7 @@ enum Role {
     this.retractsStale = retractsStale;
   }
 
-  /** The step for each verdict, indexed by its code. */
+  /** The step for each effect, indexed by its code. */
   Step[] steps() {
     return new Step[] {ignored, adds, addsStale, retracts, retractsStale, Step.SET};
   }

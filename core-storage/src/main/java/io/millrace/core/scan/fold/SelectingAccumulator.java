@@ -6,14 +6,14 @@ import io.millrace.core.value.vector.Vector;
 import java.util.Arrays;
 
 /** Folds by choosing one record's value, which is copied only once all keys are decided. */
-final class Picker extends Accumulator {
+final class SelectingAccumulator extends Accumulator {
   private final Rule rule;
   private int state = Refs.NULL;
   private boolean fired;
   private int[] picked = new int[256];
   private int pickedCount;
 
-  Picker(Field column, String function, Rule rule) {
+  SelectingAccumulator(Field column, String function, Rule rule) {
     super(column, function);
     this.rule = rule;
   }

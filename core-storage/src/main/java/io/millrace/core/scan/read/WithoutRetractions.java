@@ -14,10 +14,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Drops the retractions among records whose last column is their kind, and then that column. */
-record Additions(BatchReader records, int columnCount) implements BatchReader {
+record WithoutRetractions(BatchReader records, int columnCount) implements BatchReader {
   /** Reads {@code columns} through {@code opener}, which is asked for the kind as well. */
   static BatchReader over(List<Field> columns, Function<List<Field>, BatchReader> opener) {
-    return new Additions(
+    return new WithoutRetractions(
         opener.apply(Stream.concat(columns.stream(), Stream.of(SystemFields.VALUE_KIND)).toList()),
         columns.size());
   }

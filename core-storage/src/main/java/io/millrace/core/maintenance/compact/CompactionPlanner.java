@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Decides what a compaction does to each bucket, and shares the cores among them. */
-record Planner(CompactionInput input, Strategy strategy, int parallelism) {
+record CompactionPlanner(CompactionInput input, Strategy strategy, int parallelism) {
   /** A lookup reads little but the keys of the older runs. */
   private static final int BYTES_PER_KEY_BYTE = 4;
 
@@ -45,9 +45,9 @@ record Planner(CompactionInput input, Strategy strategy, int parallelism) {
     buckets.forEach(
         (bucket, files) ->
             new RunPicker(input.options(), bucket, files).pick(effective).ifPresent(picks::add));
-    long total = picks.stream().mapToLong(pick -> SortedRun.bytesOf(pick.files())).sum();
+    long total = picks.stream().mapToLong(pick -> pick.bytes()).sum();
     for (Pick pick : picks) {
-      int cores = coresFor(SortedRun.bytesOf(pick.files()), total, parallelism);
+      int cores = coresFor(pick.bytes(), total, parallelism);
       work.add(
           LookupCompaction.isNeeded(input.target().schema(), pick)
               ? lookup(pick, cores)
@@ -71,8 +71,7 @@ record Planner(CompactionInput input, Strategy strategy, int parallelism) {
   }
 
   private Work lookup(Pick pick, int cores) {
-    long bytes =
-        SortedRun.bytesOf(pick.files()) + SortedRun.bytesOf(pick.older()) / BYTES_PER_KEY_BYTE;
+    long bytes = pick.bytes() + SortedRun.bytesOf(pick.older()) / BYTES_PER_KEY_BYTE;
     return new Work(
         pick.bucket(),
         pick.allFiles(),

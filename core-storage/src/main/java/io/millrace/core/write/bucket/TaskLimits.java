@@ -12,11 +12,11 @@ import java.util.function.ToLongFunction;
  * @param hashes the hashes that it holds in memory
  * @param bytes the length of the files that it deals out to buckets
  */
-record Limits(long hashes, long bytes) implements Serializable {
+record TaskLimits(long hashes, long bytes) implements Serializable {
   /** With room for chance, these fit in a table of 64 MB, and in two buckets of the usual size. */
   static final long HASHES_PER_PASS = 3_900_000;
 
-  static final Limits USUAL = new Limits(HASHES_PER_PASS, 128L << 20);
+  static final TaskLimits USUAL = new TaskLimits(HASHES_PER_PASS, 128L << 20);
 
   static long rowCount(List<ManifestEntry> files) {
     return files.stream().mapToLong(entry -> entry.file().rowCount()).sum();
@@ -30,9 +30,9 @@ record Limits(long hashes, long bytes) implements Serializable {
     return (int) Math.min(Integer.MAX_VALUE, Math.max(0, amount - 1) / limit + 1);
   }
 
-  /** The number of tasks that dealing these files out takes. */
-  int tasksFor(List<ManifestEntry> files) {
-    return Math.max(partsOf(rowCount(files), hashes), partsOf(length(files), bytes));
+  /** The number of tasks that dealing out so much takes. */
+  int tasksFor(long rows, long length) {
+    return Math.max(partsOf(rows, hashes), partsOf(length, bytes));
   }
 
   /** The items in order, in groups whose files one task can take on, as far as items allow. */

@@ -1,7 +1,7 @@
 package io.millrace.core.scan.fold;
 
 /** What one record does to the columns that share its ordering columns. Codes for byte arrays. */
-final class Verdict {
+final class RecordEffect {
   /** Nothing. */
   static final byte IGNORED = 0;
 
@@ -17,8 +17,8 @@ final class Verdict {
   /** The record's values become the row's: it is the key's only record, or it removes the row. */
   static final byte REPLACES = 5;
 
-  /** A flag: the record's values seed the row before its verdict applies. */
+  /** A flag: the record's values seed the row before its effect applies. */
   static final byte SEEDS = 8;
 
-  private Verdict() {}
+  private RecordEffect() {}
 }

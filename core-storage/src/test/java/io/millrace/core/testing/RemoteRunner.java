@@ -1,11 +1,11 @@
-package io.millrace.core.scan.plan;
+package io.millrace.core.testing;
 
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.value.Packed;
 import java.util.List;
 
 /** Runs copies of the tasks and returns copies of their results, as a cluster would. */
-final class RemoteRunner implements TaskRunner {
+public final class RemoteRunner implements TaskRunner {
   private int taskCount;
 
   @Override
@@ -16,7 +16,7 @@ final class RemoteRunner implements TaskRunner {
         .toList();
   }
 
-  int taskCount() {
+  public int taskCount() {
     return taskCount;
   }
 }

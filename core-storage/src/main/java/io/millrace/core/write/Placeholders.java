@@ -17,11 +17,11 @@ import java.util.stream.IntStream;
  * Stands in for the values that a delete leaves out of NOT NULL columns. Only $audit_log shows
  * them.
  */
-final class Blanks {
+final class Placeholders {
   private static final byte[] VARIANT_NULL = {0};
   private static final byte[] VARIANT_METADATA = {1, 0, 0};
 
-  private Blanks() {}
+  private Placeholders() {}
 
   /** The column with a blank wherever a retraction has null. */
   static Vector fill(Vector column, DataType type, LongVector kinds) {

@@ -16,14 +16,14 @@ import org.roaringbitmap.RoaringBitmap;
  * <p>A key at the edge of a narrowed range may be merged from only some of its records. Whatever
  * comes of that fails the filter, or a record of the key would have been a candidate.
  */
-final class Nomination {
+final class MergeFilter {
   private final List<Field> keyFields;
   private final KeyRanges keyRanges;
   private final Predicate filter;
   private final Consumer<TableFile> afterUse;
   private final boolean overlapsRequests;
 
-  Nomination(
+  MergeFilter(
       List<Field> keyFields,
       Predicate filter,
       Consumer<TableFile> afterUse,
