@@ -13,6 +13,9 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
@@ -63,7 +66,7 @@ final class Connections {
       connection.leases++;
     }
     try {
-      return new Lease(connection.storage(), () -> release(connection));
+      return new Lease(connection.storage(), connection);
     } catch (IOException | RuntimeException | LinkageError e) {
       release(connection);
       throw e;
@@ -101,6 +104,40 @@ final class Connections {
                 + " same way as Millrace's jar.")
             .formatted(location, location.scheme(), connector),
         cause);
+  }
+
+  /** One use of a remote store, whose client stays open until the lease is closed. */
+  static final class Lease implements AutoCloseable {
+    private final Storage storage;
+    private final AtomicReference<@Nullable Connection> held;
+
+    private Lease(Storage storage, Connection connection) {
+      this.storage = storage;
+      held = new AtomicReference<>(connection);
+    }
+
+    Storage storage() { return storage; }
+
+    /** Opens a file that is to keep the lease, and ends the lease if that fails. */
+    <T> T open(Function<Storage, T> open) {
+      try {
+        return open.apply(storage);
+      } catch (RuntimeException e) {
+        close();
+        throw e;
+      }
+    }
+
+    void closeAfter(Closeable file) throws IOException {
+      try (this) {
+        file.close();
+      }
+    }
+
+    @Override
+    public void close() {
+      Optional.ofNullable(held.getAndSet(null)).ifPresent(Connections::release);
+    }
   }
 
   private record Key(

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.lang3.function.FailableConsumer;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Options.Rename;
@@ -36,13 +37,12 @@ record HadoopStorage(Mounts mounts, SingleWriter singleWriter, String commitFaul
 
   @Override
   public InputFile open(Location file, long length) {
-    return new HadoopInputFile(file, length, mounts.files(), path(file));
+    Path path = path(file);
+HadoopSource source = new HadoopSource(file, length, () -> mounts.files().open(path));
+ return new OpenFile(file, length, true, source, source);
   }
 
-  @Override
-  public InputFile open(Location file) {
-    return open(file, status(file).orElseThrow(() -> StorageException.missing(file)).length());
-  }
+
 
   @Override
   public Optional<byte[]> readIfExists(Location file) {
@@ -62,33 +62,21 @@ record HadoopStorage(Mounts mounts, SingleWriter singleWriter, String commitFaul
 
   @Override
   public boolean putIfAbsent(Location file, byte[] content) {
-    return change(
-        "publish",
-        file,
-        target -> publish(target, out -> out.write(content), from -> moveIfAbsent(from, target)));
+    return change("publish", file, to -> publish(to, out -> out.write(content), from -> moveIfAbsent(from, to)));
   }
 
   @Override
   public void overwrite(Location file, byte[] content) {
-    change(
-        "write",
-        file,
-        target -> publish(target, out -> out.write(content), from -> replace(from, target, true)));
+    change("write", file, to -> publish(to, out -> out.write(content), from -> replace(from, to, true)));
   }
 
   // What this replaces is a bad copy, whose loss costs nothing.
   @Override
   public void copy(InputFile source, Location file) {
-    change(
-        "write",
-        file,
-        target -> publish(target, source::transferTo, from -> replace(from, target, false)));
+    change("write", file, to -> publish(to, source::transferTo, from -> replace(from, to, false)));
   }
 
-  @Override
-  public boolean exists(Location location) {
-    return status(location).isPresent();
-  }
+
 
   @Override
   public Optional<Entry> status(Location file) {
@@ -144,14 +132,14 @@ record HadoopStorage(Mounts mounts, SingleWriter singleWriter, String commitFaul
         : file.files().create(file.path(), false);
   }
 
-  private static boolean publish(Target target, Content content, Call<Target, Boolean> move)
+  private static boolean publish(Target target, FailableConsumer<OutputStream, IOException> content, Call<Target, Boolean> move)
       throws IOException {
     Target temporary =
         target.beside("." + target.path().getName() + "." + UUID.randomUUID() + ".tmp");
     boolean isMoved = false;
     try {
       try (OutputStream out = createDurably(temporary)) {
-        content.writeTo(out);
+        content.accept(out);
       }
       isMoved = move.on(temporary);
       return isMoved;
@@ -243,30 +231,21 @@ record HadoopStorage(Mounts mounts, SingleWriter singleWriter, String commitFaul
   }
 
   private <T> Optional<T> find(String action, Location location, Call<Path, T> call) {
-    try {
-      return Optional.of(send(location, call));
-    } catch (FileNotFoundException e) {
-      return Optional.empty();
-    } catch (IOException e) {
-      throw StorageException.failed(action, location, e);
-    }
+    return Calls.find(action, location, () -> send(location, call));
   }
 
+
   private <T> T change(String action, Location location, Call<Target, T> call) {
-    try {
-      return send(
-          location,
-          path -> {
-            Target target = mounts.resolve(path);
-            if (!target.isOnHdfs()) {
-              singleWriter.require(location, commitFault);
-            }
-            return call.on(target);
-          });
-    } catch (IOException e) {
-      throw StorageException.failed(action, location, e);
-    }
+    Call<Path, T> guarded = path -> {
+          Target target = mounts.resolve(path);
+          if (!target.isOnHdfs()) {
+            singleWriter.require(location, commitFault);
+          }
+          return call.on(target);
+        };
+    return Calls.call(action, location, () -> send(location, guarded));
   }
+
 
   private <T> T send(Location location, Call<Path, T> call) throws IOException {
     try {

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.value.Location;
+import io.millrace.core.runtime.Retry;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryIteratorException;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.lang3.function.FailableConsumer;
 
 /**
  * The local file system, through {@code java.nio}: Hadoop's replaces the target of a rename and
@@ -34,7 +37,11 @@ import java.util.UUID;
  * @param durable whether to flush to the device; off for scratch files
  */
 public record LocalStorage(boolean durable) implements Storage {
-  private static final int CREATE_ATTEMPTS = 5;
+  private static final Retry CREATE = Retry.upTo(5);
+
+  // The JDK reads through a direct buffer of the request's size, and keeps it for the thread.
+  private static final int MAX_READ_BYTES = 256 * 1024;
+
   private static final int WRITE_BUFFER_BYTES = 64 * 1024;
 
   @Override
@@ -49,79 +56,57 @@ public record LocalStorage(boolean durable) implements Storage {
 
   @Override
   public InputFile open(Location file) {
-    try {
-      return LocalInputFile.open(file, path(file));
-    } catch (NoSuchFileException e) {
-      throw StorageException.missing(file);
-    } catch (IOException e) {
-      throw StorageException.failed("open", file, e);
-    }
+    FileChannel channel = Calls.find("open", file, () -> FileChannel.open(path(file))).orElseThrow(() -> StorageException.missing(file));
+    OpenFile.Source source = (position, buffer, offset, count) -> {
+          for (int done = 0; done < count; ) {
+            int size = Math.min(count - done, MAX_READ_BYTES);
+            int read = channel.read(ByteBuffer.wrap(buffer, offset + done, size), position + done);
+            if (read < 0) {
+              throw StorageException.endsBefore(file, position + count);
+            }
+            done += read;
+          }
+        };
+    return new OpenFile(file, Calls.call("open", file, channel::size), false, source, channel);
   }
 
   @Override
   public Optional<byte[]> readIfExists(Location file) {
-    try {
-      return Optional.of(Files.readAllBytes(path(file)));
-    } catch (NoSuchFileException e) {
-      return Optional.empty();
-    } catch (IOException e) {
-      throw StorageException.failed("read", file, e);
-    }
+    return Calls.find("read", file, () -> Files.readAllBytes(path(file)));
   }
 
   @Override
   public OutputStream create(Location file) {
-    try {
-      return create(path(file));
-    } catch (IOException e) {
-      throw StorageException.failed("create", file, e);
-    }
+    return Calls.call("create", file, () -> create(path(file)));
   }
 
   @Override
   public boolean putIfAbsent(Location file, byte[] content) {
-    Path target = path(file);
-    Path temporary = temporaryBeside(target);
-    try {
-      try (OutputStream out = create(temporary)) {
-        out.write(content);
-      }
-      // A rename would replace the target; a link fails if it exists.
-      if (!link(target, temporary)) {
-        return false;
-      }
-      syncParent(target);
-      return true;
-    } catch (IOException e) {
-      throw StorageException.failed("publish", file, e);
-    } finally {
-      temporary.toFile().delete();
-    }
+    return Calls.call("publish", file, () -> publish(path(file), out -> out.write(content), false));
   }
 
   @Override
   public void overwrite(Location file, byte[] content) {
-    replace(file, out -> out.write(content));
+    Calls.run("write", file, () -> publish(path(file), out -> out.write(content), true));
   }
 
   @Override
   public void overwriteUnflushed(Location file, byte[] content) {
-    try {
-      // A new directory must last all the same, since durable files may follow in it.
-      createDirectories(parent(path(file)));
-    } catch (IOException e) {
-      throw StorageException.failed("write", file, e);
-    }
+    // A new directory must last all the same, since durable files may follow in it.
+    Calls.run("write", file, () -> createDirectories(parent(path(file))));
     new LocalStorage(false).overwrite(file, content);
   }
 
   @Override
   public void copy(InputFile source, Location file) {
-    replace(file, source::transferTo);
+    Calls.run("write", file, () -> publish(path(file), source::transferTo, true));
   }
 
   @Override
   public void link(Location existing, Location link) {
+    if (!existing.scheme().equals("file")) {
+      Storage.super.link(existing, link);
+    }
     Path target = path(link);
     try {
       createDirectories(parent(target));
@@ -132,12 +117,7 @@ public record LocalStorage(boolean durable) implements Storage {
     }
   }
 
-  @Override
-  public boolean exists(Location location) {
-    // Files.exists would also answer false when it cannot tell.
-    return status(location).isPresent();
-  }
-
+  // Files.exists would also answer false when it cannot tell.
   @Override
   public Optional<Entry> status(Location file) {
     try {
@@ -169,12 +149,9 @@ public record LocalStorage(boolean durable) implements Storage {
 
   @Override
   public void createDirectory(Location directory) {
-    try {
-      createDirectories(path(directory));
-    } catch (IOException e) {
-      throw StorageException.failed("create", directory, e);
-    }
+    Calls.run("create", directory, () -> createDirectories(path(directory)));
   }
+
 
   @Override
   public boolean renameDirectory(Location from, Location to) {
@@ -191,33 +168,29 @@ public record LocalStorage(boolean durable) implements Storage {
 
   @Override
   public void delete(Location file) {
-    try {
-      Files.deleteIfExists(path(file));
-    } catch (IOException e) {
-      throw StorageException.failed("delete", file, e);
-    }
+    Calls.run("delete", file, () -> Files.deleteIfExists(path(file)));
   }
 
   @Override
   public void deleteTree(Location directory) {
-    try {
-      deleteTree(path(directory));
-    } catch (IOException e) {
-      throw StorageException.failed("delete", directory, e);
-    }
+    Calls.run("delete", directory, () -> deleteTree(path(directory)));
   }
 
-  private void replace(Location file, Content content) {
-    Path target = path(file);
-    Path temporary = temporaryBeside(target);
+  /** Writes a file under a temporary name, and gives it its own; false if that is taken. */
+  private boolean publish(Path target, FailableConsumer<OutputStream, IOException> content, boolean replaces) throws IOException {
+    Path temporary = target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
     try {
       try (OutputStream out = create(temporary)) {
-        content.writeTo(out);
+        content.accept(out);
       }
-      Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
+      // A rename replaces the target; a link fails if it exists.
+      if (replaces) {
+        Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
+      } else if (!link(target, temporary)) {
+        return false;
+      }
       syncParent(target);
-    } catch (IOException e) {
-      throw StorageException.failed("write", file, e);
+      return true;
     } finally {
       temporary.toFile().delete();
     }
@@ -237,7 +210,8 @@ public record LocalStorage(boolean durable) implements Storage {
   }
 
   private OutputStream create(Path file) throws IOException {
-    FileChannel channel = createWithDirectories(file);
+    // Expiry may take an empty directory away before the file is in it.
+FileChannel channel = CREATE.call(() -> createWithDirectories(file), NoSuchFileException.class::isInstance);
     return new BufferedOutputStream(Channels.newOutputStream(channel), WRITE_BUFFER_BYTES) {
       @Override
       public void close() throws IOException {
@@ -255,19 +229,11 @@ public record LocalStorage(boolean durable) implements Storage {
     };
   }
 
-  // Expiry may take an empty directory away before the file is in it.
   private FileChannel createWithDirectories(Path file) throws IOException {
-    for (int attempt = 1; ; attempt++) {
-      try {
-        createDirectories(parent(file));
-        return FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-      } catch (NoSuchFileException e) {
-        if (attempt == CREATE_ATTEMPTS) {
-          throw e;
-        }
-      }
-    }
+    createDirectories(parent(file));
+    return FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
   }
+
 
   private void createDirectories(Path directory) throws IOException {
     if (!Files.isDirectory(directory)) {
@@ -318,9 +284,7 @@ public record LocalStorage(boolean durable) implements Storage {
     }
   }
 
-  private static Path temporaryBeside(Path target) {
-    return target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
-  }
+
 
   private static Path parent(Path path) {
     return requireNonNull(path.getParent());

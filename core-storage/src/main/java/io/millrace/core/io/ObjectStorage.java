@@ -2,12 +2,14 @@ package io.millrace.core.io;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.io.objects.ConditionalPut;
+import io.millrace.core.io.objects.Download;
 import io.millrace.core.io.objects.Listing;
 import io.millrace.core.io.objects.ObjectStore;
 import io.millrace.core.io.objects.ObjectStore.Head;
 import io.millrace.core.io.objects.ObjectStore.Page;
 import io.millrace.core.io.objects.Retries;
 import io.millrace.core.value.Location;
+import io.millrace.core.runtime.Retry;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -15,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.commons.lang3.function.FailableRunnable;
 import org.jspecify.annotations.Nullable;
 
 /** Files as the objects of one bucket. A directory is a prefix of keys, and needs no marker. */
@@ -31,15 +34,22 @@ final class ObjectStorage implements Storage {
     this.singleWriter = singleWriter;
   }
 
+  /** Each range is one request, from any number of threads. */
   @Override
   public InputFile open(Location file, long length) {
-    return new ObjectInputFile(file, length, store, key(file));
+    String key = key(file);
+    OpenFile.Source ranges = (position, buffer, offset, count) -> {
+          if (position < 0 || position > length - count) {
+            throw StorageException.endsBefore(file, position + count);
+          } else if (count > 0) {
+            store.run(() -> fetch(file, key, length, position, count).readInto(position, buffer, offset, count));
+          }
+        };
+    return new OpenFile(file, length, true, ranges, () -> {});
   }
 
-  @Override
-  public InputFile open(Location file) {
-    return open(file, status(file).orElseThrow(() -> StorageException.missing(file)).length());
-  }
+
+
 
   @Override
   public Optional<byte[]> readIfExists(Location file) {
@@ -48,12 +58,9 @@ final class ObjectStorage implements Storage {
 
   @Override
   public OutputStream create(Location file) {
-    try {
-      return new WholeOrNothing(store.upload(key(file)));
-    } catch (IOException e) {
-      throw StorageException.failed("create", file, e);
-    }
+    return Calls.call("create", file, () -> store.upload(key(file)));
   }
+
 
   @Override
   public boolean putIfAbsent(Location file, byte[] content) {
@@ -77,17 +84,11 @@ final class ObjectStorage implements Storage {
 
   @Override
   public void copy(InputFile source, Location target) {
-    try (WholeOrNothing out = new WholeOrNothing(store.upload(key(target)))) {
-      out.copy(source);
-    } catch (IOException e) {
-      throw StorageException.failed("write", target, e);
-    }
+    Calls.run("write", target, () -> store.upload(key(target)).store(source::transferTo));
   }
 
-  @Override
-  public boolean exists(Location location) {
-    return status(location).isPresent();
-  }
+
+
 
   @Override
   public Optional<Entry> status(Location file) {
@@ -99,8 +100,7 @@ final class ObjectStorage implements Storage {
     String prefix = prefix(directory);
     List<Entry> entries = new ArrayList<>();
     forEachPage(
-        directory,
-        false,
+        directory, "/",
         page -> {
           page.objects().stream()
               .filter(object -> !object.key().endsWith("/"))
@@ -153,8 +153,7 @@ final class ObjectStorage implements Storage {
   private void sweep(Location directory, @Nullable Location mark) {
     String spared = mark == null ? "" : key(mark);
     forEachPage(
-        directory,
-        true,
+        directory, null,
         page -> {
           // Children before their markers, for servers that keep real directories.
           List<String> keys =
@@ -173,29 +172,31 @@ final class ObjectStorage implements Storage {
         });
   }
 
-  private void forEachPage(Location directory, boolean isDeep, Predicate<Page> goesOn) {
-    try {
-      new Listing(store, prefix(directory), isDeep).forEachPage(goesOn);
-    } catch (IOException e) {
-      throw StorageException.failed("list", directory, e);
-    }
+  private void forEachPage(Location directory, @Nullable String delimiter, Predicate<Page> goesOn) {
+    Listing listing = new Listing(store, prefix(directory), delimiter);
+    Calls.run("list", directory, () -> listing.forEachPage(goesOn));
   }
 
-  private <T> T call(String action, Location location, Retries.Request<T> request) {
-    try {
-      return store.retries().call(request);
-    } catch (IOException e) {
-      throw StorageException.failed(action, location, e);
+  private Download fetch(Location file, String key, long length, long position, int count) throws IOException {
+    Download download = store.get(key, position, count).orElseThrow(() -> StorageException.missing(file));
+    long actual = download.objectLength();
+    if (actual != length) {
+      download.abandon();
+      throw actual < 0 ? StorageException.endsBefore(file, position + count) : StorageException.wrongLength(file, actual, length);
     }
+    return download;
   }
 
-  private void run(String action, Location location, Retries.Action request) {
-    try {
-      store.retries().run(request);
-    } catch (IOException e) {
-      throw StorageException.failed(action, location, e);
-    }
+
+  private <T> T call(String action, Location location, Retry.Work<T, IOException> request) {
+    return Calls.call(action, location, () -> store.call(request));
   }
+
+
+  private void run(String action, Location location, FailableRunnable<IOException> request) {
+    Calls.run(action, location, () -> store.run(request));
+  }
+
 
   private static Entry entry(String name, Head object) {
     return new Entry(name, false, object.length(), object.modifiedMillis());

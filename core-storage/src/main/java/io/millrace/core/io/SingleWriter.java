@@ -1,9 +1,11 @@
 package io.millrace.core.io;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.io.objects.Retries;
 import io.millrace.core.value.Location;
+import io.millrace.core.options.CatalogOptions;
+import io.millrace.core.options.Option;
+import io.millrace.core.runtime.Retry;
 import java.io.IOException;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -13,21 +15,17 @@ record SingleWriter(boolean isPromised) {
   private static final Object[] LOCKS = Stream.generate(Object::new).limit(64).toArray();
 
   /** Creates a file in turn with the process's other threads, whichever clients they have. */
-  static boolean inTurn(String path, Retries.Request<Boolean> create) throws IOException {
+  static boolean inTurn(String path, Retry.Work<Boolean, IOException> create) throws IOException {
     synchronized (LOCKS[Math.floorMod(path.hashCode(), LOCKS.length)]) {
-      return create.send();
+      return create.run();
     }
   }
 
   static SingleWriter of(Configuration settings) {
-    String value = settings.getTrimmed(StoreSettings.SINGLE_WRITER, "false");
-    if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
-      throw new MillraceException(
-          "Cannot use '%s' for '%s'. Use true or false."
-              .formatted(value, StoreSettings.SINGLE_WRITER));
-    }
-    return new SingleWriter(value.equalsIgnoreCase("true"));
+    Option<Boolean> promise = CatalogOptions.SINGLE_WRITER;
+    return new SingleWriter(promise.parse(settings.get(promise.key(), promise.defaultText())));
   }
+
 
   /** Refuses a write without the promise. {@code fault} says what is wrong with the store. */
   void require(Location file, String fault) {
@@ -36,7 +34,7 @@ record SingleWriter(boolean isPromised) {
           "write " + file,
           "concurrent commits on this store, since " + fault,
           "If only one application ever writes at a time, set '%s=true'."
-              .formatted(StoreSettings.SINGLE_WRITER));
+              .formatted(CatalogOptions.SINGLE_WRITER.key()));
     }
   }
 }

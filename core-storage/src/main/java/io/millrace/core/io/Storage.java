@@ -14,7 +14,7 @@ import java.util.Optional;
 public interface Storage extends Serializable {
   /** Reaches every location by its scheme. */
   static Storage of(StoreSettings settings) {
-    return new AnyStorage(settings);
+    return new ResolvingStorage(settings);
   }
 
   /** The store that holds {@code location}, with no settings but those of Hadoop's site files. */
@@ -29,7 +29,9 @@ public interface Storage extends Serializable {
   InputFile open(Location file, long length);
 
   /** Opens a file whose length is not recorded. */
-  InputFile open(Location file);
+  default InputFile open(Location file) {
+    return open(file, status(file).orElseThrow(() -> StorageException.missing(file)).length());
+  }
 
   /** The whole of a small file, or nothing if it does not exist. */
   Optional<byte[]> readIfExists(Location file);
@@ -71,7 +73,7 @@ public interface Storage extends Serializable {
   }
 
   /** Sees a directory only where the location {@link Location#hasRealDirectories}. */
-  boolean exists(Location location);
+  default boolean exists(Location location) { return status(location).isPresent(); }
 
   /** A file's length and age, or nothing if it does not exist. */
   Optional<Entry> status(Location file);

@@ -1,6 +1,5 @@
 package io.millrace.core.io;
 
-import io.millrace.core.options.CatalogOptions;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
@@ -13,8 +12,7 @@ public final class StoreSettings implements Serializable {
   /** Hadoop's defaults and the site files on the class path. */
   public static final StoreSettings NONE = new StoreSettings(Map.of());
 
-  /** The user's promise that one process writes, where the store cannot settle a race. */
-  public static final String SINGLE_WRITER = CatalogOptions.SINGLE_WRITER.key();
+
 
   private static final long serialVersionUID = 1L;
   private static final Set<String> BUILT_IN =

@@ -1,7 +1,7 @@
 package io.millrace.core.io.objects;
 
 import io.millrace.core.io.objects.ObjectStore.Head;
-import io.millrace.core.io.objects.ObjectStore.Outcome;
+import io.millrace.core.runtime.Retry;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.UUID;
@@ -22,7 +22,7 @@ public final class ConditionalPut {
 
   /** Why two writers could both win. The first call tries it out, on an object beside the key. */
   public synchronized Optional<String> fault(String key) throws IOException {
-    Optional<String> known = store.retries().call(store::conditionFault);
+    Optional<String> known = store.call(store::conditionFault);
     if (known.isPresent()) {
       return known;
     } else if (!isProbed) {
@@ -39,11 +39,9 @@ public final class ConditionalPut {
    */
   public boolean put(String key, byte[] content) throws IOException {
     String writer = UUID.randomUUID().toString();
-    return store
-        .retries()
-        .call(
+    return store.call(
             () -> {
-              if (store.putIfAbsent(key, content, writer) == Outcome.STORED) {
+              if (isStored(key, content, writer)) {
                 return true;
               }
               Head stored =
@@ -56,28 +54,40 @@ public final class ConditionalPut {
 
   /** For the only writing process, whose threads must take turns. */
   public boolean putUnguarded(String key, byte[] content) throws IOException {
-    boolean isAbsent = store.retries().call(() -> store.head(key)).isEmpty();
+    boolean isAbsent = store.call(() -> store.head(key)).isEmpty();
     if (isAbsent) {
-      store.retries().run(() -> store.put(key, content));
+      store.run(() -> store.put(key, content));
     }
     return isAbsent;
   }
 
+  private boolean isStored(String key, byte[] content, String writer) throws IOException {
+    try {
+      store.putIfAbsent(key, content, writer);
+      return true;
+    } catch (StoreFailure e) {
+      if (e.isAnswer(StoreFailure.KEY_TAKEN)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
   private boolean probe(String key) throws IOException {
-    Retries.Request<Outcome> put = () -> store.putIfAbsent(key, new byte[1], "probe");
+    Retry.Work<Boolean, IOException> put = () -> isStored(key, new byte[1], "probe");
     boolean keepsFirst = false;
     try {
-      store.retries().call(put);
-      keepsFirst = store.retries().call(put) == Outcome.EXISTS;
+      store.call(put);
+      keepsFirst = !store.call(put);
     } catch (StoreFailure e) {
       if (!e.isRejected()) {
         throw e;
       }
       // If this goes through, it was the condition that the store did not take.
-      store.retries().run(() -> store.put(key, new byte[1]));
+      store.run(() -> store.put(key, new byte[1]));
     }
     try {
-      store.retries().run(() -> store.delete(key));
+      store.run(() -> store.delete(key));
     } catch (IOException e) {
       LOG.warn("Could not delete the probe {}", key, e);
     }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -16,18 +17,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keys with a prefix, to the last or with an error: expiry deletes what it finds no tag for.
  *
- * @param isDeep false to stop at the next slash
+ * @param delimiter where names end; null for all keys at any depth
  */
-public record Listing(ObjectStore store, String prefix, boolean isDeep) {
+public record Listing(ObjectStore store, String prefix, @Nullable String delimiter) {
   private static final Comparator<String> AS_LISTED =
       Comparator.comparing(name -> name.getBytes(UTF_8), Arrays::compareUnsigned);
 
   public void forEachPage(Predicate<Page> goesOn) throws IOException {
     Set<String> passed = new HashSet<>();
-    boolean isByMarker = store.listsByMarker();
+    boolean isByMarker = store.listsByMarker;
     String from = null;
     while (true) {
-      Page page = isByMarker ? pageAfter(from) : pageAt(from);
+      Page page = page(from, isByMarker);
       if (!goesOn.test(page) || !page.isTruncated()) {
         return;
       }
@@ -45,19 +46,18 @@ public record Listing(ObjectStore store, String prefix, boolean isDeep) {
     }
   }
 
-  private Page pageAt(@Nullable String token) throws IOException {
-    return store.retries().call(() -> store.list(prefix, isDeep, token));
+
+
+  private Page page(@Nullable String from, boolean isByMarker) throws IOException {
+    if (!isByMarker) {
+      return store.call(() -> store.list(prefix, delimiter, from));
+    }
+    Page page = store.call(() -> store.listAfter(prefix, delimiter, from));
+    // Some servers repeat a directory that is the marker, since its keys come after it.
+    List<String> prefixes = page.prefixes().stream().filter(name -> !name.equals(from)).toList();
+    return new Page(page.objects(), prefixes, page.isTruncated(), page.next());
   }
 
-  /** Some servers repeat a directory that is the marker, since its keys come after it. */
-  private Page pageAfter(@Nullable String marker) throws IOException {
-    Page page = store.retries().call(() -> store.listAfter(prefix, isDeep, marker));
-    return new Page(
-        page.objects(),
-        page.prefixes().stream().filter(name -> !name.equals(marker)).toList(),
-        page.isTruncated(),
-        page.next());
-  }
 
   private static @Nullable String lastName(Page page) {
     return Stream.concat(page.objects().stream().map(Head::key), page.prefixes().stream())

@@ -15,45 +15,41 @@ import com.aliyun.oss.model.ObjectListing;
 import com.aliyun.oss.model.ObjectMetadata;
 import com.aliyun.oss.model.PutObjectResult;
 import io.millrace.core.options.CatalogOptions;
+import io.millrace.core.runtime.Retry;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.aliyun.oss.AliyunOSSFileSystemStore;
-import org.apache.hadoop.fs.aliyun.oss.Constants;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
 /** An OSS bucket, through the client that hadoop-aliyun configures. */
-public final class OssStore implements ObjectStore {
-  private static final String RETRIES = CatalogOptions.OSS_RETRIES.key();
-  private static final long FIRST_PAUSE_MILLIS = 300;
+public final class OssStore extends ObjectStore {
+  
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(300);
 
   private final OSS client;
   private final String bucket;
   private final Map<String, String> encryption;
-  private final int pageKeys;
-  private final boolean listsByMarker;
-  private final Retries retries;
+  
+  
+  
   private volatile @Nullable Boolean isVersioned;
 
   private OssStore(String bucket, Configuration settings) throws IOException {
-    this.bucket = bucket;
+    super(settings, "fs.oss.", CatalogOptions.OSS_RETRIES, FIRST_PAUSE);
+this.bucket = bucket;
     encryption = OssEncryption.headers(settings);
-    pageKeys = Math.min(PAGE_KEYS, settings.getInt(Constants.MAX_PAGING_KEYS_KEY, PAGE_KEYS));
-    listsByMarker = settings.getInt(Constants.LIST_VERSION, Constants.DEFAULT_LIST_VERSION) == 1;
-    retries =
-        new Retries(
-            settings.getInt(RETRIES, CatalogOptions.OSS_RETRIES.defaultValue()),
-            FIRST_PAUSE_MILLIS);
     // The client's own retries leave out 429, POST and replies that break off.
-    settings.setInt(RETRIES, 0);
+    settings.setInt(CatalogOptions.OSS_RETRIES.key(), 0);
     AliyunOSSFileSystemStore store = new AliyunOSSFileSystemStore();
     String user = UserGroupInformation.getCurrentUser().getShortUserName();
     try {
@@ -77,7 +73,7 @@ public final class OssStore implements ObjectStore {
 
   @Override
   public Optional<Head> head(String key) throws IOException {
-    return find(() -> client.getObjectMetadata(bucket, key))
+    return lookUp(() -> client.getObjectMetadata(bucket, key))
         .map(
             head ->
                 new Head(
@@ -89,7 +85,7 @@ public final class OssStore implements ObjectStore {
 
   @Override
   public Optional<byte[]> get(String key) throws IOException {
-    return find(
+    return lookUp(
         () -> {
           try (OSSObject object = client.getObject(bucket, key)) {
             byte[] content = object.getObjectContent().readAllBytes();
@@ -106,7 +102,7 @@ public final class OssStore implements ObjectStore {
   public Optional<Download> get(String key, long position, int count) throws IOException {
     GetObjectRequest request = new GetObjectRequest(bucket, key);
     request.setRange(position, position + count - 1);
-    return find(() -> client.getObject(request))
+    return lookUp(() -> client.getObject(request))
         .map(
             object ->
                 new Download(
@@ -122,25 +118,14 @@ public final class OssStore implements ObjectStore {
   }
 
   @Override
-  public Outcome putIfAbsent(String key, byte[] content, String writer) throws IOException {
+  void putIfAbsent(String key, byte[] content, String writer) throws IOException {
     ObjectMetadata metadata = signed(writer);
     metadata.setHeader("x-oss-forbid-overwrite", "true");
-    return send(
-        () -> {
-          try {
-            put(key, content, metadata);
-            return Outcome.STORED;
-          } catch (OSSException e) {
-            if ("FileAlreadyExists".equals(e.getErrorCode())) {
-              return Outcome.EXISTS;
-            }
-            throw e;
-          }
-        });
-  }
+    send(() -> put(key, content, metadata));
+}
 
-  @Override
-  public Optional<String> conditionFault() throws IOException {
+@Override
+  Optional<String> conditionFault() throws IOException {
     if (isVersioned == null) {
       try {
         String status = send(() -> client.getBucketVersioning(bucket).getStatus());
@@ -164,10 +149,10 @@ public final class OssStore implements ObjectStore {
   }
 
   @Override
-  public Page list(String prefix, boolean isDeep, @Nullable String token) throws IOException {
+  Page list(String prefix, @Nullable String delimiter, @Nullable String token) throws IOException {
     ListObjectsV2Request request = new ListObjectsV2Request(bucket);
     request.setPrefix(prefix);
-    request.setDelimiter(isDeep ? null : "/");
+    request.setDelimiter(delimiter);
     request.setMaxKeys(pageKeys);
     request.setContinuationToken(token);
     ListObjectsV2Result page = send(() -> client.listObjectsV2(request));
@@ -179,9 +164,9 @@ public final class OssStore implements ObjectStore {
   }
 
   @Override
-  public Page listAfter(String prefix, boolean isDeep, @Nullable String marker) throws IOException {
+  Page listAfter(String prefix, @Nullable String delimiter, @Nullable String marker) throws IOException {
     ListObjectsRequest request =
-        new ListObjectsRequest(bucket, prefix, marker, isDeep ? null : "/", pageKeys);
+        new ListObjectsRequest(bucket, prefix, marker, delimiter, pageKeys);
     ObjectListing page = send(() -> client.listObjects(request));
     return new Page(
         heads(page.getObjectSummaries()),
@@ -190,10 +175,7 @@ public final class OssStore implements ObjectStore {
         page.getNextMarker());
   }
 
-  @Override
-  public boolean listsByMarker() {
-    return listsByMarker;
-  }
+
 
   @Override
   public void delete(String key) throws IOException {
@@ -208,10 +190,7 @@ public final class OssStore implements ObjectStore {
     }
   }
 
-  @Override
-  public Retries retries() {
-    return retries;
-  }
+
 
   @Override
   public void close() {
@@ -243,9 +222,13 @@ public final class OssStore implements ObjectStore {
     return metadata;
   }
 
-  static <T> T send(Retries.Request<T> request) throws IOException {
+  private static <T> Optional<T> lookUp(Retry.Work<T, IOException> request) throws IOException {
+    return find(() -> send(request));
+  }
+
+  static <T> T send(Retry.Work<T, IOException> request) throws IOException {
     try {
-      return request.send();
+      return request.run();
     } catch (InvalidCredentialsException | OSSException | ClientException e) {
       throw translate(e);
     }
@@ -282,19 +265,7 @@ public final class OssStore implements ObjectStore {
     return result;
   }
 
-  private static <T> Optional<T> find(Retries.Request<T> request) throws IOException {
-    return send(
-        () -> {
-          try {
-            return Optional.of(request.send());
-          } catch (OSSException e) {
-            if ("NoSuchKey".equals(e.getErrorCode())) {
-              return Optional.empty();
-            }
-            throw e;
-          }
-        });
-  }
+
 
   private static StoreFailure translate(RuntimeException failure) {
     if (failure instanceof InvalidCredentialsException) {
@@ -317,7 +288,9 @@ public final class OssStore implements ObjectStore {
           "SecurityTokenExpired",
           "InvalidSecurityToken" ->
           403;
-      case "InternalError", "InvalidResponse", "Unknown", "null" -> 500;
+      case "NoSuchKey" -> StoreFailure.NO_SUCH_KEY;
+case "FileAlreadyExists" -> StoreFailure.KEY_TAKEN;
+ case "InternalError", "InvalidResponse", "Unknown", "null" -> 500;
       case "NotImplemented" -> 501;
       case "ServiceUnavailable" -> 503;
       default -> String.valueOf(code).endsWith("LimitExceeded") ? 503 : 400;

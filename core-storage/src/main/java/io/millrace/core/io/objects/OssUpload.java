@@ -6,6 +6,7 @@ import com.aliyun.oss.model.CompleteMultipartUploadRequest;
 import com.aliyun.oss.model.InitiateMultipartUploadRequest;
 import com.aliyun.oss.model.PartETag;
 import com.aliyun.oss.model.UploadPartRequest;
+import io.millrace.core.runtime.Retry;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * Writes an OSS object: in one request if it is small, and else in parts. The connector's stream
  * probes first, and cannot be aborted.
  */
-final class OssUpload extends ObjectStore.Upload {
+final class OssUpload extends Upload {
   private static final Logger LOG = LoggerFactory.getLogger(OssUpload.class);
   private static final int PART_BYTES = 8 << 20;
 
@@ -41,7 +42,7 @@ final class OssUpload extends ObjectStore.Upload {
   }
 
   @Override
-  public void write(byte[] bytes, int offset, int count) throws IOException {
+  void append(byte[] bytes, int offset, int count) throws IOException {
     for (int done = 0; done < count; ) {
       if (pending.size() == PART_BYTES) {
         sendPart();
@@ -53,9 +54,9 @@ final class OssUpload extends ObjectStore.Upload {
   }
 
   @Override
-  public void close() throws IOException {
+  void complete() throws IOException {
     if (uploadId == null) {
-      store.retries().run(() -> store.put(key, pending.toByteArray()));
+      store.run(() -> store.put(key, pending.toByteArray()));
       return;
     }
     sendPart();
@@ -65,9 +66,7 @@ final class OssUpload extends ObjectStore.Upload {
       send(() -> client.completeMultipartUpload(request));
     } catch (IOException e) {
       // After a lost reply the upload is unknown to the store, since it has become the object.
-      if (store
-          .retries()
-          .call(() -> store.head(key))
+      if (store.call(() -> store.head(key))
           .filter(stored -> writer.equals(stored.writer()))
           .isEmpty()) {
         throw e;
@@ -76,7 +75,7 @@ final class OssUpload extends ObjectStore.Upload {
   }
 
   @Override
-  public void abort() {
+  void abort() {
     if (uploadId != null) {
       AbortMultipartUploadRequest request = new AbortMultipartUploadRequest(bucket, key, uploadId);
       try {
@@ -109,7 +108,7 @@ final class OssUpload extends ObjectStore.Upload {
     pending.reset();
   }
 
-  private <T> T send(Retries.Request<T> request) throws IOException {
-    return store.retries().call(() -> OssStore.send(request));
+  private <T> T send(Retry.Work<T, IOException> request) throws IOException {
+    return store.call(() -> OssStore.send(request));
   }
 }

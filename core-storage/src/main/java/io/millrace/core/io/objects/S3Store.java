@@ -5,17 +5,19 @@ import static io.millrace.core.options.CatalogOptions.S3_FIRST_PAUSE;
 import static io.millrace.core.options.CatalogOptions.S3_RETRIES;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.millrace.core.runtime.Retry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.function.FailableRunnable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.s3a.Constants;
 import org.apache.hadoop.fs.s3a.CredentialInitializationException;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
 import org.apache.hadoop.fs.s3a.api.RequestFactory;
@@ -24,15 +26,12 @@ import org.apache.hadoop.util.ReflectionUtils;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
-import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.ApiCallAttemptTimeoutException;
 import software.amazon.awssdk.core.exception.ApiCallTimeoutException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
-import software.amazon.awssdk.services.s3.model.GetObjectResponse;
-import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
@@ -44,87 +43,65 @@ import software.amazon.awssdk.services.s3.model.S3Object;
  * An S3 bucket, through S3A's own client, which spares the probes that imitate a file system. S3A
  * builds the requests, so they carry its encryption, ACL and storage class.
  */
-public final class S3Store implements ObjectStore {
+public final class S3Store extends ObjectStore {
+
+  private static final int RANGE_NOT_SATISFIABLE = 416;
 
   private final S3AFileSystem files;
   private final S3Client client;
   private final RequestFactory requests;
-  private final Retries retries;
-  private final int pageKeys;
+  
+  
 
-  private S3Store(S3AFileSystem files, String bucket, Configuration settings) throws IOException {
+  private S3Store(S3AFileSystem files) {
+    super(files.getConf(), "fs.s3a.", S3_RETRIES, firstPause(files.getConf()));
     this.files = files;
-    files.initialize(URI.create("s3a://" + bucket), settings);
-    if (files.isCSEEnabled()) {
-      files.close();
-      throw new StoreFailure(
-          StoreFailure.Kind.OTHER,
-          "Millrace does not support client-side encryption ('fs.s3a.encryption.algorithm')");
-    }
     client = files.getS3AInternals().getAmazonS3Client("Millrace");
     requests = files.getRequestFactory();
-    pageKeys = Math.min(PAGE_KEYS, files.getConf().getInt(Constants.MAX_PAGING_KEYS, PAGE_KEYS));
-    retries =
-        new Retries(
-            files.getConf().getInt(S3_RETRIES.key(), S3_RETRIES.defaultValue()),
-            files
-                .getConf()
-                .getTimeDuration(
-                    S3_FIRST_PAUSE.key(), S3_FIRST_PAUSE.defaultValue().toMillis(), MILLISECONDS));
   }
+
 
   /** {@code connector} is a vendor's subclass of S3A's file system, or null for that itself. */
   public static ObjectStore connect(
       @Nullable Class<?> connector, String bucket, Configuration settings) throws IOException {
-    return new S3Store(
-        connector == null
-            ? new S3AFileSystem()
-            : ReflectionUtils.newInstance(connector.asSubclass(S3AFileSystem.class), settings),
-        bucket,
-        settings);
+    S3AFileSystem files = connector == null ? new S3AFileSystem() : ReflectionUtils.newInstance(connector.asSubclass(S3AFileSystem.class), settings);
+    files.initialize(URI.create("s3a://" + bucket), settings);
+    if (files.isCSEEnabled()) {
+      files.close();
+      throw new StoreFailure(StoreFailure.Kind.OTHER,
+          "Millrace does not support client-side encryption ('fs.s3a.encryption.algorithm')");
+    }
+    return new S3Store(files);
   }
 
   @Override
   public Optional<Head> head(String key) throws IOException {
-    return find(
-        key,
-        () -> {
-          HeadObjectResponse head =
-              client.headObject(requests.newHeadObjectRequestBuilder(key).build());
-          long modified = head.lastModified().toEpochMilli();
-          return new Head(key, head.contentLength(), modified, head.metadata().get(WRITER));
-        });
+    return find(key, () -> client.headObject(requests.newHeadObjectRequestBuilder(key).build()))
+        .map(head -> new Head(key, head.contentLength(), head.lastModified().toEpochMilli(), head.metadata().get(WRITER)));
   }
+
 
   @Override
   public Optional<byte[]> get(String key) throws IOException {
-    return find(
-        key,
-        () ->
-            client
-                .getObjectAsBytes(requests.newGetObjectRequestBuilder(key).build())
-                .asByteArrayUnsafe());
+    return find(key, () -> client.getObjectAsBytes(requests.newGetObjectRequestBuilder(key).build()))
+        .map(bytes -> bytes.asByteArrayUnsafe());
   }
+
 
   @Override
   public Optional<Download> get(String key, long position, int count) throws IOException {
     String range = "bytes=" + position + "-" + (position + count - 1);
-    return find(
-        key,
-        () -> {
-          try {
-            ResponseInputStream<GetObjectResponse> body =
-                client.getObject(requests.newGetObjectRequestBuilder(key).range(range).build());
-            GetObjectResponse reply = body.response();
-            return new Download(body, reply.contentRange(), reply.contentLength(), body::abort);
-          } catch (AwsServiceException e) {
-            if (e.statusCode() == 416) {
-              return Download.OUT_OF_RANGE;
-            }
-            throw e;
-          }
-        });
+    try {
+      return find(key, () -> client.getObject(requests.newGetObjectRequestBuilder(key).range(range).build()))
+          .map(body -> new Download(body, body.response().contentRange(), body.response().contentLength(), body::abort));
+    } catch (StoreFailure e) {
+      if (e.isAnswer(RANGE_NOT_SATISFIABLE)) {
+        return Optional.of(Download.OUT_OF_RANGE);
+      }
+      throw e;
+    }
   }
+
 
   @Override
   public void put(String key, byte[] content) throws IOException {
@@ -132,7 +109,7 @@ public final class S3Store implements ObjectStore {
   }
 
   @Override
-  public Outcome putIfAbsent(String key, byte[] content, String writer) throws IOException {
+  void putIfAbsent(String key, byte[] content, String writer) throws IOException {
     PutObjectRequest plain = putRequest(key, content);
     // As a header, since the SDK of Hadoop 3.4.1 has no setter for it.
     AwsRequestOverrideConfiguration condition =
@@ -142,30 +119,11 @@ public final class S3Store implements ObjectStore {
             .orElseGet(AwsRequestOverrideConfiguration::builder)
             .putHeader("If-None-Match", "*")
             .build();
-    PutObjectRequest.Builder request = plain.toBuilder().metadata(Map.of(WRITER, writer));
-    return send(
-        key,
-        () -> {
-          try {
-            client.putObject(
-                request.overrideConfiguration(condition).build(), RequestBody.fromBytes(content));
-            return Outcome.STORED;
-          } catch (AwsServiceException e) {
-            return switch (e.statusCode()) {
-              case 412 -> Outcome.EXISTS;
-              case 501 -> Outcome.UNSUPPORTED;
-              default -> throw e;
-            };
-          }
-        });
+    PutObjectRequest request = plain.toBuilder().metadata(Map.of(WRITER, writer)).overrideConfiguration(condition).build();
+    send(key, () -> client.putObject(request, RequestBody.fromBytes(content)));
   }
 
-  @Override
-  public Optional<String> conditionFault() {
-    return Optional.empty();
-  }
-
-  @Override
+@Override
   public Upload upload(String key) throws IOException {
     FSDataOutputStreamBuilder<?, ?> file =
         files.createFile(new Path("s3a", files.getUri().getAuthority(), "/" + key));
@@ -173,55 +131,43 @@ public final class S3Store implements ObjectStore {
         file.overwrite(true).recursive().opt("fs.s3a.create.performance", true).build();
     return new Upload() {
       @Override
-      public void write(byte[] bytes, int offset, int count) throws IOException {
+      void append(byte[] bytes, int offset, int count) throws IOException {
         explained(() -> out.write(bytes, offset, count));
       }
 
       @Override
-      public void close() throws IOException {
-        explained(out::close);
+      void complete() throws IOException { explained(out::close);
       }
 
       @Override
-      public void abort() {
+      void abort() {
         out.abort();
       }
     };
   }
 
   @Override
-  public Page list(String prefix, boolean isDeep, @Nullable String token) throws IOException {
-    ListObjectsV2Response page =
-        send(
-            prefix,
-            () ->
-                client.listObjectsV2(
-                    requests
-                        .newListObjectsV2RequestBuilder(prefix, isDeep ? null : "/", pageKeys)
-                        .continuationToken(token)
-                        .build()));
-    return page(
-        page.contents(), page.commonPrefixes(), page.isTruncated(), page.nextContinuationToken());
+  Page list(String prefix, @Nullable String delimiter, @Nullable String token) throws IOException {
+    ListObjectsV2Response page = send(prefix, () -> client.listObjectsV2(requests.newListObjectsV2RequestBuilder(prefix, delimiter, pageKeys).continuationToken(token).build()));
+    return page(page.contents(), page.commonPrefixes(), page.isTruncated(), page.nextContinuationToken());
   }
 
+
   @Override
-  public Page listAfter(String prefix, boolean isDeep, @Nullable String marker) throws IOException {
+  Page listAfter(String prefix, @Nullable String delimiter, @Nullable String marker) throws IOException {
     ListObjectsResponse page =
         send(
             prefix,
             () ->
                 client.listObjects(
                     requests
-                        .newListObjectsV1RequestBuilder(prefix, isDeep ? null : "/", pageKeys)
+                        .newListObjectsV1RequestBuilder(prefix, delimiter, pageKeys)
                         .marker(marker)
                         .build()));
     return page(page.contents(), page.commonPrefixes(), page.isTruncated(), page.nextMarker());
   }
 
-  @Override
-  public boolean listsByMarker() {
-    return files.getConf().getInt(Constants.LIST_VERSION, Constants.DEFAULT_LIST_VERSION) == 1;
-  }
+
 
   @Override
   public void delete(String key) throws IOException {
@@ -251,10 +197,7 @@ public final class S3Store implements ObjectStore {
     }
   }
 
-  @Override
-  public Retries retries() {
-    return retries;
-  }
+
 
   @Override
   public void close() throws IOException {
@@ -283,26 +226,17 @@ public final class S3Store implements ObjectStore {
     return requests.newPutObjectRequestBuilder(key, null, content.length, false).build();
   }
 
-  private <T> Optional<T> find(String key, Retries.Request<T> request) throws IOException {
-    return send(
-        key,
-        () -> {
-          try {
-            return Optional.of(request.send());
-          } catch (AwsServiceException e) {
-            if (e.statusCode() == 404 && !"NoSuchBucket".equals(code(e))) {
-              return Optional.empty();
-            }
-            throw e;
-          }
-        });
+
+
+  private <T> Optional<T> find(String key, Retry.Work<T, IOException> request) throws IOException {
+    return find(() -> send(key, request));
   }
 
   // S3A can be set to reject requests that are made outside a span of its audit.
-  private <T> T send(String key, Retries.Request<T> request) throws IOException {
+  private <T> T send(String key, Retry.Work<T, IOException> request) throws IOException {
     AuditSpan span = files.createSpan("millrace", key, null);
     try (span) {
-      return request.send();
+      return request.run();
     } catch (SdkException e) {
       throw translate(e);
     } catch (UncheckedIOException e) {
@@ -311,9 +245,9 @@ public final class S3Store implements ObjectStore {
   }
 
   // S3A's own exceptions quote the client's, and so the signed request.
-  private static void explained(Retries.Action step) throws IOException {
+  private static void explained(FailableRunnable<IOException> step) throws IOException {
     try {
-      step.send();
+      step.run();
     } catch (IOException | SdkException e) {
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {
         if (cause instanceof SdkException failure) {
@@ -340,5 +274,10 @@ public final class S3Store implements ObjectStore {
 
   private static @Nullable String code(AwsServiceException reply) {
     return reply.awsErrorDetails() == null ? null : reply.awsErrorDetails().errorCode();
+  }
+
+  private static Duration firstPause(Configuration settings) {
+    long usual = S3_FIRST_PAUSE.defaultValue().toMillis();
+    return Duration.ofMillis(settings.getTimeDuration(S3_FIRST_PAUSE.key(), usual, MILLISECONDS));
   }
 }

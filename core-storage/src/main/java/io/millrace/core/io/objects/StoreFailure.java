@@ -11,17 +11,18 @@ import org.jspecify.annotations.Nullable;
  * request with its key and token.
  */
 public final class StoreFailure extends IOException {
+  static final int NO_SUCH_KEY = 404;
+  static final int KEY_TAKEN = 412;
+
   private static final long serialVersionUID = 1L;
   private static final Set<Integer> PASSING_STATUSES = Set.of(408, 429, 500, 502, 503, 504);
   private static final Set<String> PASSING_CODES =
       Set.of("ConditionalRequestConflict", "OperationAborted", "RequestTimeout", "SlowDown");
 
   private final Kind kind;
+  private int status;
 
-  StoreFailure(Kind kind, String problem) {
-    super(problem);
-    this.kind = kind;
-  }
+  StoreFailure(Kind kind, String problem) { super(problem); this.kind = kind; }
 
   /** For an error that the store has answered with. S3 and OSS share most of their codes. */
   static StoreFailure ofReply(int status, @Nullable String code) {
@@ -32,7 +33,9 @@ public final class StoreFailure extends IOException {
         || (code != null && PASSING_CODES.contains(code))) {
       return new StoreFailure(Kind.PASSING, answer);
     }
-    return new StoreFailure(status == 401 || status == 403 ? Kind.DENIED : Kind.REJECTED, answer);
+    StoreFailure refusal = new StoreFailure(status == 401 || status == 403 ? Kind.DENIED : Kind.REJECTED, answer);
+ refusal.status = status;
+ return refusal;
   }
 
   static StoreFailure noCredentials(String settings) {
@@ -62,16 +65,19 @@ public final class StoreFailure extends IOException {
   }
 
   /** By its cause a streaming query is known to have been stopped, and not to have failed. */
-  private static StoreFailure interrupted() {
+  static StoreFailure interrupted() {
     Thread.currentThread().interrupt();
     StoreFailure failure = new StoreFailure(Kind.INTERRUPTED, "the request was interrupted");
     failure.initCause(new InterruptedIOException());
     return failure;
   }
 
-  boolean mayPass() {
-    return kind == Kind.PASSING;
+  static boolean mayPass(Exception e) {
+    return e instanceof StoreFailure failure ? failure.kind == Kind.PASSING : e instanceof IOException;
   }
+
+  /** Whether the store has refused the request with this HTTP status. */
+  boolean isAnswer(int httpStatus) { return status == httpStatus; }
 
   /** Whether the store will not do this for this user, or at all. */
   boolean isRefusal() {

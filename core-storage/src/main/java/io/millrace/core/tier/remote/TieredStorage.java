@@ -1,5 +1,6 @@
 package io.millrace.core.tier.remote;
 
+import io.millrace.core.io.ForwardingStorage;
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Bucket;
@@ -13,13 +14,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * A table's storage, in which a log file opens from the hot tier or else from the remote one. All
  * other calls see only the location that they name. Until a log file is missing, it adds no
  * request.
  */
-public final class TieredStorage implements Storage {
+public final class TieredStorage implements ForwardingStorage {
   private static final long serialVersionUID = 1L;
 
   private final Storage direct;
@@ -54,6 +56,12 @@ public final class TieredStorage implements Storage {
   }
 
   @Override
+  public <T> T forward(Location location, Function<Storage, T> call) { return call.apply(direct); }
+
+  @Override
+  public void requireChangeable(String action) { direct.requireChangeable(action); }
+
+  @Override
   public InputFile open(Location file, long length) {
     return isEvictable(file)
         ? TieredFile.open(this, file, place -> direct.open(place, length))
@@ -72,90 +80,5 @@ public final class TieredStorage implements Storage {
 
   private boolean isEvictable(Location file) {
     return LogOptions.isLogFile(file.name()) && file.text().startsWith(root.text() + "/");
-  }
-
-  @Override
-  public Optional<byte[]> readIfExists(Location file) {
-    return direct.readIfExists(file);
-  }
-
-  @Override
-  public OutputStream create(Location file) {
-    return direct.create(file);
-  }
-
-  @Override
-  public boolean putIfAbsent(Location file, byte[] content) {
-    return direct.putIfAbsent(file, content);
-  }
-
-  @Override
-  public void overwrite(Location file, byte[] content) {
-    direct.overwrite(file, content);
-  }
-
-  @Override
-  public void overwriteUnflushed(Location file, byte[] content) {
-    direct.overwriteUnflushed(file, content);
-  }
-
-  @Override
-  public boolean isCostly(Location location) {
-    return direct.isCostly(location);
-  }
-
-  @Override
-  public void copy(InputFile source, Location target) {
-    direct.copy(source, target);
-  }
-
-  @Override
-  public void link(Location existing, Location link) {
-    direct.link(existing, link);
-  }
-
-  @Override
-  public void requireChangeable(String action) {
-    direct.requireChangeable(action);
-  }
-
-  @Override
-  public boolean exists(Location location) {
-    return direct.exists(location);
-  }
-
-  @Override
-  public Optional<Entry> status(Location file) {
-    return direct.status(file);
-  }
-
-  @Override
-  public List<Entry> list(Location directory) {
-    return direct.list(directory);
-  }
-
-  @Override
-  public void createDirectory(Location directory) {
-    direct.createDirectory(directory);
-  }
-
-  @Override
-  public boolean renameDirectory(Location from, Location to) {
-    return direct.renameDirectory(from, to);
-  }
-
-  @Override
-  public void delete(Location file) {
-    direct.delete(file);
-  }
-
-  @Override
-  public void deleteTree(Location directory) {
-    direct.deleteTree(directory);
-  }
-
-  @Override
-  public void deleteTreeAround(Location directory, Location mark) {
-    direct.deleteTreeAround(directory, mark);
   }
 }

@@ -1,68 +1,45 @@
 package io.millrace.core.io;
 
 import io.millrace.core.value.Location;
+import io.millrace.core.runtime.Retry;
+import java.io.Closeable;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file of a Hadoop file system. Its first read opens it, and reads may be concurrent. */
-final class HadoopInputFile implements InputFile {
+final class HadoopSource implements OpenFile.Source, Closeable {
   private final Location location;
   private final long length;
-  private final FileSystem files;
-  private final Path path;
+  private final Retry.Work<FSDataInputStream, IOException> open;
   private @Nullable FSDataInputStream stream;
   private boolean isClosed;
 
-  HadoopInputFile(Location location, long length, FileSystem files, Path path) {
+  HadoopSource(Location location, long length, Retry.Work<FSDataInputStream, IOException> open) {
     this.location = location;
     this.length = length;
-    this.files = files;
-    this.path = path;
+    this.open = open;
   }
 
   @Override
-  public Location location() {
-    return location;
-  }
-
-  @Override
-  public long length() {
-    return length;
-  }
-
-  @Override
-  public boolean isCostly() {
-    return true;
-  }
-
-  @Override
-  public void read(long position, byte[] buffer, int offset, int count) {
+  public void read(long position, byte[] buffer, int offset, int count) throws IOException {
     try {
       stream().readFully(position, buffer, offset, count);
     } catch (FileNotFoundException e) {
       throw StorageException.missing(location);
     } catch (EOFException e) {
       throw StorageException.endsBefore(location, position + count);
-    } catch (IOException e) {
-      throw StorageException.failed("read", location, e);
     }
   }
 
   @Override
-  public synchronized void close() {
+  public synchronized void close() throws IOException {
     isClosed = true;
-    try {
-      if (stream != null) {
-        stream.close();
-      }
-    } catch (IOException e) {
-      throw StorageException.failed("close", location, e);
+    if (stream != null) {
+      stream.close();
     }
   }
 
@@ -70,7 +47,7 @@ final class HadoopInputFile implements InputFile {
     if (isClosed) {
       throw new IOException("it is closed");
     } else if (stream == null) {
-      stream = files.open(path);
+      stream = open.run();
     }
     if (stream instanceof HdfsDataInputStream hdfs && hdfs.getVisibleLength() != length) {
       throw StorageException.wrongLength(location, hdfs.getVisibleLength(), length);
