@@ -13,8 +13,9 @@ import io.millrace.core.schema.PendingSchema;
 import io.millrace.core.schema.SchemaHook;
 import io.millrace.core.schema.SchemaRules;
 import io.millrace.core.schema.WriteGuards;
+import io.millrace.core.store.AtomicDirectory;
+import io.millrace.core.store.AtomicDirectory.Mark;
 import io.millrace.core.store.CommitConflictException;
-import io.millrace.core.store.DropMark;
 import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
@@ -25,7 +26,6 @@ import io.millrace.core.write.NewFiles;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,7 +38,7 @@ public final class Creation {
   private static final Logger LOG = LoggerFactory.getLogger(Creation.class);
   private static final String SCHEMAS = "schema";
   private static final Set<String> METADATA = Set.of(SCHEMAS, "manifest", "snapshot");
-  private static final String MARK = "creating-";
+
 
   private final TableStore table;
   private final Location mark;
@@ -51,13 +51,11 @@ public final class Creation {
   /** Empty if there is a table already. Stores nothing if Millrace could not use the table. */
   public static Optional<Creation> begin(
       Storage storage, Location location, String displayName, TableDefinition definition) {
-    Location mark = location.child(SCHEMAS).child(MARK + UUID.randomUUID());
-    Optional<TableStore> table = unborn(storage, location, displayName, definition);
-    table.ifPresent(free -> storage.putIfAbsent(mark, new byte[0]));
-    return table.map(free -> new Creation(free, mark));
+    return unborn(storage, location, displayName, definition)
+        .map(table -> new Creation(table, directory(table).mark(Mark.CREATING)));
   }
 
-  /** Its first commit makes the table exist, even one without rows. */
+/** Its first commit makes the table exist, even one without rows. */
   public Committer committer() {
     return new Committer(table, PendingSchema.ofNewTable(mark), null);
   }
@@ -81,7 +79,7 @@ public final class Creation {
                 .filter(entry -> !METADATA.contains(entry.name()))
                 .flatMap(entry -> files(table.location(), entry))
                 .toList();
-    List<Location> marks = marks(storage, table.location());
+    List<Location> marks = directory(table).marks(Mark.CREATING);
     if (table.schemas().exists()) {
       marks.forEach(storage::delete);
     } else if (marks.equals(List.of(mark)) && !isCommitUnderWay()) {
@@ -130,7 +128,7 @@ public final class Creation {
   }
 
   private static boolean publishEmpty(TableStore table) {
-    if (marks(table.storage(), table.location()).isEmpty()) {
+    if (!directory(table).has(Mark.CREATING)) {
       return table.commitLog().publish(table.schema());
     }
     // The other attempt may be alive. The race for the first snapshot decides between the two.
@@ -143,7 +141,7 @@ public final class Creation {
     } catch (CommitConflictException lost) {
       return false;
     }
-    marks(table.storage(), table.location()).forEach(table.storage()::delete);
+    directory(table).unmark(Mark.CREATING);
     return true;
   }
 
@@ -154,16 +152,17 @@ public final class Creation {
 
   private static Optional<TableStore> unborn(
       Storage storage, Location location, String displayName, TableDefinition definition) {
-    // In this order: another writer's files come after its mark, which stays until it has a schema.
+    AtomicDirectory directory = new AtomicDirectory(storage, location);
+// In this order: another writer's files come after its mark, which stays until it has a schema.
     boolean holdsOtherFiles =
         storage.list(location).stream().anyMatch(entry -> !entry.name().equals(SCHEMAS))
             && (new SnapshotStore(storage, location).exists()
-                || marks(storage, location).isEmpty());
+                || !directory.has(Mark.CREATING));
     if (new SchemaStore(storage, location).exists()) {
       return Optional.empty();
-    } else if (new DropMark(storage, location).sweep()) {
+    } else if (directory.finishDrop()) {
       return unborn(storage, location, displayName, definition);
-    } else if (new SchemaStore(storage, location).isHidden()) {
+    } else if (directory.has(Mark.RESTORING)) {
       throw new MillraceException(
           "Cannot create table %s: a restore of it has not finished. Wait for it, call sys.restore again, or delete %s."
               .formatted(displayName, location));
@@ -185,12 +184,8 @@ public final class Creation {
     return Optional.of(table);
   }
 
-  private static List<Location> marks(Storage storage, Location location) {
-    Location directory = location.child(SCHEMAS);
-    return storage.list(directory).stream()
-        .map(Storage.Entry::name)
-        .filter(name -> name.startsWith(MARK))
-        .map(directory::child)
-        .toList();
+  private static AtomicDirectory directory(TableStore table) {
+    return new AtomicDirectory(table.storage(), table.location());
   }
+
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.io.Storage;
+import io.millrace.core.store.AtomicDirectory;
 import io.millrace.core.store.SchemaStore;
 import io.millrace.core.value.Location;
 import java.util.List;
@@ -24,7 +25,7 @@ record ForeignFiles(Storage storage) {
   void requireNoneIn(String database, Location directory) {
     for (Storage.Entry entry : storage.list(directory)) {
       boolean isOwn =
-          entry.name().startsWith(Warehouse.BIN_PREFIX)
+          entry.name().startsWith(AtomicDirectory.BIN_PREFIX)
               || (entry.isDirectory() && isOfTable(directory.child(entry.name())));
       if (!isOwn && holdsData(directory, entry)) {
         throw new MillraceException(

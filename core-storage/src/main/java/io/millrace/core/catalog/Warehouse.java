@@ -3,6 +3,9 @@ package io.millrace.core.catalog;
 import io.millrace.core.MillraceException;
 import io.millrace.core.io.Storage;
 import io.millrace.core.store.DropMark;
+import io.millrace.core.schema.TableDefinition;
+import io.millrace.core.store.AtomicDirectory;
+import io.millrace.core.store.AtomicDirectory.Mark;
 import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.Linking;
@@ -12,7 +15,6 @@ import io.millrace.core.value.table.TableDefinition;
 import io.millrace.core.value.table.TableName;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +32,7 @@ public final class Warehouse {
 
   private static final String SYSTEM_DATABASE = "sys";
   private static final String DATABASE_SUFFIX = ".db";
-  static final String BIN_PREFIX = "$dropped-";
+
 
   private final Storage storage;
   private final Location root;
@@ -133,12 +135,14 @@ public final class Warehouse {
   public boolean dropTable(TableName name) {
     if (!tableExists(name)) {
       if (isValid(name)) {
-        new DropMark(storage, location(name)).sweep();
+        directory(location(name)).finishDrop();
       }
       return false;
     }
     RemoteDrop remote = new RemoteDrop(storage, List.of(location(name)));
-    discardTable(location(name));
+    // The database may be no more than the beginning of this table's names.
+    storage.createDirectory(location(name.database()));
+    directory(location(name)).delete(Mark.DROPPING);
     remote.finish();
     return true;
   }
@@ -165,39 +169,20 @@ public final class Warehouse {
     return true;
   }
 
-  private void discardTable(Location table) {
-    if (root.hasRealDirectories()) {
-      discard(table);
-      return;
-    }
-    // The database may be no more than the beginning of this table's names.
-    storage.createDirectory(table.parent());
-    DropMark mark = new DropMark(storage, table);
-    mark.set();
-    mark.sweep();
-  }
-
   private void discardDatabase(Location database) {
     if (root.hasRealDirectories()) {
-      discard(database);
+      directory(database).delete(Mark.DROPPING);
       return;
     }
-    List<DropMark> tables =
-        directoriesIn(database).map(table -> new DropMark(storage, database.child(table))).toList();
-    tables.forEach(DropMark::set);
-    tables.forEach(DropMark::sweep);
+    // A database has no mark of its own, so all its tables end before any loses a file.
+    List<AtomicDirectory> tables = directoriesIn(database).map(database::child).map(this::directory).toList();
+    tables.forEach(table -> table.mark(Mark.DROPPING));
+    tables.forEach(AtomicDirectory::finishDrop);
     storage.deleteTree(database);
   }
 
-  // One rename hides it all, from Paimon too, so a failure while deleting leaves no half table.
-  private void discard(Location directory) {
-    Location bin = directory.parent().child(BIN_PREFIX + UUID.randomUUID());
-    storage.createDirectory(bin);
-    try {
-      storage.renameDirectory(directory, bin.child("content"));
-    } finally {
-      storage.deleteTree(bin);
-    }
+  private AtomicDirectory directory(Location path) {
+    return new AtomicDirectory(storage, path);
   }
 
   private boolean isStored(Location database) {

@@ -3,11 +3,11 @@ package io.millrace.core.store;
 import io.millrace.core.MillraceException;
 import io.millrace.core.io.Storage;
 import io.millrace.core.value.Location;
+import io.millrace.core.store.AtomicDirectory.Mark;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
@@ -20,12 +20,12 @@ public final class BranchStore {
 
   private final Location root;
   private final NamedFiles directories;
-  private final BranchMarks marks;
+  
 
   public BranchStore(Storage storage, Location root) {
     this.root = root;
     directories = new NamedFiles(storage, root.child("branch"), "branch-", true);
-    marks = new BranchMarks(storage, directories.directory());
+    
   }
 
   /** All but {@link #MAIN}, in the order of their names. */
@@ -40,14 +40,14 @@ public final class BranchStore {
     return name.equals(MAIN)
         ? Optional.of(root)
         : Optional.ofNullable(visible().get(name))
-            .map(entry -> directories.directory().child(entry.name()));
+            .map(this::place);
   }
 
   /** The directories of all branches by name, the main one first. */
   public Map<String, Location> roots() {
     Map<String, Location> roots = new LinkedHashMap<>(Map.of(MAIN, root));
     visible()
-        .forEach((name, entry) -> roots.put(name, directories.directory().child(entry.name())));
+        .forEach((name, entry) -> roots.put(name, place(entry)));
     return roots;
   }
 
@@ -65,42 +65,28 @@ public final class BranchStore {
           "Cannot name a branch '%s'. Use a name other than '%s', without '$' or ',' and not all digits."
               .formatted(name, MAIN));
     }
-    Location target = directories.child(name);
-    if (!root.hasRealDirectories()) {
-      return find(name).isEmpty() && marks.create(name, target, fill);
-    }
-    Location draft = hidden();
-    try {
-      fill.accept(draft);
-      return directories.storage().renameDirectory(draft, target);
-    } finally {
-      directories.storage().deleteTree(draft);
-    }
+    AtomicDirectory directory = directory(directories.child(name));
+    return find(name).isEmpty() && directory.create(fill);
   }
 
-  /** Whether a creation or deletion has left something that {@link #delete} would remove. */
+/** Whether a creation or deletion has left something that {@link #delete} would remove. */
   public boolean isUnfinished(String name) {
-    return !root.hasRealDirectories() && marks.isUnfinished(name);
+    return !root.hasRealDirectories() && directory(directories.child(name)).has(Mark.CLAIMED, Mark.HIDING);
   }
 
   /** Deletes a branch's own metadata, which disappears all at once. */
   public void delete(String name) {
     Storage.Entry listed = visible().get(name);
-    if (!root.hasRealDirectories()) {
-      if (listed != null || isUnfinished(name)) {
-        marks.delete(name, directories.child(name));
-      }
-    } else if (listed != null) {
-      Location doomed = hidden();
-      directories.storage().renameDirectory(directories.directory().child(listed.name()), doomed);
-      directories.storage().deleteTree(doomed);
+    if (listed != null || isUnfinished(name)) {
+      directory(listed != null ? place(listed) : directories.child(name)).delete(Mark.HIDING);
     }
   }
+
 
   private Map<String, Storage.Entry> visible() {
     List<Storage.Entry> listing = directories.storage().list(directories.directory());
     Map<String, Storage.Entry> branches = directories.among(listing);
-    listing.forEach(entry -> BranchMarks.hiddenBy(entry).ifPresent(branches::remove));
+    listing.stream().filter(entry -> !entry.isDirectory()).forEach(file -> branches.values().removeIf(branch -> Mark.HIDING.is(file, place(branch))));
     return branches;
   }
 
@@ -110,16 +96,21 @@ public final class BranchStore {
         ? branch.modifiedMillis()
         : directories
             .storage()
-            .list(directories.directory().child(branch.name()).child("schema"))
+            .list(directory(place(branch)).schemas())
             .stream()
             .mapToLong(Storage.Entry::modifiedMillis)
             .min()
             .orElse(0);
   }
 
-  private Location hidden() {
-    return directories.directory().child("." + UUID.randomUUID() + ".tmp");
+  private Location place(Storage.Entry listed) {
+    return directories.directory().child(listed.name());
   }
+
+  private AtomicDirectory directory(Location place) {
+    return new AtomicDirectory(directories.storage(), place);
+  }
+
 
   /** A branch, with the time of its directory, which is the only record of its creation. */
   public record Branch(String name, long createdMillis) {}

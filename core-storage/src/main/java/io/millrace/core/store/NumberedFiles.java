@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A directory of JSON files that are named by a prefix and an id. */
 record NumberedFiles(Storage storage, Location directory, String prefix) {
@@ -23,13 +24,18 @@ record NumberedFiles(Storage storage, Location directory, String prefix) {
 
   /** The ids that are present, in ascending order. */
   List<Long> ids() {
-    return storage.list(directory).stream()
-        .map(Storage.Entry::name)
-        .filter(name -> name.startsWith(prefix))
-        .flatMap(name -> parseId(name.substring(prefix.length())).stream())
-        .sorted()
-        .toList();
+    return among(names()).sorted().toList();
   }
+
+  List<String> names() {
+    return storage.list(directory).stream().map(Storage.Entry::name).toList();
+  }
+
+  /** The ids among some of the directory's names. */
+  Stream<Long> among(List<String> names) {
+    return names.stream().filter(name -> name.startsWith(prefix)).flatMap(name -> parseId(name.substring(prefix.length())).stream());
+  }
+
 
   Optional<Json> find(long id) {
     return storage.readIfExists(file(id)).map(content -> Json.parse(file(id), content, id));

@@ -15,21 +15,21 @@ import java.util.stream.Stream;
 
 /** A table's schema files. Nothing is cached, since a table that is made again reuses ids. */
 public final class SchemaStore {
-  private static final String PREFIX = "schema-";
-  private static final String HIDDEN = "restoring";
+  
+
 
   private final NumberedFiles files;
   private final StagedSchemas staged;
 
   public SchemaStore(Storage storage, Location root) {
-    files = new NumberedFiles(storage, root.child("schema"), PREFIX);
+    files = new NumberedFiles(storage, root.child("schema"), "schema-");
     staged = new StagedSchemas(files, new SnapshotStore(storage, root));
   }
 
   /** Whether there is a table here, be it one that Millrace can read or not. */
   public boolean exists() {
     List<String> names = names();
-    return highestId(names).isPresent()
+    return files.among(names).findAny().isPresent()
         || (names.stream().anyMatch(StagedSchemas::isStaged) && latest().isPresent());
   }
 
@@ -37,7 +37,7 @@ public final class SchemaStore {
     LongFunction<Optional<TableSchema>> newest = LastSeen.early(files, this::stored);
     List<String> names = names();
     if (names.stream().noneMatch(StagedSchemas::isStaged)) {
-      return highestId(names).flatMap(id -> newest.apply(id).or(this::lastStored));
+      return files.among(names).max(Comparator.naturalOrder()).flatMap(id -> newest.apply(id).or(this::lastStored));
     }
     List<TableSchema> committed = staged.settle(names);
     return Stream.concat(lastStored().stream(), committed.stream())
@@ -73,22 +73,11 @@ public final class SchemaStore {
         : content;
   }
 
-  /** Makes the table cease to exist, whatever schemas it is given, until {@link #reveal}. */
-  public void hideAndClear() {
-    Storage storage = files.storage();
-    storage.putIfAbsent(files.directory().child(HIDDEN), new byte[0]);
-    storage.list(files.directory()).stream()
-        .filter(entry -> !entry.name().equals(HIDDEN))
-        .forEach(entry -> storage.delete(files.directory().child(entry.name())));
-  }
 
-  public boolean isHidden() {
-    return files.storage().exists(files.directory().child(HIDDEN));
-  }
 
-  public void reveal() {
-    files.storage().delete(files.directory().child(HIDDEN));
-  }
+
+
+
 
   public TableSchema read(long id) {
     return find(id).orElseThrow(() -> StorageException.missing(files.file(id)));
@@ -105,16 +94,11 @@ public final class SchemaStore {
 
   private List<String> names() {
     List<String> names =
-        files.storage().list(files.directory()).stream().map(Storage.Entry::name).toList();
-    return names.contains(HIDDEN) || names.contains(DropMark.NAME) ? List.of() : names;
+        files.names();
+    return AtomicDirectory.Mark.hideTable(names) ? List.of() : names;
   }
 
-  private static Optional<Long> highestId(List<String> names) {
-    return names.stream()
-        .filter(name -> name.startsWith(PREFIX))
-        .flatMap(name -> NumberedFiles.parseId(name.substring(PREFIX.length())).stream())
-        .max(Comparator.naturalOrder());
-  }
+
 
   private Optional<TableSchema> stored(long id) {
     return files.find(id).map(SchemaJson::read);
