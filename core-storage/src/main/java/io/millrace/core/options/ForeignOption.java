@@ -1,19 +1,16 @@
 package io.millrace.core.options;
 
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
 /**
  * An option of another table format, under one or more keys.
- *
- * @param keys one that ends in {@code *} stands for all that begin so
  * @param ours the options of Millrace's that mean what a value does; empty if there are none
  * @param wayOut full sentences, for a value that has none
  */
 record ForeignOption(
-    List<String> keys, Function<String, Optional<Map<Option<?>, String>>> ours, String wayOut) {
+    Keys keys, Function<String, Optional<Map<Option<?>, String>>> ours, String wayOut) {
 
   /** One that means the same as one of ours. */
   static ForeignOption same(String keys, Option<?> option) {
@@ -41,20 +38,11 @@ record ForeignOption(
         wayOut);
   }
 
-  /** The keys are separated by spaces. */
+  
   static ForeignOption of(
       String keys, Function<String, Optional<Map<Option<?>, String>>> ours, String wayOut) {
-    return new ForeignOption(List.of(keys.split(" ")), ours, wayOut);
+    return new ForeignOption(Keys.of(keys), ours, wayOut);
   }
 
-  /** Whether a key is one of these, in any letter case. */
-  boolean hasKey(String typed) {
-    String given = typed.strip();
-    return keys.stream()
-        .anyMatch(
-            key ->
-                key.endsWith("*")
-                    ? given.regionMatches(true, 0, key, 0, key.length() - 1)
-                    : given.equalsIgnoreCase(key));
-  }
+
 }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /**
  * The options that users of Delta Lake, Iceberg, Hudi and Spark's file sources type. Those that
- * mean the same as one of Millrace's are respelled. {@link IdleOptions} refuses the rest.
+ * mean the same as one of Millrace's are respelled. {@link OptionCheck} refuses the rest.
  */
 public final class ForeignOptions {
   private static final String CHANGES =
@@ -187,8 +187,7 @@ public final class ForeignOptions {
   static Stream<String> keysOfStatements(Scope scope) {
     return in(scope).stream()
         .filter(option -> OF_READS.contains(option) || OF_WRITES.contains(option))
-        .flatMap(option -> option.keys().stream())
-        .filter(key -> !key.endsWith("*"));
+        .flatMap(option -> option.keys().plain());
   }
 
   private static List<ForeignOption> in(Scope scope) {
@@ -203,7 +202,7 @@ public final class ForeignOptions {
   }
 
   private static Optional<ForeignOption> find(String key, List<ForeignOption> among) {
-    return among.stream().filter(option -> option.hasKey(key)).findFirst();
+    return among.stream().filter(option -> option.keys().has(key)).findFirst();
   }
 
   private static Options respelled(Options given, List<ForeignOption> among) {

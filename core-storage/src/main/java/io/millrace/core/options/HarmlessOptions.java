@@ -112,17 +112,17 @@ public final class HarmlessOptions {
     return ALL.stream().filter(option -> option.hasKey(key)).findFirst();
   }
 
-  private static List<Option<?>> because(String reason, Keys... typed) {
+  private static List<Option<?>> because(String reason, Typed... typed) {
     return Stream.of(typed)
         .flatMap(
             each ->
-                each.keys().stream().<Option<?>>map(k -> Option.optional(k, each.type(), reason)))
+                each.keys().plain().<Option<?>>map(k -> Option.optional(k, each.type(), reason)))
         .toList();
   }
 
-  private static Keys keys(OptionType<?> type, String separatedBySpaces) {
-    return new Keys(type, List.of(separatedBySpaces.split(" ")));
+  private static Typed keys(OptionType<?> type, String separatedBySpaces) {
+    return new Typed(type, Keys.of(separatedBySpaces));
   }
 
-  private record Keys(OptionType<?> type, List<String> keys) {}
+  private record Typed(OptionType<?> type, Keys keys) {}
 }

@@ -51,29 +51,41 @@ public final class KnownOptions {
   private KnownOptions() {}
 
   /**
-   * Sorts a key, in any letter case. None of Paimon's {@code CoreOptions} is {@link
-   * Treatment#UNKNOWN}. {@link RefusedOptions#requireNone} gives the error for a refused one.
+   * Sorts a key, in any letter case. None of Paimon's {@code CoreOptions} is {@link Treatment#UNKNOWN}.
    */
   public static Treatment treatmentOf(String key) {
-    if (ALL.stream().anyMatch(option -> option.hasKey(key))) {
+    if (withKey(key).isPresent()) {
       return Treatment.HONOURED;
     } else if (HarmlessOptions.find(key).isPresent()) {
       return Treatment.HARMLESS;
     } else if (RefusedOptions.find(key).isPresent()) {
       return Treatment.REFUSED;
     }
-    return ALL.stream().anyMatch(option -> option.passesOn(key))
-        ? Treatment.HONOURED
-        : Treatment.UNKNOWN;
+    return passingOn(key).isPresent() ? Treatment.HONOURED : Treatment.UNKNOWN;
   }
+
+  /** The option that has this key, in any letter case and for any column. */
+  static Optional<Option<?>> withKey(String key) {
+    return ALL.stream().filter(option -> option.hasKey(key)).findFirst();
+  }
+
+  /** The same, or else the option that hands the key on to a library. */
+  static Optional<Option<?>> honoured(String key) {
+    return withKey(key).or(() -> passingOn(key).filter(option -> treatmentOf(key) == Treatment.HONOURED));
+  }
+
+  /** The missing feature that a key belongs to. */
+  static Optional<RefusedOption> refusalOf(String key) {
+    return RefusedOptions.find(key).filter(option -> treatmentOf(key) == Treatment.REFUSED);
+  }
+
 
   /** The harmless and the refused keys, without those that stand for many. */
   static Stream<String> otherKeysOfPaimon() {
     return Stream.concat(
         HarmlessOptions.ALL.stream().map(Option::key),
         RefusedOptions.ALL.stream()
-            .flatMap(option -> option.keys().stream())
-            .filter(key -> !key.contains("*")));
+            .flatMap(option -> option.keys().plain()));
   }
 
   /** The options of some classes, such as {@link TierOptions}. */
@@ -97,9 +109,11 @@ public final class KnownOptions {
 
   /** Whether a key is about one write, and could not be a property of its table. */
   public static boolean isOfOneWrite(String key) {
-    return ALL.stream()
-        .anyMatch(
-            option -> option.isIn(Scope.WRITE) && !option.isIn(Scope.TABLE) && option.hasKey(key));
+    return withKey(key).filter(each -> each.isIn(Scope.WRITE) && !each.isIn(Scope.TABLE)).isPresent();
+  }
+
+  private static Optional<Option<?>> passingOn(String key) {
+    return ALL.stream().filter(option -> option.passesOn(key)).findFirst();
   }
 
   private static Map<String, Option<?>> byKey() {

@@ -3,37 +3,23 @@ package io.millrace.core.options;
 import io.millrace.core.UnsupportedFeatureException;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
-/** The options of one feature of Paimon's that Millrace lacks. */
-public final class RefusedOption {
-  private final String feature;
-  private final List<String> keys;
-  private final List<String> accepted;
-  private final Stops stops;
-  private final String wayOut;
-  private final Pattern keyPattern;
+/**
+ * The options of one feature of Paimon's that Millrace lacks.
+ *
+ * @param accepted the values that ask for nothing but what Millrace does
+ */
+public record RefusedOption(String feature, Keys keys, List<String> accepted, Stops stops, String wayOut) {
 
-  private RefusedOption(
-      String feature, List<String> keys, List<String> accepted, Stops stops, String wayOut) {
-    this.feature = feature;
-    this.keys = keys;
-    this.accepted = accepted;
-    this.stops = stops;
-    this.wayOut = wayOut;
-    this.keyPattern = glob(keys);
-  }
-
-  /** Spaces separate the keys, in which {@code *} stands for any text. */
   static RefusedOption refused(Stops stops, String feature, String keys) {
     String wayOut =
         stops == Stops.NOTHING
             ? "Remove the option, or set it in Paimon for Paimon's own jobs."
             : "Use a table without it, or use Paimon for this one.";
-    return new RefusedOption(feature, List.of(keys.split(" ")), List.of(), stops, wayOut);
+    return new RefusedOption(feature, Keys.of(keys), List.of(), stops, wayOut);
   }
 
-  /** The values that ask for nothing but what Millrace does. */
+  
   RefusedOption unless(String... values) {
     return new RefusedOption(feature, keys, List.of(values), stops, wayOut);
   }
@@ -42,21 +28,13 @@ public final class RefusedOption {
     return new RefusedOption(feature, keys, accepted, stops, sentence);
   }
 
-  String feature() {
-    return feature;
-  }
 
-  List<String> keys() {
-    return keys;
-  }
 
-  List<String> accepted() {
-    return accepted;
-  }
 
-  public Stops stops() {
-    return stops;
-  }
+
+
+
+
 
   /** Whether some options turn the feature on. */
   public boolean isOnIn(Options options) {
@@ -77,20 +55,14 @@ public final class RefusedOption {
     }
   }
 
-  boolean hasKey(String key) {
-    return keyPattern.matcher(key.strip()).matches();
-  }
+
 
   boolean isOnBy(Map.Entry<String, String> option) {
     String value = OptionType.normalize(option.getValue());
-    return hasKey(option.getKey()) && !value.isEmpty() && !accepted.contains(value);
+    return keys.has(option.getKey()) && !value.isEmpty() && !accepted.contains(value);
   }
 
-  private static Pattern glob(List<String> alternatives) {
-    return Pattern.compile(
-        String.join("|", alternatives).replace(".", "\\.").replace("*", ".*"),
-        Pattern.CASE_INSENSITIVE);
-  }
+
 
   /** What Millrace would get wrong, and so refuses, on a table that has the feature already. */
   public enum Stops {

@@ -238,25 +238,17 @@ public final class RefusedOptions {
 
   private RefusedOptions() {}
 
-  /** Refuses the first of the options that a user gave for an action, such as "read table t". */
-  public static void requireNone(String action, Map<String, String> given) {
-    for (Map.Entry<String, String> option : given.entrySet()) {
-      if (KnownOptions.treatmentOf(option.getKey()) == Treatment.REFUSED) {
-        find(option.getKey()).orElseThrow().requireOff(action, option);
-      }
-    }
-  }
+
 
   /** The keys among a table's options that ask for what only Paimon's jobs will do. */
   public static List<String> leftToPaimon(Options stored) {
     return stored.asMap().entrySet().stream()
-        .filter(option -> KnownOptions.treatmentOf(option.getKey()) == Treatment.REFUSED)
-        .filter(option -> find(option.getKey()).orElseThrow().isOnBy(option))
+        .filter(option -> KnownOptions.refusalOf(option.getKey()).filter(each -> each.isOnBy(option)).isPresent())
         .map(Map.Entry::getKey)
         .toList();
   }
 
   static Optional<RefusedOption> find(String key) {
-    return ALL.stream().filter(option -> option.hasKey(key)).findFirst();
+    return ALL.stream().filter(option -> option.keys().has(key)).findFirst();
   }
 }

@@ -5,7 +5,7 @@ public enum Scope {
   TABLE("a property of the table"),
   READ("an option of a read"),
   WRITE("an option of a write"),
-  SESSION("one of Spark's settings, after '" + SessionOptions.PREFIX + "'"),
+  SESSION("one of Spark's settings, after 'spark.millrace.'"),
   CATALOG("a setting of the catalog"),
   COMPACT("one of the options of sys.compact"),
   EXPIRE("one of the options of a procedure that expires");

@@ -116,14 +116,14 @@ record SessionKeys(Map<String, String> settings, List<String> table) {
   }
 
   private static void refuse(String setting, String key, String value, boolean mayBePaimons) {
-    RefusedOptions.requireNone(
-        "use a Millrace table while '%s' is set".formatted(setting), Map.of(key, value));
+    String action = "use a Millrace table while '%s' is set".formatted(setting);
+    KnownOptions.refusalOf(key).ifPresent(each -> each.requireOff(action, Map.entry(key, value)));
     boolean mayPass =
         switch (KnownOptions.treatmentOf(key)) {
           case HARMLESS, REFUSED -> true;
           case HONOURED, UNKNOWN -> mayBePaimons;
         };
-    Optional<String> wayOut = IdleOptions.wayOut(key, Scope.SESSION);
+    Optional<String> wayOut = OptionCheck.wayOut(key, Scope.SESSION);
     if (wayOut.isPresent() || !mayPass) {
       throw refused(setting, wayOut.orElse("Millrace has no such option."));
     }
@@ -141,9 +141,7 @@ record SessionKeys(Map<String, String> settings, List<String> table) {
   }
 
   private static Optional<Option<?>> optionOf(String key) {
-    return KnownOptions.ALL.stream()
-        .filter(option -> option.isIn(Scope.SESSION) && option.hasKey(key))
-        .findFirst();
+    return KnownOptions.withKey(key).filter(option -> option.isIn(Scope.SESSION));
   }
 
   /** One of Spark's settings, under the name by which it was set. */

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Finds the option that a mistyped key was meant to be. */
-public final class Suggestions {
+final class Suggestions {
   /** Keys of Paimon and Spark that resemble ours. */
   private static final Set<String> FOREIGN = Set.of("compaction.max.file-num", "paths");
 
@@ -24,16 +24,17 @@ public final class Suggestions {
 
   private Suggestions() {}
 
-  /** A question that names the key that was meant, and a space after it; or nothing. */
-  public static String question(String key, Scope scope) {
-    return forKey(key, scope).map("Did you mean '%s'? "::formatted).orElse("");
+  /** A question that names the key that was meant. */
+  static Optional<String> question(String key, Scope scope) {
+    return forKey(key, scope).map("Did you mean '%s'?"::formatted);
   }
+
 
   /** Empty if the key is known, is a store's, or is close to none that can be set in the scope. */
   static Optional<String> forKey(String key, Scope scope) {
     if (FOREIGN.contains(OptionType.normalize(key))
         || CatalogOptions.isOfStore(key)
-        || KnownOptions.ALL.stream().anyMatch(option -> option.hasKey(key))
+        || KnownOptions.withKey(key).isPresent()
         || KnownOptions.otherKeysOfPaimon().anyMatch(key.strip()::equalsIgnoreCase)
         || ForeignOptions.wayOut(key, scope).isPresent()) {
       return Optional.empty();

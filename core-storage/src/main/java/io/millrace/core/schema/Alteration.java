@@ -7,14 +7,12 @@ import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
-import io.millrace.core.options.RefusedOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.table.SchemaChange;
 import io.millrace.core.value.table.TableSchema;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -41,13 +39,7 @@ public record Alteration(TableStore table, List<SchemaChange> changes, Switch mo
   private Optional<TableSchema> publishOver(TableSchema stored) {
     // Whichever ALTER takes the next id ends a switch that another has begun.
     TableSchema base = Modes.unfenced(stored);
-    String action = "alter table " + table.name();
-    SchemaRules rules = new SchemaRules(action, base.highestFieldId());
-    for (SchemaChange change : changes) {
-      if (change instanceof SchemaChange.SetProperty set) {
-        RefusedOptions.requireNone(action, Map.of(set.key(), set.value()));
-      }
-    }
+    SchemaRules rules = new SchemaRules("alter table " + table.name(), base.highestFieldId());
     NextSchema draft = new NextSchema(base, rules, table.hooks());
     changes.forEach(draft::apply);
     TableSchema next = OrcInstants.settled(table, draft.build());
@@ -60,17 +52,16 @@ public record Alteration(TableStore table, List<SchemaChange> changes, Switch mo
     for (SchemaHook hook : table.hooks().of(SchemaHook.class).toList()) {
       hook.requireStorable(table.withSchema(next), base.options(), rules);
       hook.requireKept(base, next, rules);
-      Refusals.requireNoNewFault(base, next, schema -> hook.check(schema, rules));
+      SchemaRules.requireNoNewFault(base, next, schema -> hook.check(schema, rules));
     }
     Optional<Snapshot> newest = table.commitLog().latest();
     newest.ifPresent(snapshot -> requireFitsData(rules, base, next, snapshot));
-    Refusals.requireAlterable(action, base, next);
+    Refusals.requireAlterable(rules, base, next);
     // Only the first version of the schema file may lack a bucket key, so no successor can.
-    rules.requireBucketKey(next);
-    Refusals.requireNoNewFault(base, next, rules::checkBuckets);
-    Refusals.requireNoNewFault(base, next, rules::checkLevels);
-    Refusals.requireNoNewFault(base, next, schema -> requireFitsNamedVersion(rules, schema));
-    Refusals.requireNoNewFault(
+ OptionRules.requireBucketKey(next, rules);
+    
+    SchemaRules.requireNoNewFault(base, next, schema -> requireFitsNamedVersion(rules, schema));
+    SchemaRules.requireNoNewFault(
         base, next, schema -> WriteGuards.requireLayout(table.location(), schema));
     if (newest.isPresent() && Modes.differ(base, next)) {
       // The compaction has to commit, so the fence of a switch that has died goes first.

@@ -1,6 +1,5 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.format.FileStyle;
 import io.millrace.core.options.AvroOptions;
@@ -28,22 +27,17 @@ final class AvroCodecRules {
   }
 
   /** Refuses the tables for which no one spelling will do. */
-  static void check(String action, TableSchema schema) {
+  static void check(TableSchema schema, SchemaRules rules) {
     Options options = schema.options();
     boolean isSpelled =
         isAllAvro(options)
             && !options.get(FileOptions.COMPRESSION_PER_LEVEL).containsValue(NONE)
             && options.find(ChangelogOptions.FILE_COMPRESSION).filter(NONE::equals).isEmpty();
-    if (!isSpelled
-        && options.find(AvroOptions.COMPRESSION).isEmpty()
-        && FileStyle.all(schema).stream().anyMatch(AvroCodecRules::isUncompressedAvro)) {
-      throw new MillraceException(
-          "Cannot %s: Paimon could not write its Avro files with the codec 'none'. Set '%s' = 'none' too."
-              .formatted(action, AvroOptions.COMPRESSION.key()));
-    }
-  }
+    rules.require(isSpelled || options.find(AvroOptions.COMPRESSION).isPresent() || FileStyle.all(schema).stream().noneMatch(AvroCodecRules::isUncompressedAvro),
+ "Paimon could not write its Avro files with the codec 'none'. Set 'avro.codec' = 'none' too");
+ }
 
-  private static boolean isUncompressedAvro(FileStyle style) {
+private static boolean isUncompressedAvro(FileStyle style) {
     return style.format() == FileFormat.AVRO
         && style.options().get(FileOptions.COMPRESSION).equals(NONE);
   }

@@ -24,9 +24,7 @@ public final class FirstSchema {
         rules.assemble(
             0, fields, definition.partitionKeys(), options, Options.EMPTY, definition.comment());
     hooks.of(SchemaHook.class).forEach(hook -> hook.check(schema, rules));
-    Refusals.requireCreatable(table, schema);
-    rules.checkBuckets(schema);
-    rules.checkLevels(schema);
+    Refusals.requireCreatable(rules, schema);
     return schema;
   }
 }

@@ -7,12 +7,9 @@ import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.DeletionVectorOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
-import io.millrace.core.options.OptionType;
-import io.millrace.core.options.Options;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.table.TableSchema;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,12 +49,9 @@ public final class Modes {
 
   /** Without the option that makes commits fail during a switch. */
   static TableSchema unfenced(TableSchema schema) {
-    Map<String, String> options = new LinkedHashMap<>(schema.options().asMap());
-    options
-        .keySet()
-        .removeIf(key -> OptionType.normalize(key).equals(MergeOptions.SWITCHING.key()));
-    return schema.withOptions(new Options(options));
+    return schema.withOptions(schema.options().without(MergeOptions.SWITCHING));
   }
+
 
   private static Optional<MergeOptions.ChangelogProducer> producerInCompaction(TableSchema schema) {
     return Optional.of(schema.options())

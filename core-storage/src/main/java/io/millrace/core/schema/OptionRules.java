@@ -1,6 +1,5 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.format.FileStyle;
 import io.millrace.core.options.ChangelogOptions;
@@ -8,6 +7,7 @@ import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.ExpiryOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.IncrementalOptions;
+import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -28,8 +28,7 @@ import java.util.stream.Stream;
  * can still be altered, and is held to the others.
  */
 final class OptionRules {
-  static final List<Refusal> ALL =
-      List.of(
+  static final List<Refusal> ALL = List.of((schema, rules) -> MergeSettings.requireSensible(schema),
           switchNeeds(
               StreamOptions.EMIT_KEYED_OVERWRITES,
               TableSchema::hasPrimaryKey,
@@ -78,10 +77,10 @@ final class OptionRules {
               schema ->
                   !schema.partitionKeys().isEmpty() && PartitionAge.hasFormat(schema.options()),
               "partitions and a 'partition.timestamp-formatter'. Add them, or remove it"),
-          (action, schema) -> requirePartitionTimes(schema),
+          OptionRules::requirePartitionTimes,
           OptionRules::requireNamedColumns,
           OptionRules::requireOneStart,
-          AvroCodecRules::check);
+          AvroCodecRules::check, OptionRules::requireBuckets, OptionRules::requireLevels);
 
   private static final Map<String, List<Option<?>>> STARTS_BY_MODE =
       Map.of(
@@ -99,8 +98,32 @@ final class OptionRules {
 
   private OptionRules() {}
 
+  static void requireBucketKey(TableSchema schema, SchemaRules rules) {
+    rules.require(schema.options().get(LayoutOptions.BUCKET) <= 0 || !schema.bucketKeyFields().isEmpty(),
+        "'bucket' needs columns to hash. Set 'bucket-key' or 'primary-key' too");
+  }
+
+  private static void requireBuckets(TableSchema schema, SchemaRules rules) {
+    List<String> bucketKeys = schema.options().find(LayoutOptions.BUCKET_KEY).orElse(List.of());
+    int buckets = schema.options().get(LayoutOptions.BUCKET);
+    rules.require(buckets != 0, "'bucket' is 0. Set it to a positive number");
+    rules.require(buckets > 0 || bucketKeys.isEmpty(), "'bucket-key' needs a number of buckets. Set 'bucket' too");
+    requireBucketKey(schema, rules);
+    for (String name : bucketKeys) {
+      rules.require(!schema.partitionKeys().contains(name), "'bucket-key' names the partition column '%s'. Leave it out".formatted(name));
+      rules.require(!schema.hasPrimaryKey() || schema.primaryKeys().contains(name),
+          "'bucket-key' names '%s', which is not in the primary key. Use key columns only".formatted(name));
+    }
+  }
+
+  private static void requireLevels(TableSchema schema, SchemaRules rules) {
+    Options options = schema.options();
+    rules.require(schema.hasPrimaryKey() || (options.get(FileOptions.FORMAT_PER_LEVEL).isEmpty() && options.get(FileOptions.COMPRESSION_PER_LEVEL).isEmpty()),
+        "only a table with a primary key has levels. Use 'file.format' and 'file.compression'");
+  }
+
   /** Were they checked only by expiry, which follows a commit, no statement would fail. */
-  private static void requirePartitionTimes(TableSchema schema) {
+  private static void requirePartitionTimes(TableSchema schema, SchemaRules rules) {
     Options options = schema.options();
     if (!schema.partitionKeys().isEmpty()
         && (options.find(ExpiryOptions.PARTITION_TIME).isPresent()
@@ -110,7 +133,7 @@ final class OptionRules {
   }
 
   /** Paimon takes what lies between the first two dots of any such key for names of columns. */
-  private static void requireNamedColumns(String action, TableSchema schema) {
+  private static void requireNamedColumns(TableSchema schema, SchemaRules rules) {
     for (String key : schema.options().asMap().keySet()) {
       if (key.startsWith("fields") && !key.equals(MergeOptions.DEFAULT_FUNCTION.key())) {
         String[] parts = key.split("\\.");
@@ -119,17 +142,11 @@ final class OptionRules {
                 && Stream.of(parts[1].split(","))
                     .allMatch(
                         name -> schema.fields().stream().anyMatch(f -> f.name().equals(name)));
-        if (!isNamed) {
-          throw new MillraceException(
-              ("Cannot %s: Paimon would not open a table with the property '%s'. A key that begins"
-                      + " with 'fields' must go on with a column whose name has no dot or comma.")
-                  .formatted(action, key));
-        }
-      }
-    }
-  }
+        rules.require(isNamed, ("Paimon would not open a table with the property '%s'. A key that begins with 'fields'"
+ + " must go on with a column whose name has no dot or comma").formatted(key));
+ }}}
 
-  private static void requireOneStart(String action, TableSchema schema) {
+private static void requireOneStart(TableSchema schema, SchemaRules rules) {
     Options options = schema.options();
     List<Option<?>> named =
         TimeTravelOptions.OF_VERSIONS.stream()
@@ -140,15 +157,11 @@ final class OptionRules {
     boolean fitsMode =
         mode.equals(StreamOptions.MODE.defaultValue())
             || (named.isEmpty() ? wanted.isEmpty() : wanted.containsAll(named));
-    if (named.size() > 1 || !fitsMode) {
-      throw new MillraceException(
-          ("Cannot %s: 'scan.mode' = '%s' and the properties that name a version, %s, do not name"
-                  + " one start. Pass them as options of a read.")
-              .formatted(action, mode, named.stream().map(Option::key).toList()));
-    }
-  }
+    rules.require(named.size() <= 1 && fitsMode, ("'scan.mode' = '%s' and the properties that name a version, %s, do not name one start."
+ + " Pass them as options of a read").formatted(mode, named.stream().map(Option::key).toList()));
+ }
 
-  private static Refusal needsLoggingCompaction(Option<Boolean> option) {
+private static Refusal needsLoggingCompaction(Option<Boolean> option) {
     return switchNeeds(
         option,
         OptionRules::compactionLogsChanges,
@@ -175,13 +188,9 @@ final class OptionRules {
         option, schema -> !schema.options().get(option) || holds.test(schema), needAndWayOut);
   }
 
-  private static Refusal needs(
-      Option<?> option, Predicate<TableSchema> holds, String needAndWayOut) {
-    return (action, schema) -> {
-      if (schema.options().text(option.key()).isPresent() && !holds.test(schema)) {
-        throw new MillraceException(
-            "Cannot %s: '%s' needs %s.".formatted(action, option.key(), needAndWayOut));
-      }
-    };
+  private static Refusal needs(Option<?> option, Predicate<TableSchema> holds, String needAndWayOut) {
+    String problem = "'%s' needs %s".formatted(option.key(), needAndWayOut);
+    return (schema, rules) -> rules.require(schema.options().text(option.key()).isEmpty() || holds.test(schema), problem);
   }
+
 }

@@ -13,7 +13,6 @@ import io.millrace.core.value.table.SchemaChange;
 import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
@@ -22,7 +21,7 @@ import java.util.stream.Stream;
  * depends on where it runs. A table turns that off before its first ORC file, however ORC is
  * chosen.
  */
-public final class OrcInstants {
+final class OrcInstants {
   private static final String KEY = OrcOptions.LEGACY_INSTANTS.key();
   private static final String UNSHIFTED = "false";
   private static final String ORC = FileFormat.ORC.extension();
@@ -41,18 +40,7 @@ public final class OrcInstants {
     return isOpen(next) && hasNoOrc(table) ? with(next, UNSHIFTED) : next;
   }
 
-  /** For a write whose options choose ORC. Paimon reads by the table's, so this alters those. */
-  public static TableSchema settledForWrite(TableStore table, TableSchema overlaid) {
-    if (!isOpen(overlaid) || choosesOrc(table.schema().options())) {
-      return overlaid;
-    }
-    TableSchema current = table.currentSchema();
-    if (current.options().text(KEY).isEmpty() && hasNoOrc(table)) {
-      List<SchemaChange> change = List.of(new SchemaChange.SetProperty(KEY, UNSHIFTED));
-      current = new Alteration(table, change, (base, next) -> Optional.of(base)).publish();
-    }
-    return current.options().text(KEY).map(value -> with(overlaid, value)).orElse(overlaid);
-  }
+
 
   /** {@code older} with the setting of {@code newer}, if no file of the table depends on it. */
   static TableSchema excused(TableStore table, TableSchema older, TableSchema newer) {
@@ -78,15 +66,15 @@ public final class OrcInstants {
     return schema.options().get(OrcOptions.LEGACY_INSTANTS);
   }
 
-  private static boolean isOpen(TableSchema schema) {
+  static boolean isOpen(TableSchema schema) {
     return choosesOrc(schema.options()) && schema.options().text(KEY).isEmpty();
   }
 
-  private static TableSchema with(TableSchema schema, String value) {
+  static TableSchema with(TableSchema schema, String value) {
     return schema.withOptions(schema.options().with(Map.of(KEY, value)));
   }
 
-  private static boolean choosesOrc(Options options) {
+  static boolean choosesOrc(Options options) {
     return options.get(FileOptions.FORMAT).equals(ORC)
         || options.get(FileOptions.FORMAT_PER_LEVEL).containsValue(ORC)
         || options.find(ChangelogOptions.FILE_FORMAT).filter(ORC::equals).isPresent();
@@ -95,7 +83,7 @@ public final class OrcInstants {
   /**
    * In any version: an older one is read with today's setting, and a rollback can bring it back.
    */
-  private static boolean hasNoOrc(TableStore table) {
+  static boolean hasNoOrc(TableStore table) {
     if (table.schemas().all().stream().anyMatch(schema -> choosesOrc(schema.options()))) {
       return false;
     }

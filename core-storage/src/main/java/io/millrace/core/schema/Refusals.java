@@ -1,6 +1,8 @@
 package io.millrace.core.schema;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Option;
@@ -10,7 +12,7 @@ import io.millrace.core.options.RefusedOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.table.TableSchema;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Refuses, by the feature's name, the uses of a table that Millrace would get wrong. */
@@ -20,98 +22,82 @@ public final class Refusals {
   /** Far above what can be set, so that only a table which no task could write is refused. */
   private static final int MAX_STORED_BUCKETS = 16 * LayoutOptions.MAX_BUCKETS;
 
-  private static final List<Refusal> OF_ANY_USE = Refusal.ofOptions(Stops.EVERYTHING);
-  private static final List<Refusal> OF_FILES = Refusal.ofOptions(Stops.FILES);
-  private static final List<Refusal> OF_READING = Refusal.ofOptions(Stops.READS);
-
-  private static final List<Refusal> OF_WRITING =
-      Stream.concat(
-              Stream.of(
-                  Refusal.ofShape(
+  private static final List<Refusal> OF_SHAPES = List.of(ofShape(
                       "postponed buckets ('bucket' = '-2')",
                       schema -> buckets(schema) == -2,
                       "Set 'bucket' to a positive number."),
-                  Refusal.ofShape(
+                  ofShape(
                       "so many buckets ('bucket')",
                       schema -> buckets(schema) > MAX_STORED_BUCKETS,
                       "Set 'bucket' to at most %d.".formatted(LayoutOptions.MAX_BUCKETS)),
-                  Refusal.ofShape(
+                  ofShape(
                       "a primary key that lacks a partition column",
                       Refusals::updatesAcrossPartitions,
                       "Add every partition column to 'primary-key'."),
-                  Refusal.ofShape(
+                  ofShape(
                       "column default values",
                       schema -> schema.fields().stream().anyMatch(f -> f.defaultValue() != null),
                       USE_PAIMON),
-                  Refusal.ofShape(
+                  ofShape(
                       "a 'data-file.path-directory' outside the table, among the files of others",
                       Refusals::hasDataOutside,
                       "Copy the rows to a new table."),
-                  Refusal.ofShape(
+                  ofShape(
                       "a slash in 'data-file.prefix' or 'changelog-file.prefix'",
                       Refusals::hasSlashInFileNames,
                       "Set another prefix."),
-                  Refusal.ofShape(
+                  ofShape(
                       "this 'partition.mark-done-action'",
                       Refusals::marksDoneOtherwise,
-                      "Set it to 'success-file', or use Paimon for this table.")),
-              Refusal.ofOptions(Stops.WRITES).stream())
-          .toList();
+                      "Set it to 'success-file', or use Paimon for this table."));
+
+  private static final List<Refusal> OF_ANY_USE = stopping(Stops.EVERYTHING);
+  private static final List<Refusal> OF_MERGING = List.of((schema, rules) -> MergeSettings.requireValid(schema));
+  private static final List<Refusal> OF_READING = Stream.of(OF_ANY_USE, OF_MERGING, stopping(Stops.FILES), stopping(Stops.READS)).flatMap(List::stream).toList();
+  private static final List<Refusal> OF_WRITING = Stream.of(OF_ANY_USE, stopping(Stops.FILES), OF_SHAPES, stopping(Stops.WRITES), OF_MERGING).flatMap(List::stream).toList();
+  private static final List<Refusal> OF_DEFINING = Stream.of(OF_WRITING, stopping(Stops.READS), OptionRules.ALL).flatMap(List::stream).toList();
 
   private Refusals() {}
 
   public static void requireReadable(String table, TableSchema schema) {
-    checkReading("read table " + table, schema);
+    check(OF_READING, schema, new SchemaRules("read table " + table, -1));
   }
 
   static void requireWritable(String table, TableSchema schema) {
-    checkWriting("write to table " + table, schema);
+    check(OF_WRITING, schema, new SchemaRules("write to table " + table, -1));
   }
 
-  static void requireCreatable(String table, TableSchema schema) {
-    RefusedOptions.requireNone("create table " + table, schema.options().asMap());
-    checkWriting("create table " + table, schema);
-    checkReading("create table " + table, schema);
-    MergeSettings.requireSensible(schema);
-    check("create table " + table, schema, OptionRules.ALL);
+  static void requireCreatable(SchemaRules rules, TableSchema schema) {
+    check(OF_DEFINING, schema, rules);
   }
 
   /** As for a new table, except for what the table uses already and Millrace can read. */
-  static void requireAlterable(String action, TableSchema before, TableSchema after) {
-    check(action, after, OF_ANY_USE);
-    Stream.of(OF_FILES, OF_READING, OF_WRITING, OptionRules.ALL)
-        .flatMap(List::stream)
-        .forEach(refusal -> requireNoNewFault(before, after, each -> refusal.check(action, each)));
-    requireNoNewFault(before, after, MergeSettings::requireValid);
-    requireNoNewFault(before, after, MergeSettings::requireSensible);
-  }
-
-  /** Runs a check on a changed schema, unless the table failed it before the change too. */
-  static void requireNoNewFault(
-      TableSchema before, TableSchema after, Consumer<TableSchema> check) {
-    try {
-      check.accept(before);
-    } catch (MillraceException oldFault) {
-      return;
+  static void requireAlterable(SchemaRules rules, TableSchema before, TableSchema after) {
+    check(OF_ANY_USE, after, rules);
+    for (Refusal refusal : OF_DEFINING) {
+      SchemaRules.requireNoNewFault(before, after, each -> refusal.check(each, rules));
     }
-    check.accept(after);
   }
 
-  private static void checkReading(String action, TableSchema schema) {
-    check(action, schema, OF_ANY_USE);
-    MergeSettings.requireValid(schema);
-    check(action, schema, OF_FILES);
-    check(action, schema, OF_READING);
+  private static void check(List<Refusal> refusals, TableSchema schema, SchemaRules rules) {
+    refusals.forEach(refusal -> refusal.check(schema, rules));
   }
 
-  private static void checkWriting(String action, TableSchema schema) {
-    Stream.of(OF_ANY_USE, OF_FILES, OF_WRITING)
-        .forEach(refusals -> check(action, schema, refusals));
-    MergeSettings.requireValid(schema);
+  /** A feature that shows in the columns or keys, or in several options together. */
+  private static Refusal ofShape(String feature, Predicate<TableSchema> isUsed, String wayOut) {
+    return (schema, rules) -> {
+      if (isUsed.test(schema)) {
+        throw new UnsupportedFeatureException(rules.action(), feature, wayOut);
+      }
+    };
   }
 
-  private static void check(String action, TableSchema schema, List<Refusal> refusals) {
-    refusals.forEach(refusal -> refusal.check(action, schema));
+  /** The features that one option turns on, and that stop this much. */
+  private static List<Refusal> stopping(Stops stops) {
+    return RefusedOptions.ALL.stream()
+        .filter(option -> option.stops() == stops)
+        .<Refusal>map(each -> (schema, rules) -> each.requireOff(rules.action(), schema.options()))
+        .toList();
   }
 
   private static int buckets(TableSchema schema) {

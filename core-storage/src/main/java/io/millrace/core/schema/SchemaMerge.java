@@ -38,11 +38,11 @@ public final class SchemaMerge {
       return Optional.empty();
     }
     String action = "merge the write's columns into table " + table.name();
-    NextSchema draft =
-        new NextSchema(base, new SchemaRules(action, base.highestFieldId()), table.hooks());
+    SchemaRules rules = new SchemaRules(action, base.highestFieldId());
+NextSchema draft = new NextSchema(base, rules, table.hooks());
     merge.changes.forEach(draft::apply);
     TableSchema next = draft.build();
-    Refusals.requireAlterable(action, base, next);
+    Refusals.requireAlterable(rules, base, next);
     return Optional.of(next);
   }
 

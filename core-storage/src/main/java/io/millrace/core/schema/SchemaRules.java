@@ -3,10 +3,12 @@ package io.millrace.core.schema;
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.index.IndexRules;
 import io.millrace.core.options.FileOptions;
+import io.millrace.core.metadata.SystemFields;
+import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ForeignOptions;
-import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Option;
+import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.Secrets;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +102,7 @@ public final class SchemaRules {
       @Nullable String comment) {
     fields.forEach(this::requireUnreserved);
     Options given = new Options(spelled);
-    requireRetention(given, inherited);
+    requireNoNewFault(inherited, given, each -> Retention.ofChangelogs(each, 0));
     List<String> primaryKeys = keyColumns(fields, given, LayoutOptions.PRIMARY_KEY);
     List<String> bucketKeys = keyColumns(fields, given, LayoutOptions.BUCKET_KEY);
     Map<String, String> options =
@@ -128,47 +131,31 @@ public final class SchemaRules {
     return schema;
   }
 
-  void checkBuckets(TableSchema schema) {
-    List<String> bucketKeys = schema.options().find(LayoutOptions.BUCKET_KEY).orElse(List.of());
-    int buckets = schema.options().get(LayoutOptions.BUCKET);
-    require(buckets != 0, "'bucket' is 0. Set it to a positive number");
-    require(
-        buckets > 0 || bucketKeys.isEmpty(),
-        "'bucket-key' needs a number of buckets. Set 'bucket' too");
-    requireBucketKey(schema);
-    for (String name : bucketKeys) {
-      require(
-          !schema.partitionKeys().contains(name),
-          "'bucket-key' names the partition column '%s'. Leave it out".formatted(name));
-      require(
-          !schema.hasPrimaryKey() || schema.primaryKeys().contains(name),
-          "'bucket-key' names '%s', which is not in the primary key. Use key columns only"
-              .formatted(name));
-    }
-  }
 
-  void checkLevels(TableSchema schema) {
-    Options options = schema.options();
-    require(
-        schema.hasPrimaryKey()
-            || (options.get(FileOptions.FORMAT_PER_LEVEL).isEmpty()
-                && options.get(FileOptions.COMPRESSION_PER_LEVEL).isEmpty()),
-        "only a table with a primary key has levels. Use 'file.format' and 'file.compression'");
-  }
 
-  void requireBucketKey(TableSchema schema) {
-    require(
-        schema.options().get(LayoutOptions.BUCKET) <= 0 || !schema.bucketKeyFields().isEmpty(),
-        "'bucket' needs columns to hash. Set 'bucket-key' or 'primary-key' too");
-  }
+
+
+
 
   /** Properties as a user has typed them, with Millrace's keys in place of other formats'. */
   Map<String, String> admitted(Map<String, String> properties) {
     Secrets.refuse(action, properties);
     Map<String, String> ours =
         ForeignOptions.respelled(new Options(properties), Scope.TABLE).asMap();
-    IdleOptions.refuse(action, ours.keySet(), Scope.TABLE);
+    OptionCheck.PROPERTIES.require(action, ours);
     return ours;
+  }
+
+  String action() { return action; }
+
+  /** Runs a check on what has been changed, unless the table failed it before the change too. */
+  static <T> void requireNoNewFault(T before, T after, Consumer<T> check) {
+    try {
+      check.accept(before);
+    } catch (MillraceException oldFault) {
+      return;
+    }
+    check.accept(after);
   }
 
   public void require(boolean holds, String problemAndWayOut) {
@@ -194,15 +181,7 @@ public final class SchemaRules {
                             fields.stream().map(Field::name).collect(Collectors.joining(", ")))));
   }
 
-  /** A table whose bounds contradict each other already can still be altered. */
-  private static void requireRetention(Options given, Options inherited) {
-    try {
-      Retention.ofChangelogs(inherited, 0);
-    } catch (MillraceException oldFault) {
-      return;
-    }
-    Retention.ofChangelogs(given, 0);
-  }
+
 
   private void requireUnreserved(Field field) {
     require(

@@ -3,8 +3,7 @@ package io.millrace.core.value;
 import java.io.Serializable;
 
 /** The type of a column or of a part of one. {@code toString} gives its SQL spelling. */
-public sealed interface DataType extends Serializable
-    permits AtomicType, ArrayType, MapType, RowType, VariantType {
+public interface DataType extends Serializable {
   TypeKind kind();
 
   Layout layout();
