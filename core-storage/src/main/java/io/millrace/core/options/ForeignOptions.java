@@ -1,10 +1,5 @@
 package io.millrace.core.options;
 
-import static io.millrace.core.options.ForeignOption.harmless;
-import static io.millrace.core.options.ForeignOption.refused;
-import static io.millrace.core.options.ForeignOption.refusedUnless;
-import static io.millrace.core.options.ForeignOption.same;
-
 import io.millrace.core.MillraceException;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -12,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
@@ -104,8 +100,8 @@ public final class ForeignOptions {
 
   private static final List<ForeignOption> OF_STREAMS =
       List.of(
-          ForeignOption.of("startingVersion", ForeignOptions::startingVersion, ""),
-          ForeignOption.of("startingTimestamp", ForeignOptions::startingTime, ""),
+          option("startingVersion", ForeignOptions::startingVersion, ""),
+          option("startingTimestamp", ForeignOptions::startingTime, ""),
           same("stream-from-timestamp", TimeTravelOptions.TIMESTAMP_MILLIS));
 
   /** A key table's updates are ordinary commits, which no option skips. */
@@ -116,7 +112,7 @@ public final class ForeignOptions {
       List.of(
           same("mergeSchema merge-schema", WriteOptions.MERGE_SCHEMA),
           same("overwrite-mode partition-overwrite-mode", SparkOptions.OVERWRITE_MODE),
-          ForeignOption.of(
+          option(
               "dynamic-partition-overwrite",
               ForeignOptions::overwriteMode,
               "Use 'partitionOverwriteMode' instead."),
@@ -124,7 +120,7 @@ public final class ForeignOptions {
           harmless("optimizeWrite fanout-enabled distribution-mode check-ordering"),
           refusedUnless("true", "dataChange", "To rewrite files, call sys.compact."),
           refusedUnless("true", "check-nullability", NO_EQUAL),
-          ForeignOption.of("maxRecordsPerFile", ForeignOptions::fileRows, ""),
+          option("maxRecordsPerFile", ForeignOptions::fileRows, ""),
           refused("replaceOn replaceUsing", "Use 'replaceWhere' or MERGE INTO instead."),
           refused("tag", "Call sys.create_tag after the write."),
           refused(
@@ -163,7 +159,7 @@ public final class ForeignOptions {
     return respelled(
         given,
         List.of(
-            ForeignOption.of(
+            option(
                 RANGE_START + " " + RANGE_END,
                 value -> Optional.of(Map.of(IncrementalOptions.BETWEEN, range)),
                 "")));
@@ -262,4 +258,42 @@ public final class ForeignOptions {
             Map.of("true", "dynamic", "false", "static").get(OptionType.normalize(isDynamic)))
         .map(mode -> Map.of(SparkOptions.OVERWRITE_MODE, mode));
   }
+
+  /** One that means the same as one of ours. */
+  private static ForeignOption same(String keys, Option<?> option) {
+    return option(
+        keys,
+        value -> Optional.of(Map.of(option, value)),
+        "Use '%s' instead.".formatted(option.key()));
+  }
+
+  /** One that only tunes how the other engine works. */
+  private static ForeignOption harmless(String keys) {
+    return option(keys, value -> Optional.of(Map.of()), "Remove it.");
+  }
+
+  private static ForeignOption refused(String keys, String wayOut) {
+    return option(keys, value -> Optional.empty(), wayOut);
+  }
+
+  /** One of whose values asks for what Millrace does anyway. */
+  private static ForeignOption refusedUnless(String usual, String keys, String wayOut) {
+    return option(
+        keys,
+        value ->
+            OptionType.normalize(value).equals(usual) ? Optional.of(Map.of()) : Optional.empty(),
+        wayOut);
+  }
+
+  private static ForeignOption option(String keys, Function<String, Optional<Map<Option<?>, String>>> ours, String wayOut) {
+    return new ForeignOption(Keys.of(keys), ours, wayOut);
+  }
+
+  /**
+   * An option of another table format, under one or more keys.
+   *
+   * @param ours the options of Millrace's that mean what a value does; empty if there are none
+   * @param wayOut full sentences, for a value that has none
+   */
+  private record ForeignOption(Keys keys, Function<String, Optional<Map<Option<?>, String>>> ours, String wayOut) {}
 }
