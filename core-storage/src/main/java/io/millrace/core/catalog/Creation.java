@@ -39,7 +39,6 @@ public final class Creation {
   private static final String SCHEMAS = "schema";
   private static final Set<String> METADATA = Set.of(SCHEMAS, "manifest", "snapshot");
 
-
   private final TableStore table;
   private final Location mark;
 
@@ -55,7 +54,7 @@ public final class Creation {
         .map(table -> new Creation(table, directory(table).mark(Mark.CREATING)));
   }
 
-/** Its first commit makes the table exist, even one without rows. */
+  /** Its first commit makes the table exist, even one without rows. */
   public Committer committer() {
     return new Committer(table, PendingSchema.ofNewTable(mark), null);
   }
@@ -153,11 +152,10 @@ public final class Creation {
   private static Optional<TableStore> unborn(
       Storage storage, Location location, String displayName, TableDefinition definition) {
     AtomicDirectory directory = new AtomicDirectory(storage, location);
-// In this order: another writer's files come after its mark, which stays until it has a schema.
+    // In this order: another writer's files come after its mark, which stays until it has a schema.
     boolean holdsOtherFiles =
         storage.list(location).stream().anyMatch(entry -> !entry.name().equals(SCHEMAS))
-            && (new SnapshotStore(storage, location).exists()
-                || !directory.has(Mark.CREATING));
+            && (new SnapshotStore(storage, location).exists() || !directory.has(Mark.CREATING));
     if (new SchemaStore(storage, location).exists()) {
       return Optional.empty();
     } else if (directory.finishDrop()) {
@@ -187,5 +185,4 @@ public final class Creation {
   private static AtomicDirectory directory(TableStore table) {
     return new AtomicDirectory(table.storage(), table.location());
   }
-
 }

@@ -2,8 +2,6 @@ package io.millrace.core.catalog;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.io.Storage;
-import io.millrace.core.store.DropMark;
-import io.millrace.core.schema.TableDefinition;
 import io.millrace.core.store.AtomicDirectory;
 import io.millrace.core.store.AtomicDirectory.Mark;
 import io.millrace.core.store.SchemaStore;
@@ -32,7 +30,6 @@ public final class Warehouse {
 
   private static final String SYSTEM_DATABASE = "sys";
   private static final String DATABASE_SUFFIX = ".db";
-
 
   private final Storage storage;
   private final Location root;
@@ -175,7 +172,8 @@ public final class Warehouse {
       return;
     }
     // A database has no mark of its own, so all its tables end before any loses a file.
-    List<AtomicDirectory> tables = directoriesIn(database).map(database::child).map(this::directory).toList();
+    List<AtomicDirectory> tables =
+        directoriesIn(database).map(database::child).map(this::directory).toList();
     tables.forEach(table -> table.mark(Mark.DROPPING));
     tables.forEach(AtomicDirectory::finishDrop);
     storage.deleteTree(database);

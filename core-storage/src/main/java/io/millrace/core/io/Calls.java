@@ -1,6 +1,7 @@
 package io.millrace.core.io;
 
 import io.millrace.core.runtime.Retry;
+import io.millrace.core.value.Location;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;

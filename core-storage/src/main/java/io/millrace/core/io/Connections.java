@@ -116,7 +116,9 @@ final class Connections {
       held = new AtomicReference<>(connection);
     }
 
-    Storage storage() { return storage; }
+    Storage storage() {
+      return storage;
+    }
 
     /** Opens a file that is to keep the lease, and ends the lease if that fails. */
     <T> T open(Function<Storage, T> open) {

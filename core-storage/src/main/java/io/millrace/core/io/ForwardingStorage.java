@@ -1,5 +1,6 @@
 package io.millrace.core.io;
 
+import io.millrace.core.value.Location;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
@@ -107,6 +108,12 @@ public interface ForwardingStorage extends Storage {
   }
 
   private void run(String verb, Location location, Consumer<Storage> call) {
-    change(verb, location, store -> { call.accept(store); return true; });
+    change(
+        verb,
+        location,
+        store -> {
+          call.accept(store);
+          return true;
+        });
   }
 }

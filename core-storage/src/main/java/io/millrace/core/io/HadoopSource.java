@@ -1,7 +1,7 @@
 package io.millrace.core.io;
 
-import io.millrace.core.value.Location;
 import io.millrace.core.runtime.Retry;
+import io.millrace.core.value.Location;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.FileNotFoundException;

@@ -2,7 +2,6 @@ package io.millrace.core.io;
 
 import io.millrace.core.io.Mounts.Target;
 import io.millrace.core.value.Location;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -38,11 +37,9 @@ record HadoopStorage(Mounts mounts, SingleWriter singleWriter, String commitFaul
   @Override
   public InputFile open(Location file, long length) {
     Path path = path(file);
-HadoopSource source = new HadoopSource(file, length, () -> mounts.files().open(path));
- return new OpenFile(file, length, true, source, source);
+    HadoopSource source = new HadoopSource(file, length, () -> mounts.files().open(path));
+    return new OpenFile(file, length, true, source, source);
   }
-
-
 
   @Override
   public Optional<byte[]> readIfExists(Location file) {
@@ -62,12 +59,18 @@ HadoopSource source = new HadoopSource(file, length, () -> mounts.files().open(p
 
   @Override
   public boolean putIfAbsent(Location file, byte[] content) {
-    return change("publish", file, to -> publish(to, out -> out.write(content), from -> moveIfAbsent(from, to)));
+    return change(
+        "publish",
+        file,
+        to -> publish(to, out -> out.write(content), from -> moveIfAbsent(from, to)));
   }
 
   @Override
   public void overwrite(Location file, byte[] content) {
-    change("write", file, to -> publish(to, out -> out.write(content), from -> replace(from, to, true)));
+    change(
+        "write",
+        file,
+        to -> publish(to, out -> out.write(content), from -> replace(from, to, true)));
   }
 
   // What this replaces is a bad copy, whose loss costs nothing.
@@ -75,8 +78,6 @@ HadoopSource source = new HadoopSource(file, length, () -> mounts.files().open(p
   public void copy(InputFile source, Location file) {
     change("write", file, to -> publish(to, source::transferTo, from -> replace(from, to, false)));
   }
-
-
 
   @Override
   public Optional<Entry> status(Location file) {
@@ -132,7 +133,10 @@ HadoopSource source = new HadoopSource(file, length, () -> mounts.files().open(p
         : file.files().create(file.path(), false);
   }
 
-  private static boolean publish(Target target, FailableConsumer<OutputStream, IOException> content, Call<Target, Boolean> move)
+  private static boolean publish(
+      Target target,
+      FailableConsumer<OutputStream, IOException> content,
+      Call<Target, Boolean> move)
       throws IOException {
     Target temporary =
         target.beside("." + target.path().getName() + "." + UUID.randomUUID() + ".tmp");
@@ -234,9 +238,9 @@ HadoopSource source = new HadoopSource(file, length, () -> mounts.files().open(p
     return Calls.find(action, location, () -> send(location, call));
   }
 
-
   private <T> T change(String action, Location location, Call<Target, T> call) {
-    Call<Path, T> guarded = path -> {
+    Call<Path, T> guarded =
+        path -> {
           Target target = mounts.resolve(path);
           if (!target.isOnHdfs()) {
             singleWriter.require(location, commitFault);
@@ -245,7 +249,6 @@ HadoopSource source = new HadoopSource(file, length, () -> mounts.files().open(p
         };
     return Calls.call(action, location, () -> send(location, guarded));
   }
-
 
   private <T> T send(Location location, Call<Path, T> call) throws IOException {
     try {

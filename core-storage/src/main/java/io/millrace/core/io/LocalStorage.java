@@ -3,8 +3,8 @@ package io.millrace.core.io;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.value.Location;
 import io.millrace.core.runtime.Retry;
+import io.millrace.core.value.Location;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -56,8 +56,11 @@ public record LocalStorage(boolean durable) implements Storage {
 
   @Override
   public InputFile open(Location file) {
-    FileChannel channel = Calls.find("open", file, () -> FileChannel.open(path(file))).orElseThrow(() -> StorageException.missing(file));
-    OpenFile.Source source = (position, buffer, offset, count) -> {
+    FileChannel channel =
+        Calls.find("open", file, () -> FileChannel.open(path(file)))
+            .orElseThrow(() -> StorageException.missing(file));
+    OpenFile.Source source =
+        (position, buffer, offset, count) -> {
           for (int done = 0; done < count; ) {
             int size = Math.min(count - done, MAX_READ_BYTES);
             int read = channel.read(ByteBuffer.wrap(buffer, offset + done, size), position + done);
@@ -152,7 +155,6 @@ public record LocalStorage(boolean durable) implements Storage {
     Calls.run("create", directory, () -> createDirectories(path(directory)));
   }
 
-
   @Override
   public boolean renameDirectory(Location from, Location to) {
     try {
@@ -177,8 +179,11 @@ public record LocalStorage(boolean durable) implements Storage {
   }
 
   /** Writes a file under a temporary name, and gives it its own; false if that is taken. */
-  private boolean publish(Path target, FailableConsumer<OutputStream, IOException> content, boolean replaces) throws IOException {
-    Path temporary = target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
+  private boolean publish(
+      Path target, FailableConsumer<OutputStream, IOException> content, boolean replaces)
+      throws IOException {
+    Path temporary =
+        target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
     try {
       try (OutputStream out = create(temporary)) {
         content.accept(out);
@@ -211,7 +216,8 @@ public record LocalStorage(boolean durable) implements Storage {
 
   private OutputStream create(Path file) throws IOException {
     // Expiry may take an empty directory away before the file is in it.
-FileChannel channel = CREATE.call(() -> createWithDirectories(file), NoSuchFileException.class::isInstance);
+    FileChannel channel =
+        CREATE.call(() -> createWithDirectories(file), NoSuchFileException.class::isInstance);
     return new BufferedOutputStream(Channels.newOutputStream(channel), WRITE_BUFFER_BYTES) {
       @Override
       public void close() throws IOException {
@@ -233,7 +239,6 @@ FileChannel channel = CREATE.call(() -> createWithDirectories(file), NoSuchFileE
     createDirectories(parent(file));
     return FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
   }
-
 
   private void createDirectories(Path directory) throws IOException {
     if (!Files.isDirectory(directory)) {
@@ -283,8 +288,6 @@ FileChannel channel = CREATE.call(() -> createWithDirectories(file), NoSuchFileE
       return Optional.empty();
     }
   }
-
-
 
   private static Path parent(Path path) {
     return requireNonNull(path.getParent());

@@ -7,9 +7,8 @@ import io.millrace.core.io.objects.Listing;
 import io.millrace.core.io.objects.ObjectStore;
 import io.millrace.core.io.objects.ObjectStore.Head;
 import io.millrace.core.io.objects.ObjectStore.Page;
-import io.millrace.core.io.objects.Retries;
-import io.millrace.core.value.Location;
 import io.millrace.core.runtime.Retry;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -38,18 +37,19 @@ final class ObjectStorage implements Storage {
   @Override
   public InputFile open(Location file, long length) {
     String key = key(file);
-    OpenFile.Source ranges = (position, buffer, offset, count) -> {
+    OpenFile.Source ranges =
+        (position, buffer, offset, count) -> {
           if (position < 0 || position > length - count) {
             throw StorageException.endsBefore(file, position + count);
           } else if (count > 0) {
-            store.run(() -> fetch(file, key, length, position, count).readInto(position, buffer, offset, count));
+            store.run(
+                () ->
+                    fetch(file, key, length, position, count)
+                        .readInto(position, buffer, offset, count));
           }
         };
     return new OpenFile(file, length, true, ranges, () -> {});
   }
-
-
-
 
   @Override
   public Optional<byte[]> readIfExists(Location file) {
@@ -60,7 +60,6 @@ final class ObjectStorage implements Storage {
   public OutputStream create(Location file) {
     return Calls.call("create", file, () -> store.upload(key(file)));
   }
-
 
   @Override
   public boolean putIfAbsent(Location file, byte[] content) {
@@ -87,9 +86,6 @@ final class ObjectStorage implements Storage {
     Calls.run("write", target, () -> store.upload(key(target)).store(source::transferTo));
   }
 
-
-
-
   @Override
   public Optional<Entry> status(Location file) {
     return call("read", file, () -> store.head(key(file))).map(head -> entry(file.name(), head));
@@ -100,7 +96,8 @@ final class ObjectStorage implements Storage {
     String prefix = prefix(directory);
     List<Entry> entries = new ArrayList<>();
     forEachPage(
-        directory, "/",
+        directory,
+        "/",
         page -> {
           page.objects().stream()
               .filter(object -> !object.key().endsWith("/"))
@@ -153,7 +150,8 @@ final class ObjectStorage implements Storage {
   private void sweep(Location directory, @Nullable Location mark) {
     String spared = mark == null ? "" : key(mark);
     forEachPage(
-        directory, null,
+        directory,
+        null,
         page -> {
           // Children before their markers, for servers that keep real directories.
           List<String> keys =
@@ -177,26 +175,27 @@ final class ObjectStorage implements Storage {
     Calls.run("list", directory, () -> listing.forEachPage(goesOn));
   }
 
-  private Download fetch(Location file, String key, long length, long position, int count) throws IOException {
-    Download download = store.get(key, position, count).orElseThrow(() -> StorageException.missing(file));
+  private Download fetch(Location file, String key, long length, long position, int count)
+      throws IOException {
+    Download download =
+        store.get(key, position, count).orElseThrow(() -> StorageException.missing(file));
     long actual = download.objectLength();
     if (actual != length) {
       download.abandon();
-      throw actual < 0 ? StorageException.endsBefore(file, position + count) : StorageException.wrongLength(file, actual, length);
+      throw actual < 0
+          ? StorageException.endsBefore(file, position + count)
+          : StorageException.wrongLength(file, actual, length);
     }
     return download;
   }
-
 
   private <T> T call(String action, Location location, Retry.Work<T, IOException> request) {
     return Calls.call(action, location, () -> store.call(request));
   }
 
-
   private void run(String action, Location location, FailableRunnable<IOException> request) {
     Calls.run(action, location, () -> store.run(request));
   }
-
 
   private static Entry entry(String name, Head object) {
     return new Entry(name, false, object.length(), object.modifiedMillis());

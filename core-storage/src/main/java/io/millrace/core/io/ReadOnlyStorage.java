@@ -1,9 +1,6 @@
 package io.millrace.core.io;
 
 import io.millrace.core.value.Location;
-import java.io.OutputStream;
-import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 
 /** The store of a read-only catalog. Whatever gets past the checks above it stops here. */

@@ -1,5 +1,6 @@
 package io.millrace.core.io;
 
+import io.millrace.core.value.Location;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,7 +27,9 @@ public record ResolvingStorage(StoreSettings settings) implements ForwardingStor
 
   @Override
   public InputFile open(Location file) {
-    return isCostly(file) ? open(file, status(file).orElseThrow(() -> StorageException.missing(file)).length()) : LOCAL.open(file);
+    return isCostly(file)
+        ? open(file, status(file).orElseThrow(() -> StorageException.missing(file)).length())
+        : LOCAL.open(file);
   }
 
   /** The store's client stays open as long as the file. */

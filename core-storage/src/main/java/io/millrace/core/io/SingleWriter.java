@@ -1,11 +1,10 @@
 package io.millrace.core.io;
 
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.io.objects.Retries;
-import io.millrace.core.value.Location;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.runtime.Retry;
+import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -25,7 +24,6 @@ record SingleWriter(boolean isPromised) {
     Option<Boolean> promise = CatalogOptions.SINGLE_WRITER;
     return new SingleWriter(promise.parse(settings.get(promise.key(), promise.defaultText())));
   }
-
 
   /** Refuses a write without the promise. {@code fault} says what is wrong with the store. */
   void require(Location file, String fault) {

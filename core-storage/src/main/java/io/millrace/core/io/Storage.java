@@ -73,7 +73,9 @@ public interface Storage extends Serializable {
   }
 
   /** Sees a directory only where the location {@link Location#hasRealDirectories}. */
-  default boolean exists(Location location) { return status(location).isPresent(); }
+  default boolean exists(Location location) {
+    return status(location).isPresent();
+  }
 
   /** A file's length and age, or nothing if it does not exist. */
   Optional<Entry> status(Location file);

@@ -12,8 +12,6 @@ public final class StoreSettings implements Serializable {
   /** Hadoop's defaults and the site files on the class path. */
   public static final StoreSettings NONE = new StoreSettings(Map.of());
 
-
-
   private static final long serialVersionUID = 1L;
   private static final Set<String> BUILT_IN =
       Set.of(

@@ -9,25 +9,17 @@ import io.millrace.core.maintenance.compact.Strategy;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.CompactionOptions;
-import io.millrace.core.options.IdleOptions;
-import io.millrace.core.options.KnownOptions;
-import io.millrace.core.options.ManifestOptions;
-import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
-import io.millrace.core.options.Scope;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.runtime.Retry;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.schema.OptionOverrides;
-import io.millrace.core.schema.OrcInstants;
 import io.millrace.core.schema.WriteGuards;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.Versions;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -50,7 +42,8 @@ public record Compactor(TableStore table, TaskRunner runner) {
    * @param overrides options for this compaction alone
    */
   public Optional<Snapshot> compact(Strategy strategy, Set<Bucket> buckets, Options overrides) {
-    CompactionOptions.requireSensible(withOverrides(table.currentSchema(), overrides).options());
+    CompactionOptions.requireSensible(
+        OptionOverrides.forCompaction(table.reopened(), overrides).options());
     return repeat(
         overrides,
         attempt -> attempt.compact(strategy, buckets),
@@ -105,38 +98,9 @@ public record Compactor(TableStore table, TaskRunner runner) {
     Optional<Snapshot> newest = table.commitLog().latest();
     TableStore current = table.reopened();
     WriteGuards.requireWritable(current);
-    TableSchema schema = withOverrides(current.schema(), overrides);
+    TableSchema schema = OptionOverrides.forCompaction(current, overrides);
     return newest.map(
         snapshot ->
             new Compaction(current.withSchema(schema), snapshot, new Committer(current), runner));
-  }
-
-  /** A compaction may override what a write may, and its own options but for the top level. */
-  private TableSchema withOverrides(TableSchema schema, Options overrides) {
-    if (overrides.asMap().isEmpty()) {
-      return schema;
-    }
-    String action = "compact table " + table.name();
-    Map<String, String> own = new HashMap<>();
-    Map<String, String> others = new HashMap<>();
-    own.put(
-        CompactionOptions.LEVELS.key(),
-        Long.toString(CompactionOptions.topLevel(schema.options()) + 1L));
-    for (Map.Entry<String, String> entry : overrides.asMap().entrySet()) {
-      Option<?> option = KnownOptions.find(entry.getKey()).orElse(null);
-      if (option != null && option.isIn(Scope.COMPACT)) {
-        own.put(option.key(), option.canonical(entry.getValue()));
-      } else if (ManifestOptions.FULL_MERGE_SIZE.equals(option)) {
-        // Its key speaks of compaction, so calls pass it, but only a commit's own schema has a say.
-        IdleOptions.refuse(action, Set.of(entry.getKey()), Scope.COMPACT);
-      } else {
-        others.put(entry.getKey(), entry.getValue());
-      }
-    }
-    IdleOptions.refuseMistyped(action, others.keySet(), Scope.COMPACT);
-    IdleOptions.refuseMistyped(action, others.keySet(), Scope.WRITE);
-    IdleOptions.refuseUnknown(action, others.keySet());
-    Options overlaid = OptionOverrides.forWrite(table.withSchema(schema), new Options(others));
-    return OrcInstants.settledForWrite(table, schema.withOptions(overlaid.with(own)));
   }
 }

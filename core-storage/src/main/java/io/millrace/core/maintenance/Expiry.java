@@ -7,11 +7,9 @@ import io.millrace.core.maintenance.expire.Orphans;
 import io.millrace.core.maintenance.expire.Pins;
 import io.millrace.core.maintenance.expire.SnapshotExpiry;
 import io.millrace.core.options.ExpiryOptions;
-import io.millrace.core.options.IdleOptions;
-import io.millrace.core.options.KnownOptions;
+import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.RefusedOptions;
-import io.millrace.core.options.Scope;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.schema.WriteGuards;
 import io.millrace.core.store.CommitUnknownException;
@@ -37,11 +35,10 @@ public record Expiry(TableStore table) {
    * @param olderThanMillis takes the place of the retention time
    */
   public int run(Map<String, String> overrides, OptionalLong olderThanMillis) {
-    requireSettable("expire the snapshots of table " + table.name(), overrides);
+    OptionCheck.EXPIRE.require("expire the snapshots of table " + table.name(), overrides);
     TableStore current = table.reopened();
     WriteGuards.requireWritable(current);
-    IdleOptions.refuseOthers(
-        "expire the snapshots of table " + table.name(), overrides.keySet(), Scope.EXPIRE);
+
     int count = 0;
     try {
       removeOldRows(current, true);
@@ -111,12 +108,6 @@ public record Expiry(TableStore table) {
               ? " Since they may yet tag a snapshot, only sys.expire_snapshots expires any."
               : "");
     }
-  }
-
-  /** Checks the options that a user gave to a procedure that expires. */
-  static void requireSettable(String action, Map<String, String> overrides) {
-    RefusedOptions.requireNone(action, overrides);
-    overrides.forEach((key, text) -> KnownOptions.find(key).ifPresent(o -> o.canonical(text)));
   }
 
   private static int expire(TableStore table, long nowMillis) {

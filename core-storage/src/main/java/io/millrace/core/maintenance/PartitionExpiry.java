@@ -7,9 +7,8 @@ import io.millrace.core.commit.Overwrite;
 import io.millrace.core.commit.TableWrite;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.options.ExpiryOptions;
-import io.millrace.core.options.IdleOptions;
+import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
-import io.millrace.core.options.Scope;
 import io.millrace.core.schema.PartitionAge;
 import io.millrace.core.schema.WriteGuards;
 import io.millrace.core.store.SideState;
@@ -30,10 +29,9 @@ import java.util.Set;
 public record PartitionExpiry(TableStore table) {
   /** Gives the dropped partitions as text. The overrides take the place of the table's options. */
   public List<String> run(Map<String, String> overrides) {
-    Expiry.requireSettable("expire the partitions of table " + table.name(), overrides);
+    OptionCheck.EXPIRE.require("expire the partitions of table " + table.name(), overrides);
     WriteGuards.requireWritable(table);
-    IdleOptions.refuseOthers(
-        "expire the partitions of table " + table.name(), overrides.keySet(), Scope.EXPIRE);
+
     List<Field> fields = table.schema().partitionFields();
     Options options = table.schema().options().with(overrides);
     if (fields.isEmpty()) {

@@ -285,7 +285,8 @@ public final class ForeignOptions {
         wayOut);
   }
 
-  private static ForeignOption option(String keys, Function<String, Optional<Map<Option<?>, String>>> ours, String wayOut) {
+  private static ForeignOption option(
+      String keys, Function<String, Optional<Map<Option<?>, String>>> ours, String wayOut) {
     return new ForeignOption(Keys.of(keys), ours, wayOut);
   }
 
@@ -295,5 +296,6 @@ public final class ForeignOptions {
    * @param ours the options of Millrace's that mean what a value does; empty if there are none
    * @param wayOut full sentences, for a value that has none
    */
-  private record ForeignOption(Keys keys, Function<String, Optional<Map<Option<?>, String>>> ours, String wayOut) {}
+  private record ForeignOption(
+      Keys keys, Function<String, Optional<Map<Option<?>, String>>> ours, String wayOut) {}
 }

@@ -8,7 +8,8 @@ import java.util.stream.Stream;
 record Keys(List<String> all, Pattern pattern) {
   static Keys of(String separatedBySpaces) {
     String regex = separatedBySpaces.replace(".", "\\.").replace("*", ".*").replace(' ', '|');
-    return new Keys(List.of(separatedBySpaces.split(" ")), Pattern.compile(regex, Pattern.CASE_INSENSITIVE));
+    return new Keys(
+        List.of(separatedBySpaces.split(" ")), Pattern.compile(regex, Pattern.CASE_INSENSITIVE));
   }
 
   boolean has(String key) {

@@ -51,7 +51,8 @@ public final class KnownOptions {
   private KnownOptions() {}
 
   /**
-   * Sorts a key, in any letter case. None of Paimon's {@code CoreOptions} is {@link Treatment#UNKNOWN}.
+   * Sorts a key, in any letter case. None of Paimon's {@code CoreOptions} is {@link
+   * Treatment#UNKNOWN}.
    */
   public static Treatment treatmentOf(String key) {
     if (withKey(key).isPresent()) {
@@ -71,7 +72,8 @@ public final class KnownOptions {
 
   /** The same, or else the option that hands the key on to a library. */
   static Optional<Option<?>> honoured(String key) {
-    return withKey(key).or(() -> passingOn(key).filter(option -> treatmentOf(key) == Treatment.HONOURED));
+    return withKey(key)
+        .or(() -> passingOn(key).filter(option -> treatmentOf(key) == Treatment.HONOURED));
   }
 
   /** The missing feature that a key belongs to. */
@@ -79,13 +81,11 @@ public final class KnownOptions {
     return RefusedOptions.find(key).filter(option -> treatmentOf(key) == Treatment.REFUSED);
   }
 
-
   /** The harmless and the refused keys, without those that stand for many. */
   static Stream<String> otherKeysOfPaimon() {
     return Stream.concat(
         HarmlessOptions.ALL.stream().map(Option::key),
-        RefusedOptions.ALL.stream()
-            .flatMap(option -> option.keys().plain()));
+        RefusedOptions.ALL.stream().flatMap(option -> option.keys().plain()));
   }
 
   /** The options of some classes, such as {@link TierOptions}. */
@@ -109,7 +109,9 @@ public final class KnownOptions {
 
   /** Whether a key is about one write, and could not be a property of its table. */
   public static boolean isOfOneWrite(String key) {
-    return withKey(key).filter(each -> each.isIn(Scope.WRITE) && !each.isIn(Scope.TABLE)).isPresent();
+    return withKey(key)
+        .filter(each -> each.isIn(Scope.WRITE) && !each.isIn(Scope.TABLE))
+        .isPresent();
   }
 
   private static Optional<Option<?>> passingOn(String key) {

@@ -21,15 +21,23 @@ public enum OptionCheck {
   /** A read of a system table that lists metadata. */
   LISTING(Scope.READ, Fault.MISTYPED),
   WRITE(Scope.WRITE, Fault.UNSUPPORTED, Fault.MISTYPED, Fault.STRAY),
-  OVERWRITE(Scope.WRITE, Fault.UNSUPPORTED, Fault.MISTYPED, Fault.STRAY, Fault.UNKNOWN, Fault.START),
+  OVERWRITE(
+      Scope.WRITE, Fault.UNSUPPORTED, Fault.MISTYPED, Fault.STRAY, Fault.UNKNOWN, Fault.START),
   /** A write that creates its table, so that its options may become properties. */
   CREATE(Scope.WRITE, Fault.MISTYPED),
   REPLACE(Scope.WRITE, Fault.MISTYPED, Fault.UNKNOWN),
   COMPACT(Scope.COMPACT, Fault.MISTYPED, Fault.MISTYPED_WRITE, Fault.UNKNOWN),
-  EXPIRE(Scope.EXPIRE, Fault.UNSUPPORTED, Fault.INVALID, Fault.MISTYPED, Fault.MISPLACED, Fault.UNKNOWN);
+  EXPIRE(
+      Scope.EXPIRE,
+      Fault.UNSUPPORTED,
+      Fault.INVALID,
+      Fault.MISTYPED,
+      Fault.MISPLACED,
+      Fault.UNKNOWN);
 
   /** What Spark adds to a writer's options, or acts on itself. */
-  private static final Pattern OF_SPARK = Pattern.compile("(?i)__.*|checkpointLocation|queryName|comment|collation|provider|owner");
+  private static final Pattern OF_SPARK =
+      Pattern.compile("(?i)__.*|checkpointLocation|queryName|comment|collation|provider|owner");
 
   private final Scope scope;
 
@@ -47,12 +55,15 @@ public enum OptionCheck {
   }
 
   /** The same, where an option that repeats a property of the table is in the right place. */
-  public void require(String action, Map<String, String> given, Predicate<Map.Entry<String, String>> isStored) {
+  public void require(
+      String action, Map<String, String> given, Predicate<Map.Entry<String, String>> isStored) {
     for (Fault fault : faults) {
       for (Map.Entry<String, String> option : given.entrySet()) {
         Optional<String> wayOut = wayOut(fault, action, option, isStored);
         if (wayOut.isPresent()) {
-          throw new MillraceException("Cannot %s with the option '%s'. %s".formatted(action, option.getKey(), wayOut.get()));
+          throw new MillraceException(
+              "Cannot %s with the option '%s'. %s"
+                  .formatted(action, option.getKey(), wayOut.get()));
         }
       }
     }
@@ -63,20 +74,32 @@ public enum OptionCheck {
     return spelling(key, scope).or(() -> place(key, scope));
   }
 
-  private Optional<String> wayOut(Fault fault, String action, Map.Entry<String, String> option, Predicate<Map.Entry<String, String>> isStored) {
+  private Optional<String> wayOut(
+      Fault fault,
+      String action,
+      Map.Entry<String, String> option,
+      Predicate<Map.Entry<String, String>> isStored) {
     String key = option.getKey();
     return switch (fault) {
       case UNSUPPORTED -> {
         KnownOptions.refusalOf(key).ifPresent(refused -> refused.requireOff(action, option));
         yield Optional.empty();
       }
-      case INVALID -> KnownOptions.find(key).map(known -> known.canonical(option.getValue())).flatMap(valid -> Optional.empty());
+      case INVALID ->
+          KnownOptions.find(key)
+              .map(known -> known.canonical(option.getValue()))
+              .flatMap(valid -> Optional.empty());
       case MISTYPED -> spelling(key, scope);
       case MISTYPED_WRITE -> spelling(key, Scope.WRITE);
       case MISPLACED -> place(key, scope);
-      case STRAY -> KnownOptions.find(key).isPresent() || isStored.test(option) ? Optional.empty() : place(key, scope);
+      case STRAY ->
+          KnownOptions.find(key).isPresent() || isStored.test(option)
+              ? Optional.empty()
+              : place(key, scope);
       case START -> place(key, scope).filter(way -> StreamOptions.isOfStart(key));
-      case UNKNOWN -> Optional.of("Millrace does not know it. Remove it.").filter(way -> isUnknown(key) && !isStored.test(option));
+      case UNKNOWN ->
+          Optional.of("Millrace does not know it. Remove it.")
+              .filter(way -> isUnknown(key) && !isStored.test(option));
       case UNKNOWN_SCAN -> {
         refuseUnknownScan(action, OptionType.normalize(key));
         yield Optional.empty();
@@ -98,14 +121,20 @@ public enum OptionCheck {
   }
 
   private static boolean isUnknown(String key) {
-    return KnownOptions.treatmentOf(key) == Treatment.UNKNOWN && !CatalogOptions.isOfStore(key) && !OF_SPARK.matcher(key).matches();
+    return KnownOptions.treatmentOf(key) == Treatment.UNKNOWN
+        && !CatalogOptions.isOfStore(key)
+        && !OF_SPARK.matcher(key).matches();
   }
 
   private static void refuseUnknownScan(String action, String key) {
     if (key.startsWith("scan.") && isUnknown(key)) {
-      String known = TimeTravelOptions.ALL.stream().map(Option::key).collect(Collectors.joining(", "));
+      String known =
+          TimeTravelOptions.ALL.stream().map(Option::key).collect(Collectors.joining(", "));
       String question = Suggestions.question(key, Scope.READ).map(text -> text + " ").orElse("");
-      throw new UnsupportedFeatureException(action, "the option '" + key + "'", question + "Remove it, or use one of: " + known + ".");
+      throw new UnsupportedFeatureException(
+          action,
+          "the option '" + key + "'",
+          question + "Remove it, or use one of: " + known + ".");
     }
   }
 

@@ -9,7 +9,8 @@ import java.util.Map;
  *
  * @param accepted the values that ask for nothing but what Millrace does
  */
-public record RefusedOption(String feature, Keys keys, List<String> accepted, Stops stops, String wayOut) {
+public record RefusedOption(
+    String feature, Keys keys, List<String> accepted, Stops stops, String wayOut) {
 
   static RefusedOption refused(Stops stops, String feature, String keys) {
     String wayOut =
@@ -19,7 +20,6 @@ public record RefusedOption(String feature, Keys keys, List<String> accepted, St
     return new RefusedOption(feature, Keys.of(keys), List.of(), stops, wayOut);
   }
 
-  
   RefusedOption unless(String... values) {
     return new RefusedOption(feature, keys, List.of(values), stops, wayOut);
   }
@@ -27,14 +27,6 @@ public record RefusedOption(String feature, Keys keys, List<String> accepted, St
   RefusedOption instead(String sentence) {
     return new RefusedOption(feature, keys, accepted, stops, sentence);
   }
-
-
-
-
-
-
-
-
 
   /** Whether some options turn the feature on. */
   public boolean isOnIn(Options options) {
@@ -55,14 +47,10 @@ public record RefusedOption(String feature, Keys keys, List<String> accepted, St
     }
   }
 
-
-
   boolean isOnBy(Map.Entry<String, String> option) {
     String value = OptionType.normalize(option.getValue());
     return keys.has(option.getKey()) && !value.isEmpty() && !accepted.contains(value);
   }
-
-
 
   /** What Millrace would get wrong, and so refuses, on a table that has the feature already. */
   public enum Stops {

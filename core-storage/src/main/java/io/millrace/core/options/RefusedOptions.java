@@ -238,12 +238,14 @@ public final class RefusedOptions {
 
   private RefusedOptions() {}
 
-
-
   /** The keys among a table's options that ask for what only Paimon's jobs will do. */
   public static List<String> leftToPaimon(Options stored) {
     return stored.asMap().entrySet().stream()
-        .filter(option -> KnownOptions.refusalOf(option.getKey()).filter(each -> each.isOnBy(option)).isPresent())
+        .filter(
+            option ->
+                KnownOptions.refusalOf(option.getKey())
+                    .filter(each -> each.isOnBy(option))
+                    .isPresent())
         .map(Map.Entry::getKey)
         .toList();
   }

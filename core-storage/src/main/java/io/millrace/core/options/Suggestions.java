@@ -29,7 +29,6 @@ final class Suggestions {
     return forKey(key, scope).map("Did you mean '%s'?"::formatted);
   }
 
-
   /** Empty if the key is known, is a store's, or is close to none that can be set in the scope. */
   static Optional<String> forKey(String key, Scope scope) {
     if (FOREIGN.contains(OptionType.normalize(key))

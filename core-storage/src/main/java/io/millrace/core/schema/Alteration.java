@@ -58,8 +58,8 @@ public record Alteration(TableStore table, List<SchemaChange> changes, Switch mo
     newest.ifPresent(snapshot -> requireFitsData(rules, base, next, snapshot));
     Refusals.requireAlterable(rules, base, next);
     // Only the first version of the schema file may lack a bucket key, so no successor can.
- OptionRules.requireBucketKey(next, rules);
-    
+    OptionRules.requireBucketKey(next, rules);
+
     SchemaRules.requireNoNewFault(base, next, schema -> requireFitsNamedVersion(rules, schema));
     SchemaRules.requireNoNewFault(
         base, next, schema -> WriteGuards.requireLayout(table.location(), schema));

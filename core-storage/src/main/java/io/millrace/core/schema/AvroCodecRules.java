@@ -33,11 +33,14 @@ final class AvroCodecRules {
         isAllAvro(options)
             && !options.get(FileOptions.COMPRESSION_PER_LEVEL).containsValue(NONE)
             && options.find(ChangelogOptions.FILE_COMPRESSION).filter(NONE::equals).isEmpty();
-    rules.require(isSpelled || options.find(AvroOptions.COMPRESSION).isPresent() || FileStyle.all(schema).stream().noneMatch(AvroCodecRules::isUncompressedAvro),
- "Paimon could not write its Avro files with the codec 'none'. Set 'avro.codec' = 'none' too");
- }
+    rules.require(
+        isSpelled
+            || options.find(AvroOptions.COMPRESSION).isPresent()
+            || FileStyle.all(schema).stream().noneMatch(AvroCodecRules::isUncompressedAvro),
+        "Paimon could not write its Avro files with the codec 'none'. Set 'avro.codec' = 'none' too");
+  }
 
-private static boolean isUncompressedAvro(FileStyle style) {
+  private static boolean isUncompressedAvro(FileStyle style) {
     return style.format() == FileFormat.AVRO
         && style.options().get(FileOptions.COMPRESSION).equals(NONE);
   }

@@ -52,7 +52,6 @@ public final class Modes {
     return schema.withOptions(schema.options().without(MergeOptions.SWITCHING));
   }
 
-
   private static Optional<MergeOptions.ChangelogProducer> producerInCompaction(TableSchema schema) {
     return Optional.of(schema.options())
         .filter(ChangelogOptions::isByCompaction)

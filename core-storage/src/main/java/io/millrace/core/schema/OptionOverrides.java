@@ -1,9 +1,6 @@
 package io.millrace.core.schema;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.options.IdleOptions;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
@@ -15,6 +12,7 @@ import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.table.SchemaChange;
 import io.millrace.core.value.table.TableSchema;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,7 +35,7 @@ public final class OptionOverrides {
     return overlay("read table " + table, schema, query, Scope.READ);
   }
 
-/** For a write that replaces no partition. */
+  /** For a write that replaces no partition. */
   public static Options forWrite(TableStore table, Options write) {
     if (write.find(SparkOptions.REPLACE_WHERE).isPresent()) {
       throw new MillraceException(
@@ -61,10 +59,20 @@ public final class OptionOverrides {
     OptionCheck.COMPACT.require("compact table " + table.name(), overrides.asMap());
     Map<String, String> own = new HashMap<>();
     Map<String, String> others = new HashMap<>();
-    own.put(CompactionOptions.LEVELS.key(), Long.toString(CompactionOptions.topLevel(schema.options()) + 1L));
-    overrides.asMap().forEach((key, text) -> KnownOptions.find(key).filter(option -> option.isIn(Scope.COMPACT))
-        .ifPresentOrElse(option -> own.put(option.key(), option.canonical(text)), () -> others.put(key, text)));
-    return withOrcSettled(table, schema.withOptions(forWrite(table, new Options(others)).with(own)));
+    own.put(
+        CompactionOptions.LEVELS.key(),
+        Long.toString(CompactionOptions.topLevel(schema.options()) + 1L));
+    overrides
+        .asMap()
+        .forEach(
+            (key, text) ->
+                KnownOptions.find(key)
+                    .filter(option -> option.isIn(Scope.COMPACT))
+                    .ifPresentOrElse(
+                        option -> own.put(option.key(), option.canonical(text)),
+                        () -> others.put(key, text)));
+    return withOrcSettled(
+        table, schema.withOptions(forWrite(table, new Options(others)).with(own)));
   }
 
   /** For a write whose options choose ORC. Paimon reads by the table's, so this alters those. */
@@ -78,13 +86,18 @@ public final class OptionOverrides {
       List<SchemaChange> change = List.of(new SchemaChange.SetProperty(key, "false"));
       current = new Alteration(table, change, (base, next) -> Optional.of(base)).publish();
     }
-    return current.options().text(key).map(value -> OrcInstants.with(overlaid, value)).orElse(overlaid);
+    return current
+        .options()
+        .text(key)
+        .map(value -> OrcInstants.with(overlaid, value))
+        .orElse(overlaid);
   }
 
-
-  private static Options forWrite(String action, TableStore table, Options write, OptionCheck check) {
+  private static Options forWrite(
+      String action, TableStore table, Options write, OptionCheck check) {
     TableSchema schema = table.schema();
-    Refusals.requireWritable(table.name(), schema.withOptions(schema.options().with(write.asMap())));
+    Refusals.requireWritable(
+        table.name(), schema.withOptions(schema.options().with(write.asMap())));
     SchemaRules rules = new SchemaRules(action, schema.highestFieldId());
     List<SchemaHook> hooks = table.hooks().of(SchemaHook.class).toList();
     write
@@ -92,7 +105,7 @@ public final class OptionOverrides {
         .forEach(
             (key, value) -> hooks.forEach(hook -> hook.requireSettable(schema, key, value, rules)));
     check.require(action, write.asMap(), each -> isStored(schema, each));
-TableSchema overlaid = schema.withOptions(overlay(action, schema, write, Scope.WRITE));
+    TableSchema overlaid = schema.withOptions(overlay(action, schema, write, Scope.WRITE));
     for (SchemaHook hook : hooks) {
       hook.requireKept(schema, overlaid, rules);
       SchemaRules.requireNoNewFault(schema, overlaid, each -> hook.check(each, rules));
@@ -104,8 +117,10 @@ TableSchema overlaid = schema.withOptions(overlay(action, schema, write, Scope.W
     Map<String, String> overrides = new LinkedHashMap<>();
     for (Map.Entry<String, String> entry : given.asMap().entrySet()) {
       Option<?> option = KnownOptions.find(entry.getKey()).orElse(null);
-      if (option != null && !TimeTravelOptions.ALL.contains(option) && !option.equals(StreamOptions.MODE)) {
-if (option.isIn(scope)) {
+      if (option != null
+          && !TimeTravelOptions.ALL.contains(option)
+          && !option.equals(StreamOptions.MODE)) {
+        if (option.isIn(scope)) {
           overrides.put(option.key(), option.canonical(entry.getValue()));
         } else if (!agrees(schema, option, entry.getValue())) {
           throw new MillraceException(
@@ -119,15 +134,16 @@ if (option.isIn(scope)) {
 
   private static boolean isStored(TableSchema schema, Map.Entry<String, String> option) {
     return StoredOptions.spell(Map.ofEntries(option), schema.fields()).entrySet().stream()
-            .allMatch(
-                each -> schema.options().text(each.getKey()).equals(Optional.of(each.getValue())));
+        .allMatch(
+            each -> schema.options().text(each.getKey()).equals(Optional.of(each.getValue())));
   }
-
-
 
   // A job may well pass one set of options to both its write and its read.
   private static boolean agrees(TableSchema schema, Option<?> option, String text) {
-    return new Options(StoredMeaning.withKeys(schema)).text(option.key()).or(() -> Optional.ofNullable(option.defaultText())).map(option::canonical)
+    return new Options(StoredMeaning.withKeys(schema))
+        .text(option.key())
+        .or(() -> Optional.ofNullable(option.defaultText()))
+        .map(option::canonical)
         .filter(option.canonical(text)::equalsIgnoreCase)
         .isPresent();
   }

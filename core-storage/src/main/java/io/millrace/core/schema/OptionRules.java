@@ -28,7 +28,9 @@ import java.util.stream.Stream;
  * can still be altered, and is held to the others.
  */
 final class OptionRules {
-  static final List<Refusal> ALL = List.of((schema, rules) -> MergeSettings.requireSensible(schema),
+  static final List<Refusal> ALL =
+      List.of(
+          (schema, rules) -> MergeSettings.requireSensible(schema),
           switchNeeds(
               StreamOptions.EMIT_KEYED_OVERWRITES,
               TableSchema::hasPrimaryKey,
@@ -80,7 +82,9 @@ final class OptionRules {
           OptionRules::requirePartitionTimes,
           OptionRules::requireNamedColumns,
           OptionRules::requireOneStart,
-          AvroCodecRules::check, OptionRules::requireBuckets, OptionRules::requireLevels);
+          AvroCodecRules::check,
+          OptionRules::requireBuckets,
+          OptionRules::requireLevels);
 
   private static final Map<String, List<Option<?>>> STARTS_BY_MODE =
       Map.of(
@@ -99,7 +103,8 @@ final class OptionRules {
   private OptionRules() {}
 
   static void requireBucketKey(TableSchema schema, SchemaRules rules) {
-    rules.require(schema.options().get(LayoutOptions.BUCKET) <= 0 || !schema.bucketKeyFields().isEmpty(),
+    rules.require(
+        schema.options().get(LayoutOptions.BUCKET) <= 0 || !schema.bucketKeyFields().isEmpty(),
         "'bucket' needs columns to hash. Set 'bucket-key' or 'primary-key' too");
   }
 
@@ -107,18 +112,27 @@ final class OptionRules {
     List<String> bucketKeys = schema.options().find(LayoutOptions.BUCKET_KEY).orElse(List.of());
     int buckets = schema.options().get(LayoutOptions.BUCKET);
     rules.require(buckets != 0, "'bucket' is 0. Set it to a positive number");
-    rules.require(buckets > 0 || bucketKeys.isEmpty(), "'bucket-key' needs a number of buckets. Set 'bucket' too");
+    rules.require(
+        buckets > 0 || bucketKeys.isEmpty(),
+        "'bucket-key' needs a number of buckets. Set 'bucket' too");
     requireBucketKey(schema, rules);
     for (String name : bucketKeys) {
-      rules.require(!schema.partitionKeys().contains(name), "'bucket-key' names the partition column '%s'. Leave it out".formatted(name));
-      rules.require(!schema.hasPrimaryKey() || schema.primaryKeys().contains(name),
-          "'bucket-key' names '%s', which is not in the primary key. Use key columns only".formatted(name));
+      rules.require(
+          !schema.partitionKeys().contains(name),
+          "'bucket-key' names the partition column '%s'. Leave it out".formatted(name));
+      rules.require(
+          !schema.hasPrimaryKey() || schema.primaryKeys().contains(name),
+          "'bucket-key' names '%s', which is not in the primary key. Use key columns only"
+              .formatted(name));
     }
   }
 
   private static void requireLevels(TableSchema schema, SchemaRules rules) {
     Options options = schema.options();
-    rules.require(schema.hasPrimaryKey() || (options.get(FileOptions.FORMAT_PER_LEVEL).isEmpty() && options.get(FileOptions.COMPRESSION_PER_LEVEL).isEmpty()),
+    rules.require(
+        schema.hasPrimaryKey()
+            || (options.get(FileOptions.FORMAT_PER_LEVEL).isEmpty()
+                && options.get(FileOptions.COMPRESSION_PER_LEVEL).isEmpty()),
         "only a table with a primary key has levels. Use 'file.format' and 'file.compression'");
   }
 
@@ -142,11 +156,16 @@ final class OptionRules {
                 && Stream.of(parts[1].split(","))
                     .allMatch(
                         name -> schema.fields().stream().anyMatch(f -> f.name().equals(name)));
-        rules.require(isNamed, ("Paimon would not open a table with the property '%s'. A key that begins with 'fields'"
- + " must go on with a column whose name has no dot or comma").formatted(key));
- }}}
+        rules.require(
+            isNamed,
+            ("Paimon would not open a table with the property '%s'. A key that begins with 'fields'"
+                    + " must go on with a column whose name has no dot or comma")
+                .formatted(key));
+      }
+    }
+  }
 
-private static void requireOneStart(TableSchema schema, SchemaRules rules) {
+  private static void requireOneStart(TableSchema schema, SchemaRules rules) {
     Options options = schema.options();
     List<Option<?>> named =
         TimeTravelOptions.OF_VERSIONS.stream()
@@ -157,11 +176,14 @@ private static void requireOneStart(TableSchema schema, SchemaRules rules) {
     boolean fitsMode =
         mode.equals(StreamOptions.MODE.defaultValue())
             || (named.isEmpty() ? wanted.isEmpty() : wanted.containsAll(named));
-    rules.require(named.size() <= 1 && fitsMode, ("'scan.mode' = '%s' and the properties that name a version, %s, do not name one start."
- + " Pass them as options of a read").formatted(mode, named.stream().map(Option::key).toList()));
- }
+    rules.require(
+        named.size() <= 1 && fitsMode,
+        ("'scan.mode' = '%s' and the properties that name a version, %s, do not name one start."
+                + " Pass them as options of a read")
+            .formatted(mode, named.stream().map(Option::key).toList()));
+  }
 
-private static Refusal needsLoggingCompaction(Option<Boolean> option) {
+  private static Refusal needsLoggingCompaction(Option<Boolean> option) {
     return switchNeeds(
         option,
         OptionRules::compactionLogsChanges,
@@ -188,9 +210,10 @@ private static Refusal needsLoggingCompaction(Option<Boolean> option) {
         option, schema -> !schema.options().get(option) || holds.test(schema), needAndWayOut);
   }
 
-  private static Refusal needs(Option<?> option, Predicate<TableSchema> holds, String needAndWayOut) {
+  private static Refusal needs(
+      Option<?> option, Predicate<TableSchema> holds, String needAndWayOut) {
     String problem = "'%s' needs %s".formatted(option.key(), needAndWayOut);
-    return (schema, rules) -> rules.require(schema.options().text(option.key()).isEmpty() || holds.test(schema), problem);
+    return (schema, rules) ->
+        rules.require(schema.options().text(option.key()).isEmpty() || holds.test(schema), problem);
   }
-
 }

@@ -9,9 +9,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.OrcOptions;
 import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.TableStore;
-import io.millrace.core.value.table.SchemaChange;
 import io.millrace.core.value.table.TableSchema;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -21,7 +19,7 @@ import java.util.stream.Stream;
  * depends on where it runs. A table turns that off before its first ORC file, however ORC is
  * chosen.
  */
-final class OrcInstants {
+public final class OrcInstants {
   private static final String KEY = OrcOptions.LEGACY_INSTANTS.key();
   private static final String UNSHIFTED = "false";
   private static final String ORC = FileFormat.ORC.extension();
@@ -39,8 +37,6 @@ final class OrcInstants {
   static TableSchema settled(TableStore table, TableSchema next) {
     return isOpen(next) && hasNoOrc(table) ? with(next, UNSHIFTED) : next;
   }
-
-
 
   /** {@code older} with the setting of {@code newer}, if no file of the table depends on it. */
   static TableSchema excused(TableStore table, TableSchema older, TableSchema newer) {
@@ -103,5 +99,9 @@ final class OrcInstants {
                     isFound.compareAndSet(
                         false, FileFormat.extension(entry.file().name()).equals(ORC))));
     return !isFound.get();
+  }
+
+  public static TableSchema settledForWrite(TableStore table, TableSchema overlaid) {
+    return OptionOverrides.withOrcSettled(table, overlaid);
   }
 }

@@ -1,8 +1,6 @@
 package io.millrace.core.schema;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Option;
@@ -22,40 +20,50 @@ public final class Refusals {
   /** Far above what can be set, so that only a table which no task could write is refused. */
   private static final int MAX_STORED_BUCKETS = 16 * LayoutOptions.MAX_BUCKETS;
 
-  private static final List<Refusal> OF_SHAPES = List.of(ofShape(
-                      "postponed buckets ('bucket' = '-2')",
-                      schema -> buckets(schema) == -2,
-                      "Set 'bucket' to a positive number."),
-                  ofShape(
-                      "so many buckets ('bucket')",
-                      schema -> buckets(schema) > MAX_STORED_BUCKETS,
-                      "Set 'bucket' to at most %d.".formatted(LayoutOptions.MAX_BUCKETS)),
-                  ofShape(
-                      "a primary key that lacks a partition column",
-                      Refusals::updatesAcrossPartitions,
-                      "Add every partition column to 'primary-key'."),
-                  ofShape(
-                      "column default values",
-                      schema -> schema.fields().stream().anyMatch(f -> f.defaultValue() != null),
-                      USE_PAIMON),
-                  ofShape(
-                      "a 'data-file.path-directory' outside the table, among the files of others",
-                      Refusals::hasDataOutside,
-                      "Copy the rows to a new table."),
-                  ofShape(
-                      "a slash in 'data-file.prefix' or 'changelog-file.prefix'",
-                      Refusals::hasSlashInFileNames,
-                      "Set another prefix."),
-                  ofShape(
-                      "this 'partition.mark-done-action'",
-                      Refusals::marksDoneOtherwise,
-                      "Set it to 'success-file', or use Paimon for this table."));
+  private static final List<Refusal> OF_SHAPES =
+      List.of(
+          ofShape(
+              "postponed buckets ('bucket' = '-2')",
+              schema -> buckets(schema) == -2,
+              "Set 'bucket' to a positive number."),
+          ofShape(
+              "so many buckets ('bucket')",
+              schema -> buckets(schema) > MAX_STORED_BUCKETS,
+              "Set 'bucket' to at most %d.".formatted(LayoutOptions.MAX_BUCKETS)),
+          ofShape(
+              "a primary key that lacks a partition column",
+              Refusals::updatesAcrossPartitions,
+              "Add every partition column to 'primary-key'."),
+          ofShape(
+              "column default values",
+              schema -> schema.fields().stream().anyMatch(f -> f.defaultValue() != null),
+              USE_PAIMON),
+          ofShape(
+              "a 'data-file.path-directory' outside the table, among the files of others",
+              Refusals::hasDataOutside,
+              "Copy the rows to a new table."),
+          ofShape(
+              "a slash in 'data-file.prefix' or 'changelog-file.prefix'",
+              Refusals::hasSlashInFileNames,
+              "Set another prefix."),
+          ofShape(
+              "this 'partition.mark-done-action'",
+              Refusals::marksDoneOtherwise,
+              "Set it to 'success-file', or use Paimon for this table."));
 
   private static final List<Refusal> OF_ANY_USE = stopping(Stops.EVERYTHING);
-  private static final List<Refusal> OF_MERGING = List.of((schema, rules) -> MergeSettings.requireValid(schema));
-  private static final List<Refusal> OF_READING = Stream.of(OF_ANY_USE, OF_MERGING, stopping(Stops.FILES), stopping(Stops.READS)).flatMap(List::stream).toList();
-  private static final List<Refusal> OF_WRITING = Stream.of(OF_ANY_USE, stopping(Stops.FILES), OF_SHAPES, stopping(Stops.WRITES), OF_MERGING).flatMap(List::stream).toList();
-  private static final List<Refusal> OF_DEFINING = Stream.of(OF_WRITING, stopping(Stops.READS), OptionRules.ALL).flatMap(List::stream).toList();
+  private static final List<Refusal> OF_MERGING =
+      List.of((schema, rules) -> MergeSettings.requireValid(schema));
+  private static final List<Refusal> OF_READING =
+      Stream.of(OF_ANY_USE, OF_MERGING, stopping(Stops.FILES), stopping(Stops.READS))
+          .flatMap(List::stream)
+          .toList();
+  private static final List<Refusal> OF_WRITING =
+      Stream.of(OF_ANY_USE, stopping(Stops.FILES), OF_SHAPES, stopping(Stops.WRITES), OF_MERGING)
+          .flatMap(List::stream)
+          .toList();
+  private static final List<Refusal> OF_DEFINING =
+      Stream.of(OF_WRITING, stopping(Stops.READS), OptionRules.ALL).flatMap(List::stream).toList();
 
   private Refusals() {}
 

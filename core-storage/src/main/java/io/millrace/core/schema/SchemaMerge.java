@@ -39,7 +39,7 @@ public final class SchemaMerge {
     }
     String action = "merge the write's columns into table " + table.name();
     SchemaRules rules = new SchemaRules(action, base.highestFieldId());
-NextSchema draft = new NextSchema(base, rules, table.hooks());
+    NextSchema draft = new NextSchema(base, rules, table.hooks());
     merge.changes.forEach(draft::apply);
     TableSchema next = draft.build();
     Refusals.requireAlterable(rules, base, next);

@@ -2,9 +2,6 @@ package io.millrace.core.schema;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.index.IndexRules;
-import io.millrace.core.options.FileOptions;
-import io.millrace.core.metadata.SystemFields;
-import io.millrace.core.metadata.TableSchema;
 import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Option;
@@ -131,12 +128,6 @@ public final class SchemaRules {
     return schema;
   }
 
-
-
-
-
-
-
   /** Properties as a user has typed them, with Millrace's keys in place of other formats'. */
   Map<String, String> admitted(Map<String, String> properties) {
     Secrets.refuse(action, properties);
@@ -146,7 +137,9 @@ public final class SchemaRules {
     return ours;
   }
 
-  String action() { return action; }
+  String action() {
+    return action;
+  }
 
   /** Runs a check on what has been changed, unless the table failed it before the change too. */
   static <T> void requireNoNewFault(T before, T after, Consumer<T> check) {
@@ -180,8 +173,6 @@ public final class SchemaRules {
                             name,
                             fields.stream().map(Field::name).collect(Collectors.joining(", ")))));
   }
-
-
 
   private void requireUnreserved(Field field) {
     require(

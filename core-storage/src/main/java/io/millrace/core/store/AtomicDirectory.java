@@ -1,9 +1,9 @@
 package io.millrace.core.store;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.value.Location;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -76,7 +76,8 @@ public record AtomicDirectory(Storage storage, Location path) {
   /** Creates a branch's directory whole or not at all; false if it exists. */
   boolean create(Consumer<Location> fill) {
     if (path.hasRealDirectories()) {
-      return withBin(draft -> {
+      return withBin(
+          draft -> {
             fill.accept(draft);
             return storage.renameDirectory(draft, path);
           });
@@ -102,7 +103,8 @@ public record AtomicDirectory(Storage storage, Location path) {
       fill.accept(path);
       if (!marks(Mark.HIDING).equals(List.of(mark))) {
         throw new MillraceException(
-            "Cannot create branch '%s': it was deleted meanwhile. Create it again.".formatted(branchOf(path)));
+            "Cannot create branch '%s': it was deleted meanwhile. Create it again."
+                .formatted(branchOf(path)));
       }
     } catch (RuntimeException failure) {
       try {
@@ -177,7 +179,9 @@ public record AtomicDirectory(Storage storage, Location path) {
 
     private final String form;
 
-    Mark(String form) { this.form = form; }
+    Mark(String form) {
+      this.form = form;
+    }
 
     /** Whether the names in a table's directory of schemas say that there is no table. */
     static boolean hideTable(List<String> names) {

@@ -2,8 +2,8 @@ package io.millrace.core.store;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.io.Storage;
-import io.millrace.core.value.Location;
 import io.millrace.core.store.AtomicDirectory.Mark;
+import io.millrace.core.value.Location;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,12 +20,10 @@ public final class BranchStore {
 
   private final Location root;
   private final NamedFiles directories;
-  
 
   public BranchStore(Storage storage, Location root) {
     this.root = root;
     directories = new NamedFiles(storage, root.child("branch"), "branch-", true);
-    
   }
 
   /** All but {@link #MAIN}, in the order of their names. */
@@ -39,15 +37,13 @@ public final class BranchStore {
   public Optional<Location> find(String name) {
     return name.equals(MAIN)
         ? Optional.of(root)
-        : Optional.ofNullable(visible().get(name))
-            .map(this::place);
+        : Optional.ofNullable(visible().get(name)).map(this::place);
   }
 
   /** The directories of all branches by name, the main one first. */
   public Map<String, Location> roots() {
     Map<String, Location> roots = new LinkedHashMap<>(Map.of(MAIN, root));
-    visible()
-        .forEach((name, entry) -> roots.put(name, place(entry)));
+    visible().forEach((name, entry) -> roots.put(name, place(entry)));
     return roots;
   }
 
@@ -69,9 +65,10 @@ public final class BranchStore {
     return find(name).isEmpty() && directory.create(fill);
   }
 
-/** Whether a creation or deletion has left something that {@link #delete} would remove. */
+  /** Whether a creation or deletion has left something that {@link #delete} would remove. */
   public boolean isUnfinished(String name) {
-    return !root.hasRealDirectories() && directory(directories.child(name)).has(Mark.CLAIMED, Mark.HIDING);
+    return !root.hasRealDirectories()
+        && directory(directories.child(name)).has(Mark.CLAIMED, Mark.HIDING);
   }
 
   /** Deletes a branch's own metadata, which disappears all at once. */
@@ -82,11 +79,12 @@ public final class BranchStore {
     }
   }
 
-
   private Map<String, Storage.Entry> visible() {
     List<Storage.Entry> listing = directories.storage().list(directories.directory());
     Map<String, Storage.Entry> branches = directories.among(listing);
-    listing.stream().filter(entry -> !entry.isDirectory()).forEach(file -> branches.values().removeIf(branch -> Mark.HIDING.is(file, place(branch))));
+    listing.stream()
+        .filter(entry -> !entry.isDirectory())
+        .forEach(file -> branches.values().removeIf(branch -> Mark.HIDING.is(file, place(branch))));
     return branches;
   }
 
@@ -94,10 +92,7 @@ public final class BranchStore {
   private long createdMillis(Storage.Entry branch) {
     return root.hasRealDirectories()
         ? branch.modifiedMillis()
-        : directories
-            .storage()
-            .list(directory(place(branch)).schemas())
-            .stream()
+        : directories.storage().list(directory(place(branch)).schemas()).stream()
             .mapToLong(Storage.Entry::modifiedMillis)
             .min()
             .orElse(0);
@@ -110,7 +105,6 @@ public final class BranchStore {
   private AtomicDirectory directory(Location place) {
     return new AtomicDirectory(directories.storage(), place);
   }
-
 
   /** A branch, with the time of its directory, which is the only record of its creation. */
   public record Branch(String name, long createdMillis) {}

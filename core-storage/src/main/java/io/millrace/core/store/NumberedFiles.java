@@ -33,9 +33,10 @@ record NumberedFiles(Storage storage, Location directory, String prefix) {
 
   /** The ids among some of the directory's names. */
   Stream<Long> among(List<String> names) {
-    return names.stream().filter(name -> name.startsWith(prefix)).flatMap(name -> parseId(name.substring(prefix.length())).stream());
+    return names.stream()
+        .filter(name -> name.startsWith(prefix))
+        .flatMap(name -> parseId(name.substring(prefix.length())).stream());
   }
-
 
   Optional<Json> find(long id) {
     return storage.readIfExists(file(id)).map(content -> Json.parse(file(id), content, id));

@@ -15,8 +15,6 @@ import java.util.stream.Stream;
 
 /** A table's schema files. Nothing is cached, since a table that is made again reuses ids. */
 public final class SchemaStore {
-  
-
 
   private final NumberedFiles files;
   private final StagedSchemas staged;
@@ -37,7 +35,10 @@ public final class SchemaStore {
     LongFunction<Optional<TableSchema>> newest = LastSeen.early(files, this::stored);
     List<String> names = names();
     if (names.stream().noneMatch(StagedSchemas::isStaged)) {
-      return files.among(names).max(Comparator.naturalOrder()).flatMap(id -> newest.apply(id).or(this::lastStored));
+      return files
+          .among(names)
+          .max(Comparator.naturalOrder())
+          .flatMap(id -> newest.apply(id).or(this::lastStored));
     }
     List<TableSchema> committed = staged.settle(names);
     return Stream.concat(lastStored().stream(), committed.stream())
@@ -73,12 +74,6 @@ public final class SchemaStore {
         : content;
   }
 
-
-
-
-
-
-
   public TableSchema read(long id) {
     return find(id).orElseThrow(() -> StorageException.missing(files.file(id)));
   }
@@ -93,12 +88,9 @@ public final class SchemaStore {
   }
 
   private List<String> names() {
-    List<String> names =
-        files.names();
+    List<String> names = files.names();
     return AtomicDirectory.Mark.hideTable(names) ? List.of() : names;
   }
-
-
 
   private Optional<TableSchema> stored(long id) {
     return files.find(id).map(SchemaJson::read);

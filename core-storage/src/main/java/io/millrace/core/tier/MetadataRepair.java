@@ -7,6 +7,7 @@ import io.millrace.core.metadata.JsonFiles;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.Options;
+import io.millrace.core.store.AtomicDirectory;
 import io.millrace.core.store.BranchStore;
 import io.millrace.core.store.ChangelogStore;
 import io.millrace.core.store.Hooks;
@@ -44,7 +45,8 @@ final class MetadataRepair {
 
   /** False, with nothing changed, unless the hot directory holds the remote tier's own table. */
   boolean run(Options catalogOptions) {
-    if (new SchemaStore(storage, hot).isHidden() || !mendLink(catalogOptions)) {
+    if (new AtomicDirectory(storage, hot).has(AtomicDirectory.Mark.RESTORING)
+        || !mendLink(catalogOptions)) {
       return false;
     }
     for (Location root : new BranchStore(storage, hot).roots().values()) {

@@ -7,8 +7,8 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.AtomicDirectory;
 import io.millrace.core.store.Hooks;
-import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.remote.RemoteClaim;
 import io.millrace.core.tier.remote.RemoteLink;
@@ -100,7 +100,7 @@ public record Restore(
     if (!link.isClaimed(storage) || !link.isOf(storage, hot)) {
       throw refusal("another restore has begun meanwhile. Wait for that one");
     }
-    new SchemaStore(storage, hot).reveal();
+    new AtomicDirectory(storage, hot).unmark(AtomicDirectory.Mark.RESTORING);
     return result(directory, last, point, metadata, transfers);
   }
 

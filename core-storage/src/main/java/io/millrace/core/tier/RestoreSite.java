@@ -5,6 +5,7 @@ import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
+import io.millrace.core.store.AtomicDirectory;
 import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.remote.RemoteClaim;
@@ -75,8 +76,7 @@ record RestoreSite(Storage storage, Location hot, String name, TableStore copy) 
 
   /** Hides the table, and deletes its metadata. */
   void clear() {
-    SchemaStore schemas = new SchemaStore(storage, hot);
-    schemas.hideAndClear();
+    new AtomicDirectory(storage, hot).hide(AtomicDirectory.Mark.RESTORING);
     METADATA.forEach(directory -> storage.deleteTree(hot.child(directory)));
   }
 

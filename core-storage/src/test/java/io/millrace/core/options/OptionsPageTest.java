@@ -92,7 +92,7 @@ class OptionsPageTest {
           case FILES, EVERYTHING -> "is not read or written";
         };
     return "| %s | %s | %s | %s |\n"
-        .formatted(option.feature(), code(option.keys()), code(option.accepted()), use);
+        .formatted(option.feature(), code(option.keys().all()), code(option.accepted()), use);
   }
 
   private static String harmlessRows() {

@@ -70,8 +70,7 @@ class PaimonKeysTest {
   void aRefusalShowsNoKeyMaterial() {
     assertThatThrownBy(
             () ->
-                RefusedOptions.requireNone(
-                    "write", Map.of("parquet.encryption.key.list", "k:AAEC")))
+                OptionCheck.WRITE.require("write", Map.of("parquet.encryption.key.list", "k:AAEC")))
         .hasMessageContaining("encrypted files ('parquet.encryption.key.list')")
         .hasMessageNotContaining("AAEC");
   }

@@ -41,7 +41,7 @@ class SuggestionsTest {
     "EXPIRE, snapshot.time-retain, snapshot.time-retained"
   })
   void aNearMissNamesTheOption(Scope scope, String typed, String meant) {
-    assertThat(IdleOptions.wayOut(typed, scope)).contains("Did you mean '" + meant + "'?");
+    assertThat(OptionCheck.wayOut(typed, scope)).contains("Did you mean '" + meant + "'?");
   }
 
   @ParameterizedTest
@@ -55,7 +55,7 @@ class SuggestionsTest {
     "EXPIRE, write-only, a property of the table"
   })
   void aMisplacedOptionIsToldItsPlace(Scope scope, String key, String place) {
-    assertThat(IdleOptions.wayOut(key, scope).orElseThrow()).startsWith("Set it as " + place);
+    assertThat(OptionCheck.wayOut(key, scope).orElseThrow()).startsWith("Set it as " + place);
   }
 
   @Test
@@ -65,7 +65,7 @@ class SuggestionsTest {
         for (String key : option.keys()) {
           String typed = key.replaceAll("<\\w+>", "x");
           if (scope != Scope.SESSION) {
-            assertThat(IdleOptions.wayOut(typed, scope)).as("%s in %s", typed, scope).isEmpty();
+            assertThat(OptionCheck.wayOut(typed, scope)).as("%s in %s", typed, scope).isEmpty();
           }
         }
       }

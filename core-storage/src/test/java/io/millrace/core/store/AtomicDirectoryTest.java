@@ -3,9 +3,9 @@ package io.millrace.core.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.io.LocalStorage;
-import io.millrace.core.io.Location;
 import io.millrace.core.io.Storage;
 import io.millrace.core.store.AtomicDirectory.Mark;
+import io.millrace.core.value.Location;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -37,14 +37,16 @@ class AtomicDirectoryTest {
     assertThat(new AtomicDirectory(storage, at("branch-b")).has(mark)).isFalse();
     marked.unmark(mark);
     assertThat(marked.has(mark)).isFalse();
-    assertThat(marked.mark(mark).text().replaceFirst("\\w{8}(-\\w{4}){3}-\\w{12}", ID)).isEqualTo(at(file).text());
+    assertThat(marked.mark(mark).text().replaceFirst("\\w{8}(-\\w{4}){3}-\\w{12}", ID))
+        .isEqualTo(at(file).text());
   }
 
   @Test
   void aMarkHidesOnlyItsOwnBranch() {
     BranchStore branches = new BranchStore(storage, at("t"));
     for (String name : List.of("b", "a-b")) {
-      assertThat(branches.create(name, root -> storage.createDirectory(root.child("schema")))).isTrue();
+      assertThat(branches.create(name, root -> storage.createDirectory(root.child("schema"))))
+          .isTrue();
     }
     storage.putIfAbsent(at("t/branch/.hiding-" + ID + "-a-b"), new byte[0]);
 

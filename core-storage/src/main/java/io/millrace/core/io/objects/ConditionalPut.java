@@ -40,16 +40,16 @@ public final class ConditionalPut {
   public boolean put(String key, byte[] content) throws IOException {
     String writer = UUID.randomUUID().toString();
     return store.call(
-            () -> {
-              if (isStored(key, content, writer)) {
-                return true;
-              }
-              Head stored =
-                  store
-                      .head(key)
-                      .orElseThrow(() -> new IOException("it was refused, yet is not there"));
-              return writer.equals(stored.writer());
-            });
+        () -> {
+          if (isStored(key, content, writer)) {
+            return true;
+          }
+          Head stored =
+              store
+                  .head(key)
+                  .orElseThrow(() -> new IOException("it was refused, yet is not there"));
+          return writer.equals(stored.writer());
+        });
   }
 
   /** For the only writing process, whose threads must take turns. */

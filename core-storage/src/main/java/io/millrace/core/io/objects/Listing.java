@@ -46,8 +46,6 @@ public record Listing(ObjectStore store, String prefix, @Nullable String delimit
     }
   }
 
-
-
   private Page page(@Nullable String from, boolean isByMarker) throws IOException {
     if (!isByMarker) {
       return store.call(() -> store.list(prefix, delimiter, from));
@@ -57,7 +55,6 @@ public record Listing(ObjectStore store, String prefix, @Nullable String delimit
     List<String> prefixes = page.prefixes().stream().filter(name -> !name.equals(from)).toList();
     return new Page(page.objects(), prefixes, page.isTruncated(), page.next());
   }
-
 
   private static @Nullable String lastName(Page page) {
     return Stream.concat(page.objects().stream().map(Head::key), page.prefixes().stream())

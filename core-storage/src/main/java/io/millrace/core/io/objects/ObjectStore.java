@@ -33,7 +33,9 @@ public abstract class ObjectStore implements Closeable {
   ObjectStore(Configuration settings, String prefix, Option<Integer> retries, Duration firstPause) {
     pageKeys = Math.min(PAGE_KEYS, settings.getInt(prefix + "paging.maximum", PAGE_KEYS));
     listsByMarker = settings.getInt(prefix + "list.version", 2) == 1;
-    retry = Retry.upTo(1L + settings.getInt(retries.key(), retries.defaultValue())).pausing(firstPause, LONGEST_PAUSE);
+    retry =
+        Retry.upTo(1L + settings.getInt(retries.key(), retries.defaultValue()))
+            .pausing(firstPause, LONGEST_PAUSE);
   }
 
   public abstract Optional<Head> head(String key) throws IOException;
@@ -57,10 +59,12 @@ public abstract class ObjectStore implements Closeable {
   public abstract Upload upload(String key) throws IOException;
 
   /** One page of the keys with a prefix: up to the next delimiter, or else all of them. */
-  abstract Page list(String prefix, @Nullable String delimiter, @Nullable String token) throws IOException;
+  abstract Page list(String prefix, @Nullable String delimiter, @Nullable String token)
+      throws IOException;
 
   /** The same by the first version of the request, which goes on after a name. */
-  abstract Page listAfter(String prefix, @Nullable String delimiter, @Nullable String marker) throws IOException;
+  abstract Page listAfter(String prefix, @Nullable String delimiter, @Nullable String marker)
+      throws IOException;
 
   public abstract void delete(String key) throws IOException;
 
@@ -80,7 +84,11 @@ public abstract class ObjectStore implements Closeable {
   }
 
   public final void run(FailableRunnable<IOException> request) throws IOException {
-    call(() -> { request.run(); return true; });
+    call(
+        () -> {
+          request.run();
+          return true;
+        });
   }
 
   /** Empty if the store answers that there is no such object. */
@@ -103,5 +111,6 @@ public abstract class ObjectStore implements Closeable {
    *
    * @param next the token or marker for the rest, if the store gave one
    */
-  public record Page(List<Head> objects, List<String> prefixes, boolean isTruncated, @Nullable String next) {}
+  public record Page(
+      List<Head> objects, List<String> prefixes, boolean isTruncated, @Nullable String next) {}
 }

@@ -33,20 +33,18 @@ import org.jspecify.annotations.Nullable;
 
 /** An OSS bucket, through the client that hadoop-aliyun configures. */
 public final class OssStore extends ObjectStore {
-  
+
   private static final Duration FIRST_PAUSE = Duration.ofMillis(300);
 
   private final OSS client;
   private final String bucket;
   private final Map<String, String> encryption;
-  
-  
-  
+
   private volatile @Nullable Boolean isVersioned;
 
   private OssStore(String bucket, Configuration settings) throws IOException {
     super(settings, "fs.oss.", CatalogOptions.OSS_RETRIES, FIRST_PAUSE);
-this.bucket = bucket;
+    this.bucket = bucket;
     encryption = OssEncryption.headers(settings);
     // The client's own retries leave out 429, POST and replies that break off.
     settings.setInt(CatalogOptions.OSS_RETRIES.key(), 0);
@@ -122,9 +120,9 @@ this.bucket = bucket;
     ObjectMetadata metadata = signed(writer);
     metadata.setHeader("x-oss-forbid-overwrite", "true");
     send(() -> put(key, content, metadata));
-}
+  }
 
-@Override
+  @Override
   Optional<String> conditionFault() throws IOException {
     if (isVersioned == null) {
       try {
@@ -164,7 +162,8 @@ this.bucket = bucket;
   }
 
   @Override
-  Page listAfter(String prefix, @Nullable String delimiter, @Nullable String marker) throws IOException {
+  Page listAfter(String prefix, @Nullable String delimiter, @Nullable String marker)
+      throws IOException {
     ListObjectsRequest request =
         new ListObjectsRequest(bucket, prefix, marker, delimiter, pageKeys);
     ObjectListing page = send(() -> client.listObjects(request));
@@ -174,8 +173,6 @@ this.bucket = bucket;
         page.isTruncated(),
         page.getNextMarker());
   }
-
-
 
   @Override
   public void delete(String key) throws IOException {
@@ -189,8 +186,6 @@ this.bucket = bucket;
       throw new IOException("the store kept some of the objects");
     }
   }
-
-
 
   @Override
   public void close() {
@@ -265,8 +260,6 @@ this.bucket = bucket;
     return result;
   }
 
-
-
   private static StoreFailure translate(RuntimeException failure) {
     if (failure instanceof InvalidCredentialsException) {
       return StoreFailure.noCredentials(
@@ -289,8 +282,8 @@ this.bucket = bucket;
           "InvalidSecurityToken" ->
           403;
       case "NoSuchKey" -> StoreFailure.NO_SUCH_KEY;
-case "FileAlreadyExists" -> StoreFailure.KEY_TAKEN;
- case "InternalError", "InvalidResponse", "Unknown", "null" -> 500;
+      case "FileAlreadyExists" -> StoreFailure.KEY_TAKEN;
+      case "InternalError", "InvalidResponse", "Unknown", "null" -> 500;
       case "NotImplemented" -> 501;
       case "ServiceUnavailable" -> 503;
       default -> String.valueOf(code).endsWith("LimitExceeded") ? 503 : 400;

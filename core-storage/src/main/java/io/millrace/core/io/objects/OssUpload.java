@@ -66,7 +66,8 @@ final class OssUpload extends Upload {
       send(() -> client.completeMultipartUpload(request));
     } catch (IOException e) {
       // After a lost reply the upload is unknown to the store, since it has become the object.
-      if (store.call(() -> store.head(key))
+      if (store
+          .call(() -> store.head(key))
           .filter(stored -> writer.equals(stored.writer()))
           .isEmpty()) {
         throw e;

@@ -50,8 +50,6 @@ public final class S3Store extends ObjectStore {
   private final S3AFileSystem files;
   private final S3Client client;
   private final RequestFactory requests;
-  
-  
 
   private S3Store(S3AFileSystem files) {
     super(files.getConf(), "fs.s3a.", S3_RETRIES, firstPause(files.getConf()));
@@ -60,15 +58,18 @@ public final class S3Store extends ObjectStore {
     requests = files.getRequestFactory();
   }
 
-
   /** {@code connector} is a vendor's subclass of S3A's file system, or null for that itself. */
   public static ObjectStore connect(
       @Nullable Class<?> connector, String bucket, Configuration settings) throws IOException {
-    S3AFileSystem files = connector == null ? new S3AFileSystem() : ReflectionUtils.newInstance(connector.asSubclass(S3AFileSystem.class), settings);
+    S3AFileSystem files =
+        connector == null
+            ? new S3AFileSystem()
+            : ReflectionUtils.newInstance(connector.asSubclass(S3AFileSystem.class), settings);
     files.initialize(URI.create("s3a://" + bucket), settings);
     if (files.isCSEEnabled()) {
       files.close();
-      throw new StoreFailure(StoreFailure.Kind.OTHER,
+      throw new StoreFailure(
+          StoreFailure.Kind.OTHER,
           "Millrace does not support client-side encryption ('fs.s3a.encryption.algorithm')");
     }
     return new S3Store(files);
@@ -77,23 +78,36 @@ public final class S3Store extends ObjectStore {
   @Override
   public Optional<Head> head(String key) throws IOException {
     return find(key, () -> client.headObject(requests.newHeadObjectRequestBuilder(key).build()))
-        .map(head -> new Head(key, head.contentLength(), head.lastModified().toEpochMilli(), head.metadata().get(WRITER)));
+        .map(
+            head ->
+                new Head(
+                    key,
+                    head.contentLength(),
+                    head.lastModified().toEpochMilli(),
+                    head.metadata().get(WRITER)));
   }
-
 
   @Override
   public Optional<byte[]> get(String key) throws IOException {
-    return find(key, () -> client.getObjectAsBytes(requests.newGetObjectRequestBuilder(key).build()))
+    return find(
+            key, () -> client.getObjectAsBytes(requests.newGetObjectRequestBuilder(key).build()))
         .map(bytes -> bytes.asByteArrayUnsafe());
   }
-
 
   @Override
   public Optional<Download> get(String key, long position, int count) throws IOException {
     String range = "bytes=" + position + "-" + (position + count - 1);
     try {
-      return find(key, () -> client.getObject(requests.newGetObjectRequestBuilder(key).range(range).build()))
-          .map(body -> new Download(body, body.response().contentRange(), body.response().contentLength(), body::abort));
+      return find(
+              key,
+              () -> client.getObject(requests.newGetObjectRequestBuilder(key).range(range).build()))
+          .map(
+              body ->
+                  new Download(
+                      body,
+                      body.response().contentRange(),
+                      body.response().contentLength(),
+                      body::abort));
     } catch (StoreFailure e) {
       if (e.isAnswer(RANGE_NOT_SATISFIABLE)) {
         return Optional.of(Download.OUT_OF_RANGE);
@@ -101,7 +115,6 @@ public final class S3Store extends ObjectStore {
       throw e;
     }
   }
-
 
   @Override
   public void put(String key, byte[] content) throws IOException {
@@ -119,11 +132,12 @@ public final class S3Store extends ObjectStore {
             .orElseGet(AwsRequestOverrideConfiguration::builder)
             .putHeader("If-None-Match", "*")
             .build();
-    PutObjectRequest request = plain.toBuilder().metadata(Map.of(WRITER, writer)).overrideConfiguration(condition).build();
+    PutObjectRequest request =
+        plain.toBuilder().metadata(Map.of(WRITER, writer)).overrideConfiguration(condition).build();
     send(key, () -> client.putObject(request, RequestBody.fromBytes(content)));
   }
 
-@Override
+  @Override
   public Upload upload(String key) throws IOException {
     FSDataOutputStreamBuilder<?, ?> file =
         files.createFile(new Path("s3a", files.getUri().getAuthority(), "/" + key));
@@ -136,7 +150,8 @@ public final class S3Store extends ObjectStore {
       }
 
       @Override
-      void complete() throws IOException { explained(out::close);
+      void complete() throws IOException {
+        explained(out::close);
       }
 
       @Override
@@ -148,13 +163,22 @@ public final class S3Store extends ObjectStore {
 
   @Override
   Page list(String prefix, @Nullable String delimiter, @Nullable String token) throws IOException {
-    ListObjectsV2Response page = send(prefix, () -> client.listObjectsV2(requests.newListObjectsV2RequestBuilder(prefix, delimiter, pageKeys).continuationToken(token).build()));
-    return page(page.contents(), page.commonPrefixes(), page.isTruncated(), page.nextContinuationToken());
+    ListObjectsV2Response page =
+        send(
+            prefix,
+            () ->
+                client.listObjectsV2(
+                    requests
+                        .newListObjectsV2RequestBuilder(prefix, delimiter, pageKeys)
+                        .continuationToken(token)
+                        .build()));
+    return page(
+        page.contents(), page.commonPrefixes(), page.isTruncated(), page.nextContinuationToken());
   }
 
-
   @Override
-  Page listAfter(String prefix, @Nullable String delimiter, @Nullable String marker) throws IOException {
+  Page listAfter(String prefix, @Nullable String delimiter, @Nullable String marker)
+      throws IOException {
     ListObjectsResponse page =
         send(
             prefix,
@@ -166,8 +190,6 @@ public final class S3Store extends ObjectStore {
                         .build()));
     return page(page.contents(), page.commonPrefixes(), page.isTruncated(), page.nextMarker());
   }
-
-
 
   @Override
   public void delete(String key) throws IOException {
@@ -197,8 +219,6 @@ public final class S3Store extends ObjectStore {
     }
   }
 
-
-
   @Override
   public void close() throws IOException {
     files.close();
@@ -225,8 +245,6 @@ public final class S3Store extends ObjectStore {
   private PutObjectRequest putRequest(String key, byte[] content) {
     return requests.newPutObjectRequestBuilder(key, null, content.length, false).build();
   }
-
-
 
   private <T> Optional<T> find(String key, Retry.Work<T, IOException> request) throws IOException {
     return find(() -> send(key, request));

@@ -22,7 +22,10 @@ public final class StoreFailure extends IOException {
   private final Kind kind;
   private int status;
 
-  StoreFailure(Kind kind, String problem) { super(problem); this.kind = kind; }
+  StoreFailure(Kind kind, String problem) {
+    super(problem);
+    this.kind = kind;
+  }
 
   /** For an error that the store has answered with. S3 and OSS share most of their codes. */
   static StoreFailure ofReply(int status, @Nullable String code) {
@@ -33,9 +36,10 @@ public final class StoreFailure extends IOException {
         || (code != null && PASSING_CODES.contains(code))) {
       return new StoreFailure(Kind.PASSING, answer);
     }
-    StoreFailure refusal = new StoreFailure(status == 401 || status == 403 ? Kind.DENIED : Kind.REJECTED, answer);
- refusal.status = status;
- return refusal;
+    StoreFailure refusal =
+        new StoreFailure(status == 401 || status == 403 ? Kind.DENIED : Kind.REJECTED, answer);
+    refusal.status = status;
+    return refusal;
   }
 
   static StoreFailure noCredentials(String settings) {
@@ -73,11 +77,15 @@ public final class StoreFailure extends IOException {
   }
 
   static boolean mayPass(Exception e) {
-    return e instanceof StoreFailure failure ? failure.kind == Kind.PASSING : e instanceof IOException;
+    return e instanceof StoreFailure failure
+        ? failure.kind == Kind.PASSING
+        : e instanceof IOException;
   }
 
   /** Whether the store has refused the request with this HTTP status. */
-  boolean isAnswer(int httpStatus) { return status == httpStatus; }
+  boolean isAnswer(int httpStatus) {
+    return status == httpStatus;
+  }
 
   /** Whether the store will not do this for this user, or at all. */
   boolean isRefusal() {

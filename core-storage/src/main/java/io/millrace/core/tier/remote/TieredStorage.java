@@ -9,7 +9,6 @@ import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
-import java.io.OutputStream;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -56,10 +55,14 @@ public final class TieredStorage implements ForwardingStorage {
   }
 
   @Override
-  public <T> T forward(Location location, Function<Storage, T> call) { return call.apply(direct); }
+  public <T> T forward(Location location, Function<Storage, T> call) {
+    return call.apply(direct);
+  }
 
   @Override
-  public void requireChangeable(String action) { direct.requireChangeable(action); }
+  public void requireChangeable(String action) {
+    direct.requireChangeable(action);
+  }
 
   @Override
   public InputFile open(Location file, long length) {
