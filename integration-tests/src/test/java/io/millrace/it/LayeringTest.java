@@ -83,7 +83,6 @@ class LayeringTest {
               "spark.sink",
               "spark.streaming",
               "spark.table",
-              "spark.system",
               "spark.catalog",
               "spark.procedure",
               "spark",

@@ -2,6 +2,8 @@ package io.millrace.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Catalog;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.table.Operation;
 import io.millrace.core.value.table.TableDefinition;
@@ -18,16 +20,21 @@ import io.millrace.spark.table.NewTable;
 import io.millrace.spark.table.Travel;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchFunctionException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.FunctionCatalog;
 import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.NamespaceChange;
 import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
@@ -47,8 +54,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It caches nothing, so it sees at once what other processes do.
  */
-public final class MillraceCatalog extends WarehouseNamespaces
-    implements StagingTableCatalog, ProcedureCatalog, FunctionCatalog {
+public final class MillraceCatalog
+    implements SupportsNamespaces, StagingTableCatalog, ProcedureCatalog, FunctionCatalog {
   private @Nullable NamedWarehouse named;
 
   @Override
@@ -63,9 +70,84 @@ public final class MillraceCatalog extends WarehouseNamespaces
   }
 
   @Override
+  public String[] defaultNamespace() {
+    return new String[] {Catalog.DEFAULT_DATABASE};
+  }
+
+  @Override
+  public String[][] listNamespaces() {
+    return warehouse().databases().stream()
+        .map(database -> new String[] {database})
+        .toArray(String[][]::new);
+  }
+
+  @Override
+  public String[][] listNamespaces(String[] namespace) throws NoSuchNamespaceException {
+    if (namespace.length == 0) {
+      return listNamespaces();
+    }
+    requireDatabase(namespace);
+    return new String[0][];
+  }
+
+  @Override
+  public boolean namespaceExists(String[] namespace) {
+    return namespace.length == 1 && warehouse().databaseExists(namespace[0]);
+  }
+
+  @Override
+  public Map<String, String> loadNamespaceMetadata(String[] namespace)
+      throws NoSuchNamespaceException {
+    requireDatabase(namespace);
+    return Map.of();
+  }
+
+  @Override
+  public void createNamespace(String[] namespace, Map<String, String> metadata)
+      throws NamespaceAlreadyExistsException {
+    String action = "create namespace " + String.join(".", namespace);
+    connected().requireWritable(action);
+    if (namespace.length != 1) {
+      throw new UnsupportedFeatureException(action, "nested namespaces", "Use a name of one part.");
+    }
+    Set<String> given = new TreeSet<>(metadata.keySet());
+    given.remove(SupportsNamespaces.PROP_OWNER); // Spark adds it unasked.
+    if (!given.isEmpty()) {
+      throw new UnsupportedFeatureException(
+          action,
+          "properties of a namespace " + given,
+          "A namespace is only a directory in the warehouse: leave them out.");
+    }
+    if (!warehouse().createDatabase(namespace[0])) {
+      throw new NamespaceAlreadyExistsException(namespace);
+    }
+  }
+
+  @Override
+  public void alterNamespace(String[] namespace, NamespaceChange... changes)
+      throws NoSuchNamespaceException {
+    throw new UnsupportedFeatureException(
+        "alter namespace " + requireDatabase(namespace),
+        "ALTER NAMESPACE",
+        "A namespace is only a directory in the warehouse: set properties on its tables.");
+  }
+
+  @Override
+  public boolean dropNamespace(String[] namespace, boolean cascade)
+      throws NoSuchNamespaceException, NonEmptyNamespaceException {
+    String database = requireDatabase(namespace);
+    connected().requireWritable("drop namespace " + database);
+    if (!cascade && !warehouse().tables(database).isEmpty()) {
+      throw new NonEmptyNamespaceException(namespace);
+    }
+    warehouse().dropDatabase(database);
+    return true;
+  }
+
+  @Override
   public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
     return warehouse().tables(requireDatabase(namespace)).stream()
-        .map(table -> Identifier.of(namespace, table))
+        .map(table -> Identifier.of(namespace, table.table()))
         .toArray(Identifier[]::new);
   }
 
@@ -219,14 +301,25 @@ public final class MillraceCatalog extends WarehouseNamespaces
     TableName name = newTableName(ident);
     return new NewTable(
         names().qualified(ident),
-        connected().siteOf(name),
+        warehouse().siteOf(name),
         Definitions.of(name.toString(), columns, partitions, properties),
         statement,
         () -> {});
   }
 
-  @Override
-  NamedWarehouse connected() {
+  private String requireDatabase(String[] namespace) throws NoSuchNamespaceException {
+    if (!namespaceExists(namespace)) {
+      throw new NoSuchNamespaceException(namespace);
+    }
+    return namespace[0];
+  }
+
+  private Catalog warehouse() {
+    return connected().warehouse();
+  }
+
+  /** With the settings of stores as they are now. */
+  private NamedWarehouse connected() {
     SessionCheck.require();
     return initialized().reconnected();
   }

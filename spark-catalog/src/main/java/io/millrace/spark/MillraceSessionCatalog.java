@@ -2,8 +2,8 @@ package io.millrace.spark;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.TableSite;
 import io.millrace.core.options.Options;
-import io.millrace.core.tier.RemoteDrop;
 import io.millrace.core.value.table.Operation;
 import io.millrace.core.value.table.TableDefinition;
 import io.millrace.spark.catalog.Locations;
@@ -13,7 +13,6 @@ import io.millrace.spark.source.BucketTransform;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.ExistingTable;
 import io.millrace.spark.table.NewTable;
-import io.millrace.spark.table.TableSite;
 import io.millrace.spark.table.Travel;
 import java.util.HashMap;
 import java.util.List;
@@ -166,10 +165,10 @@ public final class MillraceSessionCatalog extends DelegatingCatalogExtension
   @Override
   public boolean dropNamespace(String[] namespace, boolean cascade)
       throws NoSuchNamespaceException, NonEmptyNamespaceException {
-    RemoteDrop remote =
+    Runnable remote =
         metastore().remoteTiersOf(cascade ? List.of(listTables(namespace)) : List.of());
     boolean isDropped = super.dropNamespace(namespace, cascade);
-    remote.finish();
+    remote.run();
     return isDropped;
   }
 
@@ -189,9 +188,9 @@ public final class MillraceSessionCatalog extends DelegatingCatalogExtension
   }
 
   private boolean dropWithRemoteTier(Identifier ident, Predicate<Identifier> drop) {
-    RemoteDrop remote = metastore().remoteTiersOf(List.of(ident));
+    Runnable remote = metastore().remoteTiersOf(List.of(ident));
     boolean isDropped = drop.test(ident);
-    remote.finish();
+    remote.run();
     return isDropped;
   }
 

@@ -1,24 +1,47 @@
 package io.millrace.spark;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Table;
+import io.millrace.core.api.TableSite;
+import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.options.WriteOptions;
+import io.millrace.core.value.Location;
 import io.millrace.core.value.table.TableDefinition;
-import io.millrace.spark.catalog.BackgroundTiering;
 import io.millrace.spark.catalog.Locations;
-import io.millrace.spark.system.SystemTables;
+import io.millrace.spark.catalog.NamedWarehouse;
+import io.millrace.spark.catalog.SessionStores;
+import io.millrace.spark.streaming.StreamingWriteBuilder;
+import io.millrace.spark.table.Definitions;
+import io.millrace.spark.table.Names;
 import io.millrace.spark.table.SparkTable;
 import io.millrace.spark.table.Travel;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
-import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** The table that {@code load} or {@code save} names. It need not exist. */
-sealed interface Target permits PathTarget, NamedTarget {
+sealed interface Target {
   Set<String> STREAM_STARTS =
       Set.of(
           TimeTravelOptions.BRANCH.key(),
@@ -38,9 +61,9 @@ sealed interface Target permits PathTarget, NamedTarget {
                     new MillraceException(
                         "The format 'millrace' needs one table. Pass its path or its name to"
                             + " load() or save(), or use a table of a Millrace catalog."));
-    BackgroundTiering.ofApplication();
-    Optional<Target> named = text.contains("/") ? Optional.empty() : NamedTarget.of(text, options);
-    return named.orElseGet(() -> new PathTarget(Locations.qualify(text, options), options));
+
+    Optional<Target> named = text.contains("/") ? Optional.empty() : Named.of(text, options);
+    return named.orElseGet(() -> InDirectory.of(Locations.qualify(text, options), options));
   }
 
   Options options();
@@ -52,14 +75,14 @@ sealed interface Target permits PathTarget, NamedTarget {
   Optional<SupportsRead> find(Options travel);
 
   /** Creates the table, or gives the one that is there. */
-  io.millrace.core.api.Table create(TableDefinition definition);
+  Table create(TableDefinition definition);
 
   void save(Save save);
 
   /** The error for reading this target when there is no table. */
   MillraceException missing();
 
-  default Table load() {
+  default org.apache.spark.sql.connector.catalog.Table load() {
     Options travel = Travel.of(options());
     Optional<SupportsRead> found;
     try {
@@ -78,9 +101,182 @@ sealed interface Target permits PathTarget, NamedTarget {
                   .orElse(Map.of()));
       found = find(travel);
     }
-    if (options().get(StreamOptions.WITH_KINDS) && found.orElse(null) instanceof SparkTable table) {
-      found = Optional.of(SystemTables.of(table.name(), "audit_log", table.stored(), travel));
+    if (found.orElse(null) instanceof SparkTable table) {
+      boolean addsKinds = table.isChangeable() && options().get(StreamOptions.WITH_KINDS);
+      return table.showing(addsKinds ? TableView.AUDIT_LOG : table.view()).ofSource();
     }
-    return found.<Table>map(LoadedTable::new).orElseGet(() -> new MissingTable(this, options()));
+    return found.isPresent() ? found.get() : new Missing(this);
+  }
+
+  /** A table that is named as in SQL. */
+  record Named(NamedWarehouse catalog, Identifier ident, Options options) implements Target {
+    private static final String CATALOG_SETTING = "spark.sql.catalog.";
+
+    /** Empty unless the text is a name in a Millrace catalog, given or current. */
+    static Optional<Target> of(String text, Options options) {
+      SparkSession spark = SparkSession.active();
+      Map<String, String> settings = CollectionConverters.asJava(spark.conf().getAll());
+      List<String> parts = Names.parse(text).orElse(List.of());
+      boolean qualified = parts.size() > 1 && settings.containsKey(CATALOG_SETTING + parts.get(0));
+      String name = qualified ? parts.get(0) : spark.catalog().currentCatalog();
+      if (parts.isEmpty()
+          || !MillraceCatalog.class.getName().equals(settings.get(CATALOG_SETTING + name))) {
+        return Optional.empty();
+      }
+      // A catalog has no state but its settings, so a second instance serves as well as Spark's.
+      NamedWarehouse catalog = NamedWarehouse.open(name, catalogOptions(settings, name));
+      List<String> inCatalog = qualified ? parts.subList(1, parts.size()) : parts;
+      return Optional.of(
+          new Named(
+              catalog,
+              catalog.names().resolve(inCatalog, catalog.names().currentDatabase()),
+              options));
+    }
+
+    @Override
+    public String name() {
+      return catalog.names().qualified(ident);
+    }
+
+    @Override
+    public Table create(TableDefinition definition) {
+      catalog.requireWritable("create table " + name());
+      return catalog
+          .warehouse()
+          .createTable(catalog.names().dataTableName(ident), definition)
+          .or(() -> catalog.findTable(ident))
+          .orElseThrow(this::missing);
+    }
+
+    @Override
+    public Optional<SupportsRead> find(Options travel) {
+      return catalog.find(ident, travel);
+    }
+
+    @Override
+    public MillraceException missing() {
+      return new MillraceException(
+          "There is no table %s. Check the name; a relative path must begin with './'."
+              .formatted(name()));
+    }
+
+    @Override
+    public void save(Save save) {
+      if (save.changesExistingTable()
+          && catalog.find(ident, Options.EMPTY).orElse(null) instanceof SparkTable table
+          && table.isChangeable()) {
+        // Unlike saveAsTable, this keeps the table's definition when it overwrites.
+        save.into(name(), table.stored());
+        return;
+      }
+      DataFrameWriter<Row> writer =
+          save.data()
+              .write()
+              .format(Definitions.PROVIDER)
+              .options(save.options().asMap())
+              .mode(save.mode());
+      if (!save.partitionColumns().isEmpty()) {
+        writer = writer.partitionBy(save.partitionColumns().toArray(String[]::new));
+      }
+      writer.saveAsTable(name());
+    }
+
+    private static CaseInsensitiveStringMap catalogOptions(Map<String, String> all, String name) {
+      String prefix = CATALOG_SETTING + name + ".";
+      return new CaseInsensitiveStringMap(
+          all.keySet().stream()
+              .filter(key -> key.startsWith(prefix))
+              .collect(Collectors.toMap(key -> key.substring(prefix.length()), all::get)));
+    }
+  }
+
+  /** A table that is named by its directory. */
+  record InDirectory(TableSite site, Options options) implements Target {
+    static Target of(Location location, Options options) {
+      return new InDirectory(SessionStores.of(options).site(location, location.text()), options);
+    }
+
+    @Override
+    public String name() {
+      return site.name();
+    }
+
+    @Override
+    public Table create(TableDefinition definition) {
+      return site.create(definition).or(site::open).orElseThrow(this::missing);
+    }
+
+    @Override
+    public Optional<SupportsRead> find(Options travel) {
+      return site.open().map(table -> new SparkTable(table.name(), table, travel));
+    }
+
+    @Override
+    public MillraceException missing() {
+      return new MillraceException(
+          ("There is no table at %s. Give the table's own directory, which holds 'schema', or the"
+                  + " name of a table in a Millrace catalog.")
+              .formatted(name()));
+    }
+
+    @Override
+    public void save(Save save) {
+      Optional<TableSite.Draft> creation =
+          site.open().isPresent() ? Optional.empty() : site.begin(save.definition());
+      if (creation.isPresent()) {
+        try {
+          save.fill(name(), creation.get().table());
+        } finally {
+          creation.get().end().run();
+        }
+      } else if (save.changesExistingTable()) {
+        save.into(name(), site.open().orElseThrow(this::missing));
+      } else if (save.mode() == SaveMode.ErrorIfExists) {
+        throw new MillraceException(
+            "A table already exists at %s. Use the mode 'append' or 'overwrite'."
+                .formatted(name()));
+      }
+    }
+  }
+
+  /**
+   * Stands in for a table that does not exist. That is an error only if Spark goes on to read; a
+   * stream that is written to it creates it.
+   */
+  final class Missing implements SupportsWrite {
+    private final Target target;
+    private @Nullable Table created;
+
+    Missing(Target target) {
+      this.target = target;
+    }
+
+    @Override
+    public String name() {
+      return "missing Millrace table";
+    }
+
+    @Override
+    public StructType schema() {
+      return new StructType();
+    }
+
+    @Override
+    public Set<TableCapability> capabilities() {
+      return Set.of(TableCapability.STREAMING_WRITE, TableCapability.TRUNCATE);
+    }
+
+    @Override
+    public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+      if (created == null) {
+        Options options = target.options();
+        Dataset<Row> noRows =
+            SparkSession.active()
+                .createDataFrame(List.<Row>of(), info.schema())
+                .drop(options.find(WriteOptions.OPERATION_COLUMN).stream().toArray(String[]::new));
+        created = target.create(Save.of(noRows, SaveMode.Ignore, options).definition());
+      }
+      return StreamingWriteBuilder.of(target.name(), created, info);
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.millrace.core.api;
 import io.millrace.core.catalog.Creation;
 import io.millrace.core.catalog.Features;
 import io.millrace.core.commit.Committer;
+import io.millrace.core.commit.Overwrite;
 import io.millrace.core.commit.TableWrite;
 import io.millrace.core.io.Storage;
 import io.millrace.core.maintenance.Compactor;
@@ -20,11 +21,14 @@ import io.millrace.core.schema.WriteGuards;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.Operation;
 import io.millrace.core.value.table.SchemaChange;
 import io.millrace.core.value.table.TableDefinition;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
 import io.millrace.core.version.Versions;
+import io.millrace.core.write.change.RowId;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -96,6 +100,30 @@ public final class Table implements Serializable {
     return store.branch();
   }
 
+  public boolean isMain() {
+    return store.isMain();
+  }
+
+  /** 0 before the first commit. */
+  public long newestSnapshotId() {
+    return store.commitLog().latest().map(Snapshot::id).orElse(0L);
+  }
+
+  /** The hidden column by which a statement names the rows that it changes. */
+  public static Field rowId(TableSchema schema) {
+    return RowId.of(schema);
+  }
+
+  /** The partitions of the version that the options name. */
+  public List<Partition> partitions(Options readOptions) {
+    return new Version(version(readOptions)).partitions();
+  }
+
+  /** Those of the newest commit, whatever time travel the table's options ask for. */
+  public List<Partition> newestPartitions() {
+    return new Version(newestVersion()).partitions();
+  }
+
   public Table onBranch(String wanted) {
     return wanted.equals(branch()) ? this : of(store.onBranch(wanted));
   }
@@ -112,6 +140,11 @@ public final class Table implements Serializable {
   /** What a query with these options reads. */
   public TableVersion version(Options readOptions) {
     return Versions.forQuery(store, readOptions);
+  }
+
+  /** The columns and options of that version. */
+  public TableSchema schema(Options readOptions) {
+    return version(readOptions).schema();
   }
 
   /** The newest commit, whatever time travel the table's options ask for. */
@@ -157,6 +190,28 @@ public final class Table implements Serializable {
     return of(
         store.withStoredSchema(
             new Alteration(store, changes, new ModeSwitch(store, runner)).publish()));
+  }
+
+  public Table alter(List<SchemaChange> changes, Cluster cluster) {
+    return alter(changes, new ClusterRunner(cluster));
+  }
+
+  /** The options of the table's catalog may name its remote tier. */
+  public Maintenance maintenance(Cluster cluster, Options catalogOptions) {
+    return new Maintenance(store, cluster, catalogOptions);
+  }
+
+  /** Empties the partitions that match, without opening a data file. */
+  public void delete(Predicate partitions, Operation statement, Options writeOptions) {
+    Overwrite.ofMatching(partitions).by(statement).commit(newOverwrite(writeOptions));
+  }
+
+  /** Empties these partitions; false if they had no rows. */
+  public boolean delete(List<Partition> partitions, Operation statement, Options writeOptions) {
+    return Overwrite.of(Partition.rowsOf(partitions))
+        .by(statement)
+        .commit(newOverwrite(writeOptions))
+        .isPresent();
   }
 
   /** Begins an insert or upsert. */

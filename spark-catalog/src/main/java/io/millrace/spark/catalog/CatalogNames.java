@@ -1,7 +1,7 @@
 package io.millrace.spark.catalog;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.api.Catalog;
 import io.millrace.core.value.table.TableName;
 import io.millrace.spark.table.Names;
 import java.util.List;
@@ -45,8 +45,8 @@ public record CatalogNames(String catalog) {
     return spark.catalog().currentCatalog().equals(catalog)
         ? Names.parse(spark.catalog().currentDatabase())
             .map(parts -> parts.get(0))
-            .orElse(Warehouse.DEFAULT_DATABASE)
-        : Warehouse.DEFAULT_DATABASE;
+            .orElse(Catalog.DEFAULT_DATABASE)
+        : Catalog.DEFAULT_DATABASE;
   }
 
   /** The engine's name for a table that is to be changed, which no system table can be. */

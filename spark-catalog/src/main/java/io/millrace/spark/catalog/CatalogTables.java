@@ -2,16 +2,14 @@ package io.millrace.spark.catalog;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
+import io.millrace.core.api.TableSite;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.table.TableName;
-import io.millrace.spark.internal.CachedQueries;
-import io.millrace.spark.source.SparkTaskRunner;
+import io.millrace.spark.source.SparkCluster;
 import io.millrace.spark.table.SchemaChanges;
-import io.millrace.spark.table.TableSite;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
@@ -60,9 +58,7 @@ public sealed interface CatalogTables permits NamedWarehouse, Metastore {
   default void alter(Identifier ident, TableChange... changes) throws NoSuchTableException {
     findTable(ident)
         .orElseThrow(() -> new NoSuchTableException(ident))
-        .alter(
-            SchemaChanges.of(names().qualified(ident), changes),
-            new SparkTaskRunner(SparkSession.active()));
+        .alter(SchemaChanges.of(names().qualified(ident), changes), SparkCluster.active());
   }
 
   /** The table, or the branch of one, that a procedure's argument names. */
@@ -91,10 +87,5 @@ public sealed interface CatalogTables permits NamedWarehouse, Metastore {
           "There is no database '%s' in catalog '%s'. Check the name."
               .formatted(database, names().catalog()));
     }
-  }
-
-  /** Has Spark load anew what it has cached of a table. */
-  default void refresh(Identifier ident) {
-    findTable(ident).ifPresent(table -> CachedQueries.refresh(table.location()));
   }
 }

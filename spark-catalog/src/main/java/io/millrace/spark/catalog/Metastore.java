@@ -3,20 +3,17 @@ package io.millrace.spark.catalog;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
+import io.millrace.core.api.TableSite;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
-import io.millrace.core.tier.Linking;
-import io.millrace.core.tier.RemoteDrop;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.table.TableName;
 import io.millrace.spark.internal.Registration;
 import io.millrace.spark.internal.SessionCheck;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.Names;
-import io.millrace.spark.table.RegisteredTable;
-import io.millrace.spark.table.TableSite;
+import io.millrace.spark.table.SparkTable;
 import io.millrace.spark.table.Travel;
-import io.millrace.spark.table.UnreadableTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +28,10 @@ import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * The Millrace tables of Spark's session catalog. Its metastore gets a table's name and location
@@ -56,8 +55,8 @@ public record Metastore(TableCatalog builtIn) implements CatalogTables {
     } catch (MillraceException fault) {
       return new UnreadableTable(shown, fault);
     }
-    return new RegisteredTable(
-        shown, table, Travel.of(registered.with(travel.asMap())), registered);
+    return new SparkTable(shown, table, Travel.of(registered.with(travel.asMap())))
+        .registeredWith(registered);
   }
 
   /** Empty unless the name is that of a Millrace table, or of a branch or system table of one. */
@@ -140,7 +139,7 @@ public record Metastore(TableCatalog builtIn) implements CatalogTables {
   }
 
   /** Prepares the drop of some names. The metastore deletes only a managed table's directory. */
-  public RemoteDrop remoteTiersOf(List<Identifier> names) {
+  public Runnable remoteTiersOf(List<Identifier> names) {
     List<Location> managed =
         names.stream()
             // Spark lists the session's temporary views with a database's tables.
@@ -148,7 +147,7 @@ public record Metastore(TableCatalog builtIn) implements CatalogTables {
             .filter(ident -> own(ident).filter(Registration::isManaged).isPresent())
             .map(ident -> siteOf(ident).location())
             .toList();
-    return new RemoteDrop(SessionStores.storage(Options.EMPTY), managed);
+    return SessionStores.of(Options.EMPTY).prepareDrop(managed);
   }
 
   /** The metastore moves the directory of a managed table. */
@@ -165,8 +164,7 @@ public record Metastore(TableCatalog builtIn) implements CatalogTables {
     uncache(from);
     builtIn.renameTable(from, target);
     if (moves) {
-      TableSite moved = siteOf(target);
-      Linking.follow(moved.storage(), moved.location());
+      siteOf(target).afterMove();
     }
   }
 
@@ -191,11 +189,8 @@ public record Metastore(TableCatalog builtIn) implements CatalogTables {
 
   private static TableSite site(String name, Options registered) {
     SessionCheck.require();
-    BackgroundTiering.ofApplication();
-    return new TableSite(
-        SessionStores.storage(registered),
-        Locations.qualify(registered.find(SparkOptions.PATH).orElse(""), registered),
-        name);
+    return SessionStores.of(registered)
+        .site(Locations.qualify(registered.find(SparkOptions.PATH).orElse(""), registered), name);
   }
 
   private static Table openExisting(TableSite site) {
@@ -205,5 +200,22 @@ public record Metastore(TableCatalog builtIn) implements CatalogTables {
                 new MillraceException(
                     "The session catalog has a table at %s, but there is none: it is still being created, its creation was cut off, or it was deleted. Wait, restore it, or drop the table."
                         .formatted(site.location())));
+  }
+
+  /**
+   * Stands in for a table of the session catalog that cannot be opened. Spark loads a table to list
+   * or to drop it, and those must work. Any other use asks for its columns.
+   */
+  private record UnreadableTable(String name, MillraceException fault)
+      implements org.apache.spark.sql.connector.catalog.Table {
+    @Override
+    public StructType schema() {
+      throw fault;
+    }
+
+    @Override
+    public Set<TableCapability> capabilities() {
+      return Set.of();
+    }
   }
 }

@@ -4,20 +4,16 @@ import static io.millrace.core.options.CatalogOptions.METASTORE;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.api.Catalog;
 import io.millrace.core.api.Table;
-import io.millrace.core.catalog.Warehouse;
-import io.millrace.core.io.ReadOnlyStorage;
-import io.millrace.core.io.Storage;
-import io.millrace.core.io.StorageException;
+import io.millrace.core.api.TableSite;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
-import io.millrace.core.tier.TierRules;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.table.TableName;
-import io.millrace.spark.table.TableSite;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -28,7 +24,7 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  *
  * @param options all settings under {@code spark.sql.catalog.NAME}
  */
-public record NamedWarehouse(CatalogNames names, Warehouse warehouse, Options options)
+public record NamedWarehouse(CatalogNames names, Location root, Options options, Catalog warehouse)
     implements CatalogTables {
   private static final String WAREHOUSE = CatalogOptions.WAREHOUSE.key();
 
@@ -56,27 +52,26 @@ public record NamedWarehouse(CatalogNames names, Warehouse warehouse, Options op
       }
     }
     Location root = Locations.qualify(location, all);
-    BackgroundTiering.ofApplication()
-        .serve(root, TierRules.ofCatalog("catalog '" + name + "'", root, all));
-    return new NamedWarehouse(new CatalogNames(name), new Warehouse(storage(name, all), root), all);
+    SessionStores.tiering().serve(name, root, all);
+    return connect(name, root, all);
   }
 
   /** The same warehouse, reached with the settings that Hadoop and the session have now. */
   public NamedWarehouse reconnected() {
-    return new NamedWarehouse(
-        names, warehouse.reachedBy(storage(names.catalog(), options)), options);
+    return connect(names.catalog(), root, options);
   }
 
-  private static Storage storage(String name, Options options) {
-    Storage storage = SessionStores.storage(options);
-    return options.get(CatalogOptions.READ_ONLY) ? new ReadOnlyStorage(storage, name) : storage;
+  private static NamedWarehouse connect(String name, Location root, Options options) {
+    return new NamedWarehouse(
+        new CatalogNames(name),
+        root,
+        options,
+        new Catalog(name, root, options, SessionStores.of(options)));
   }
 
   @Override
   public void requireWritable(String action) {
-    if (options.get(CatalogOptions.READ_ONLY)) {
-      throw StorageException.readOnly(action, names.catalog());
-    }
+    warehouse.requireWritable(action);
   }
 
   @Override
@@ -86,22 +81,16 @@ public record NamedWarehouse(CatalogNames names, Warehouse warehouse, Options op
 
   @Override
   public List<TableName> tableNames(String database) {
-    return warehouse.tables(database).stream()
-        .map(table -> new TableName(database, table))
-        .toList();
+    return warehouse.tables(database);
   }
 
   @Override
   public Optional<Table> open(TableName name) {
-    return warehouse.findTable(name).map(Table::of);
+    return warehouse.findTable(name);
   }
 
   @Override
   public <T> T add(TableName name, Function<TableSite, T> maker) {
-    return maker.apply(siteOf(name));
-  }
-
-  public TableSite siteOf(TableName name) {
-    return new TableSite(warehouse.storage(), warehouse.placeOf(name), name.toString());
+    return maker.apply(warehouse.siteOf(name));
   }
 }

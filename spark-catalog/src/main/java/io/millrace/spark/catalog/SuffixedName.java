@@ -3,8 +3,8 @@ package io.millrace.spark.catalog;
 import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.table.TableName;
-import io.millrace.spark.system.SystemTables;
 import io.millrace.spark.table.SparkTable;
+import io.millrace.spark.table.SystemTable;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,6 +39,6 @@ record SuffixedName(TableName table, Optional<String> branch, Optional<String> k
   SupportsRead view(String shown, Table main, Options travel) {
     return kind.isEmpty()
         ? new SparkTable(shown, branchOf(main), travel)
-        : SystemTables.of(shown, kind.get(), branchOf(main), travel);
+        : SystemTable.of(shown, kind.get(), branchOf(main), travel);
   }
 }

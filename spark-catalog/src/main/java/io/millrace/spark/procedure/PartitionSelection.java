@@ -1,11 +1,10 @@
 package io.millrace.spark.procedure;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Partition;
 import io.millrace.core.api.Table;
-import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.value.Field;
-import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.PartitionRows;
@@ -16,12 +15,9 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -45,46 +41,39 @@ import org.apache.spark.unsafe.types.UTF8String;
  * @param partitions as in {@code p1=a,p2=b;p1=c}
  * @param where a condition on partition columns
  */
-record PartitionSelection(String procedure, Optional<String> partitions, Optional<String> where) {
-  static final String PARTITIONS = "partitions";
-  static final String WHERE = "where";
+record PartitionSelection(
+    String procedure, Table table, Optional<String> partitions, Optional<String> where) {
   private static final String POSITION = "_millrace_position";
 
-  /** From whichever of the two arguments the procedure has. */
-  static PartitionSelection of(Arguments arguments) {
-    return new PartitionSelection(
-        arguments.procedure().name(), given(arguments, PARTITIONS), given(arguments, WHERE));
-  }
-
-  boolean isEverything() {
-    return partitions.isEmpty() && where.isEmpty();
-  }
-
   /** The chosen partitions among those that have files now. */
-  Set<BinaryRow> in(Table table) {
-    Set<BinaryRow> live = new HashSet<>();
-    table
-        .newestVersion()
-        .forEachFile(Predicate.always(), entry -> live.add(entry.bucket().partition()));
-    return among(table, live);
+  static List<Partition> of(Arguments arguments) {
+    return among(arguments, arguments.table().newestPartitions());
   }
 
-  Set<BinaryRow> among(Table table, Set<BinaryRow> candidates) {
-    if (isEverything()) {
+  static List<Partition> among(Arguments arguments, List<Partition> candidates) {
+    return new PartitionSelection(
+            arguments.procedure,
+            arguments.table(),
+            arguments.text("partitions"),
+            arguments.text("where"))
+        .among(candidates);
+  }
+
+  private List<Partition> among(List<Partition> candidates) {
+    if (partitions.isEmpty() && where.isEmpty()) {
       return candidates;
     } else if (partitions.isPresent() && where.isPresent()) {
-      throw invalid(table, "'partitions' and 'where' are both given. Pass only one");
+      throw invalid("'partitions' and 'where' are both given. Pass only one");
     } else if (table.schema().partitionKeys().isEmpty()) {
-      throw invalid(table, "it has no partitions. Leave out 'partitions' and 'where'");
+      throw invalid("it has no partitions. Leave out 'partitions' and 'where'");
     }
-    List<BinaryRow> listed = List.copyOf(candidates);
-    Dataset<Row> frame = frame(table.schema().partitionFields(), listed);
+    Dataset<Row> frame = frame(table.schema().partitionFields(), candidates);
     try {
       Column condition =
-          where.map(functions::expr).orElseGet(() -> anyOf(table, partitions.orElseThrow()));
+          where.map(functions::expr).orElseGet(() -> anyOf(partitions.orElseThrow()));
       return frame.where(condition).select(POSITION).collectAsList().stream()
-          .map(row -> listed.get(row.getInt(0)))
-          .collect(Collectors.toSet());
+          .map(row -> candidates.get(row.getInt(0)))
+          .toList();
     } catch (MillraceException e) {
       throw e;
     } catch (Exception e) {
@@ -101,18 +90,15 @@ record PartitionSelection(String procedure, Optional<String> partitions, Optiona
     }
   }
 
-  private Column anyOf(Table table, String text) {
+  private Column anyOf(String text) {
     List<Column> conditions =
         PartitionList.parse(text).stream()
             .map(
                 pairs ->
-                    pairs.stream()
-                        .map(pair -> equality(table, pair))
-                        .reduce(Column::and)
-                        .orElseThrow())
+                    pairs.stream().map(pair -> equality(pair)).reduce(Column::and).orElseThrow())
             .toList();
     if (conditions.isEmpty()) {
-      throw invalid(table, "'partitions' names none. Write it as in 'p1=a,p2=b;p1=c'");
+      throw invalid("'partitions' names none. Write it as in 'p1=a,p2=b;p1=c'");
     }
     return anyOf(conditions);
   }
@@ -125,13 +111,12 @@ record PartitionSelection(String procedure, Optional<String> partitions, Optiona
         : anyOf(conditions.subList(0, half)).or(anyOf(conditions.subList(half, conditions.size())));
   }
 
-  private Column equality(Table table, PartitionList.Pair pair) {
+  private Column equality(PartitionList.Pair pair) {
     TableSchema schema = table.schema();
     Optional<Field> field =
         Field.named(schema.fields(), pair.column()).filter(schema.partitionFields()::contains);
     if (pair.value() == null || field.isEmpty()) {
       throw invalid(
-          table,
           "'%s' in 'partitions' is not column=value. The partition columns are %s"
               .formatted(pair.text(), schema.partitionKeys()));
     }
@@ -144,11 +129,12 @@ record PartitionSelection(String procedure, Optional<String> partitions, Optiona
     return column.equalTo(functions.lit(pair.value()).cast(type));
   }
 
-  private static Dataset<Row> frame(List<Field> fields, List<BinaryRow> partitions) {
+  private static Dataset<Row> frame(List<Field> fields, List<Partition> partitions) {
     StructType schema = SparkTypes.toSpark(fields);
     StructField[] columns = schema.fields();
     List<Row> rows = new ArrayList<>();
-    for (InternalRow partition : PartitionRows.of(fields, partitions)) {
+    for (InternalRow partition :
+        PartitionRows.of(fields, partitions.stream().map(Partition::values).toList())) {
       Object[] values = new Object[columns.length + 1];
       for (int i = 0; i < columns.length; i++) {
         DataType type = columns[i].dataType();
@@ -191,13 +177,7 @@ record PartitionSelection(String procedure, Optional<String> partitions, Optiona
     return value;
   }
 
-  private static Optional<String> given(Arguments arguments, String name) {
-    return arguments.procedure().parameters().stream().anyMatch(each -> each.name().equals(name))
-        ? arguments.text(name)
-        : Optional.empty();
-  }
-
-  private MillraceException invalid(Table table, String cause) {
+  private MillraceException invalid(String cause) {
     return new MillraceException(
         "Cannot call sys.%s on table %s: %s.".formatted(procedure, table.name(), cause));
   }

@@ -18,8 +18,8 @@ public final class Procedures {
 
   private static final List<Procedure> ALL =
       Stream.of(
-              List.of(Compact.PROCEDURE, Migration.PROCEDURE, Rescale.PROCEDURE),
-              TierProcedures.ALL,
+              RewriteProcedures.ALL,
+              TransferProcedures.ALL,
               UpkeepProcedures.ALL,
               VersionProcedures.ALL)
           .flatMap(List::stream)
@@ -32,7 +32,7 @@ public final class Procedures {
     return ALL.stream()
         .filter(each -> isSystem(ident.namespace()) && each.name().equalsIgnoreCase(ident.name()))
         .findFirst()
-        .map(procedure -> new SparkProcedure(procedure, catalog))
+        .map(procedure -> procedure.in(catalog))
         .orElseThrow(() -> unknown(ident));
   }
 

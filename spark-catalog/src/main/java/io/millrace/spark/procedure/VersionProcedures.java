@@ -1,171 +1,133 @@
 package io.millrace.spark.procedure;
 
-import static io.millrace.spark.procedure.Procedure.optional;
-import static io.millrace.spark.procedure.Procedure.required;
-import static org.apache.spark.sql.types.DataTypes.BooleanType;
-import static org.apache.spark.sql.types.DataTypes.LongType;
-import static org.apache.spark.sql.types.DataTypes.StringType;
-
 import io.millrace.core.MillraceException;
+import io.millrace.core.api.Maintenance;
 import io.millrace.core.api.Table;
-import io.millrace.core.maintenance.Branches;
-import io.millrace.core.maintenance.FastForward;
-import io.millrace.core.maintenance.Rollback;
-import io.millrace.core.maintenance.Tags;
-import io.millrace.core.metadata.Snapshot;
 import io.millrace.spark.table.LocalRows;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
 
 /** The procedures for tags, branches, rollbacks and consumers. */
 final class VersionProcedures {
-  private static final String TAG = "tag";
-  private static final String BRANCH = "branch";
-  private static final String SNAPSHOT = "snapshot";
-  private static final String FORCE = "force";
-  private static final String VERSION = "version";
-  private static final String TIME_RETAINED = "time_retained";
-
   static final List<Procedure> ALL =
       List.of(
-          Procedure.of(
+          new Procedure(
               "create_tag",
               "Names a snapshot, and keeps it from expiry.",
-              VersionProcedures::createTag,
-              required(TAG, StringType),
-              optional(SNAPSHOT, LongType),
-              optional(TIME_RETAINED, StringType)),
-          Procedure.of(
+              "tag STRING NOT NULL, snapshot BIGINT, time_retained STRING",
+              VersionProcedures::createTag),
+          new Procedure(
               "replace_tag",
               "Moves a tag to another snapshot.",
-              VersionProcedures::replaceTag,
-              required(TAG, StringType),
-              optional(SNAPSHOT, LongType),
-              optional(TIME_RETAINED, StringType)),
-          Procedure.of(
+              "tag STRING NOT NULL, snapshot BIGINT, time_retained STRING",
+              VersionProcedures::replaceTag),
+          new Procedure(
               "delete_tag",
               "Deletes tags, and the files that only they held.",
-              VersionProcedures::deleteTags,
-              required(TAG, StringType)),
-          Procedure.of(
+              "tag STRING NOT NULL",
+              VersionProcedures::deleteTags),
+          new Procedure(
               "rollback",
               "Commits the rows that a table had at a snapshot or a tag.",
-              VersionProcedures::rollBack,
-              optional(VERSION, StringType),
-              optional(SNAPSHOT, LongType),
-              optional(TAG, StringType)),
-          Procedure.of(
+              "version STRING, snapshot BIGINT, tag STRING",
+              VersionProcedures::rollBack),
+          new Procedure(
               "create_branch",
               "Begins a branch, at a tag or empty.",
-              VersionProcedures::createBranch,
-              required(BRANCH, StringType),
-              optional(TAG, StringType),
-              optional("ignoreIfExists", BooleanType)),
-          Procedure.of(
+              "branch STRING NOT NULL, tag STRING, ignoreIfExists BOOLEAN",
+              VersionProcedures::createBranch),
+          new Procedure(
               "delete_branch",
               "Deletes branches.",
-              VersionProcedures::deleteBranches,
-              required(BRANCH, StringType)),
-          Procedure.of(
+              "branch STRING NOT NULL",
+              VersionProcedures::deleteBranches),
+          new Procedure(
               "fast_forward",
               "Commits the rows and columns of a branch to its table.",
-              VersionProcedures::fastForward,
-              required(BRANCH, StringType),
-              optional(FORCE, BooleanType)),
-          Procedure.of(
+              "branch STRING NOT NULL, force BOOLEAN",
+              VersionProcedures::fastForward),
+          new Procedure(
               "reset_consumer",
               "Sets the snapshot that a consumer reads next, or forgets the consumer.",
-              VersionProcedures::resetConsumer,
-              required("consumerId", StringType),
-              optional("nextSnapshotId", LongType)));
+              "consumerId STRING NOT NULL, nextSnapshotId BIGINT",
+              VersionProcedures::resetConsumer));
 
   private VersionProcedures() {}
 
   private static LocalRows createTag(Arguments arguments) {
-    new Tags(arguments.table().store())
-        .create(
-            arguments.requiredText(TAG),
-            arguments.bigint(SNAPSHOT).orElse(null),
-            arguments.duration(TIME_RETAINED).orElse(null));
-    return Procedure.done();
+    arguments
+        .maintenance()
+        .createTag(
+            arguments.requiredText("tag"),
+            arguments.bigint("snapshot").orElse(null),
+            arguments.duration("time_retained").orElse(null));
+    return Procedure.DONE;
   }
 
   private static LocalRows replaceTag(Arguments arguments) {
-    new Tags(arguments.table().store())
-        .replace(
-            arguments.requiredText(TAG),
-            arguments.bigint(SNAPSHOT).orElse(null),
-            arguments.duration(TIME_RETAINED).orElse(null));
-    return Procedure.done();
+    arguments
+        .maintenance()
+        .replaceTag(
+            arguments.requiredText("tag"),
+            arguments.bigint("snapshot").orElse(null),
+            arguments.duration("time_retained").orElse(null));
+    return Procedure.DONE;
   }
 
   private static LocalRows deleteTags(Arguments arguments) {
-    Table table = arguments.table();
-    new Tags(table.store()).delete(arguments.names(TAG));
-    TierProcedures.cleanRemote(arguments, table);
-    return Procedure.done();
+    arguments.maintenance().deleteTags(arguments.names("tag"));
+    return Procedure.DONE;
   }
 
   private static LocalRows rollBack(Arguments arguments) {
-    Optional<String> version = arguments.text(VERSION);
-    Optional<Long> snapshot = arguments.bigint(SNAPSHOT);
-    Optional<String> tag = arguments.text(TAG);
+    Optional<String> version = arguments.text("version");
+    Optional<Long> snapshot = arguments.bigint("snapshot");
+    Optional<String> tag = arguments.text("tag");
     if (Stream.of(version, snapshot, tag).filter(Optional::isPresent).count() != 1) {
       throw new MillraceException(
           "Cannot call sys.rollback without one clear target. Pass exactly one of 'version',"
               + " 'snapshot' and 'tag'.");
     }
-    Rollback rollback = new Rollback(arguments.table().store());
-    Snapshot committed =
+    Maintenance table = arguments.maintenance();
+    long committed =
         snapshot
             .or(() -> version.filter(text -> text.matches("[0-9]{1,18}")).map(Long::valueOf))
-            .map(rollback::toSnapshot)
-            .orElseGet(() -> rollback.toTag(tag.or(() -> version).orElseThrow()));
+            .map(table::rollBack)
+            .orElseGet(() -> table.rollBack(tag.or(() -> version).orElseThrow()));
     arguments.refreshTable();
-    return new LocalRows(
-        new StructType().add("previous_snapshot_id", LongType).add("current_snapshot_id", LongType),
-        List.of(List.of(committed.id() - 1, committed.id())));
+    return LocalRows.ofOne(
+        "previous_snapshot_id BIGINT, current_snapshot_id BIGINT", committed - 1, committed);
   }
 
   private static LocalRows createBranch(Arguments arguments) {
     Table table = arguments.table();
-    String name = arguments.requiredText(BRANCH);
-    if (!new Branches(table.store()).create(name, arguments.text(TAG).orElse(null))
+    String name = arguments.requiredText("branch");
+    if (!arguments.maintenance().createBranch(name, arguments.text("tag").orElse(null))
         && !arguments.flag("ignoreIfExists")) {
       throw new MillraceException(
           "Cannot create branch '%s' of table %s: it exists. Use another name, or pass ignoreIfExists => true."
               .formatted(name, table.name()));
     }
-    return Procedure.done();
+    return Procedure.DONE;
   }
 
   private static LocalRows deleteBranches(Arguments arguments) {
-    Table table = arguments.table();
-    new Branches(table.store()).delete(arguments.names(BRANCH));
-    TierProcedures.cleanRemote(arguments, table);
-    return Procedure.done();
+    arguments.maintenance().deleteBranches(arguments.names("branch"));
+    return Procedure.DONE;
   }
 
   private static LocalRows fastForward(Arguments arguments) {
-    new FastForward(arguments.table().store(), arguments.requiredText(BRANCH))
-        .run(arguments.flag(FORCE));
+    arguments.maintenance().fastForward(arguments.requiredText("branch"), arguments.flag("force"));
     arguments.refreshTable();
-    return Procedure.done();
+    return Procedure.DONE;
   }
 
   private static LocalRows resetConsumer(Arguments arguments) {
-    Table table = arguments.table();
-    String id = arguments.requiredText("consumerId");
-    Optional<Long> next = arguments.bigint("nextSnapshotId");
-    if (next.isEmpty()) {
-      table.store().consumers().delete(id);
-    } else if (table.store().snapshots().find(next.get()).isPresent()) {
-      table.store().consumers().save(id, next.get());
-    } else {
+    Long next = arguments.bigint("nextSnapshotId").orElse(null);
+    if (!arguments.maintenance().resetConsumer(arguments.requiredText("consumerId"), next)) {
       throw arguments.invalid("nextSnapshotId", "a snapshot from the system table $snapshots");
     }
-    return Procedure.done();
+    return Procedure.DONE;
   }
 }

@@ -2,14 +2,14 @@ package io.millrace.spark.table;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
-import io.millrace.core.catalog.Creation;
-import io.millrace.core.commit.Overwrite;
+import io.millrace.core.api.TableSite;
 import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.Operation;
 import io.millrace.core.value.table.TableDefinition;
 import io.millrace.spark.internal.CachedQueries;
@@ -40,7 +40,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
   private final TableDefinition definition;
   private final Operation statement;
   private final Runnable onAbort;
-  private @Nullable Creation creation;
+  private TableSite.@Nullable Draft creation;
   private @Nullable Table target;
 
   /** After a failure, {@code onAbort} undoes what the catalog has prepared. */
@@ -79,8 +79,8 @@ public final class NewTable implements StagedTable, SupportsWrite {
     Options rest = given.without(WriteOptions.MERGE_SCHEMA);
     Optional<Table> old =
         statement == Operation.CREATE_TABLE_AS_SELECT ? Optional.empty() : site.open();
-    if (old.isPresent() && KeptDefinition.isAskedFor(given)) {
-      target = KeptDefinition.of(old.get(), definition, given);
+    if (old.isPresent() && ExistingTable.isKeptBy(given)) {
+      target = ExistingTable.kept(old.get(), definition, given);
       return new OnlyRows(new MillraceWriteBuilder(shownName, target, rest).truncate());
     }
     old.ifPresent(table -> requireReplaceable(table, given));
@@ -99,7 +99,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
     // Without a query there has been no write.
     if (target == null
         && (statement == Operation.REPLACE_TABLE_AS_SELECT || site.create(definition).isEmpty())) {
-      Overwrite.ofAll().commit(replaced(definition).newOverwrite(Options.EMPTY));
+      replaced(definition).delete(Predicate.always(), Operation.OVERWRITE, Options.EMPTY);
       CachedQueries.refresh(site.location());
     }
     end();
@@ -113,7 +113,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
 
   private void end() {
     if (creation != null) {
-      creation.end();
+      creation.end().run();
     }
   }
 
@@ -123,7 +123,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
       if (statement != Operation.REPLACE_TABLE_AS_SELECT) {
         creation = site.begin(whole).orElse(null);
       }
-      target = creation == null ? replaced(whole) : Table.of(creation);
+      target = creation == null ? replaced(whole) : creation.table();
     }
     return target;
   }

@@ -2,7 +2,6 @@ package io.millrace.spark.table;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
-import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -10,7 +9,6 @@ import io.millrace.core.options.Scope;
 import io.millrace.core.options.SessionOptions;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.TimeTravelOptions;
-import io.millrace.core.store.BranchStore;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.source.SessionSettings;
@@ -57,14 +55,16 @@ public final class Travel {
    */
   public static SessionOptions ofSession(String name, Table table) {
     SessionOptions session = SessionSettings.current(name).ofRows();
-    return table.branch().equals(BranchStore.MAIN) ? session : session.withoutBranch();
+    return table.isMain() ? session : session.withoutBranch();
   }
 
   /** A scan's options, together with the version that its table was loaded at. */
   public static Options readOptions(
       Table table, CaseInsensitiveStringMap scan, Options travel, SessionOptions session) {
     Options given = ForeignOptions.respelled(new Options(scan.asCaseSensitiveMap()), Scope.READ);
-    Options ranged = ForeignOptions.ofRange(given, () -> newestSnapshot(table, given, session));
+    Options ranged =
+        ForeignOptions.ofRange(
+            given, () -> table.onBranch(withSession(given, session)).newestSnapshotId());
     // Spark has mostly turned 'versionAsOf' and 'timestampAsOf' into AS OF by now.
     Options own = combine(ranged, travel.equals(Options.EMPTY) ? of(ranged) : travel);
     return withSession(own, session);
@@ -74,17 +74,12 @@ public final class Travel {
   static TableSchema schemaOf(Table table, Options travel, SessionOptions session) {
     return travel.equals(Options.EMPTY)
         ? table.schema()
-        : table.version(withSession(travel, session)).schema();
+        : table.schema(withSession(travel, session));
   }
 
   private static Options withSession(Options own, SessionOptions session) {
     Options ofSession = session.beside(own);
     return ofSession.with(of(ofSession).asMap()).with(own.asMap());
-  }
-
-  private static long newestSnapshot(Table table, Options own, SessionOptions session) {
-    Table branch = table.onBranch(withSession(own, session));
-    return branch.store().commitLog().latest().map(Snapshot::id).orElse(0L);
   }
 
   private static Options combine(Options options, Options travel) {

@@ -5,6 +5,7 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -86,7 +87,7 @@ public final class SparkInternals {
                     scala.collection.immutable.Map.from(CollectionConverters.asScala(options)))));
   }
 
-  /** A row of nulls, boxed primitives, strings, wall-clock times and lists of those. */
+  /** A row of nulls, boxed or optional primitives, strings, wall-clock times and lists of those. */
   public static InternalRow row(List<? extends @Nullable Object> values) {
     return new GenericInternalRow(converted(values));
   }
@@ -96,7 +97,9 @@ public final class SparkInternals {
   }
 
   private static @Nullable Object convert(@Nullable Object value) {
-    if (value instanceof String text) {
+    if (value instanceof OptionalLong number) {
+      return number.isPresent() ? number.getAsLong() : null;
+    } else if (value instanceof String text) {
       return UTF8String.fromString(text);
     } else if (value instanceof LocalDateTime time) {
       return DateTimeUtils.localDateTimeToMicros(time);

@@ -1,6 +1,5 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.DataType;
@@ -38,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param isComplete false if Spark has to combine the results, which then hold {@link CountTerms}
  */
 record MetadataAggregate(
-    List<Field> fields, List<BinaryRow> results, boolean isComplete, String description)
+    List<Field> fields, List<List<@Nullable Value>> results, boolean isComplete, String description)
     implements LocalScan {
 
   /** The answer, if manifests give it exactly. The filter tests partition columns alone. */
@@ -86,7 +85,7 @@ record MetadataAggregate(
         .map(
             groups ->
                 new MetadataAggregate(
-                    fields, rows(fields, outputs, groups, isComplete), isComplete, description));
+                    fields, rows(outputs, groups, isComplete), isComplete, description));
   }
 
   @Override
@@ -107,12 +106,9 @@ record MetadataAggregate(
     return outputs.stream().allMatch(output -> output.isKnown(totals));
   }
 
-  private static List<BinaryRow> rows(
-      List<Field> fields,
-      List<Output> outputs,
-      Map<List<@Nullable Value>, Totals> groups,
-      boolean isComplete) {
-    List<BinaryRow> rows = new ArrayList<>();
+  private static List<List<@Nullable Value>> rows(
+      List<Output> outputs, Map<List<@Nullable Value>, Totals> groups, boolean isComplete) {
+    List<List<@Nullable Value>> rows = new ArrayList<>();
     groups.forEach(
         (group, totals) -> {
           List<Long> terms =
@@ -122,7 +118,7 @@ record MetadataAggregate(
             for (Output output : outputs) {
               values.add(output.value(totals, terms.get(i), i == 0));
             }
-            rows.add(BinaryRow.of(fields, values));
+            rows.add(values);
           }
         });
     return rows;

@@ -1,13 +1,11 @@
-package io.millrace.spark.system;
+package io.millrace.core.api;
 
-import io.millrace.core.api.Table;
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.FileStats;
 import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.options.Options;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
@@ -41,7 +39,7 @@ final class FilesListing {
           .column("max_value_stats STRING NOT NULL", f -> f.stats((s, c) -> text(s.max(), c)))
           .column("min_sequence_number BIGINT", f -> f.file().keys().minSequence())
           .column("max_sequence_number BIGINT", f -> f.file().keys().maxSequence())
-          .column("creation_time TIMESTAMP_NTZ", f -> Times.ofFile(f.file().wallClockTime()))
+          .column("creation_time TIMESTAMP_NTZ", f -> Listing.wallClock(f.file().wallClockTime()))
           .column("deleteRowCount BIGINT", f -> f.file().retractionCount())
           .column("file_source STRING", f -> Objects.toString(f.file().source(), null))
           .column("first_row_id BIGINT", f -> f.file().rare().firstRowId())
@@ -49,8 +47,8 @@ final class FilesListing {
 
   private FilesListing() {}
 
-  private static List<Item> items(Table table, Options readOptions) {
-    TableVersion version = Listing.state(table, readOptions);
+  private static List<Item> items(Listing.Source source) {
+    TableVersion version = source.state();
     TablePaths paths = version.paths();
     Map<Long, TableSchema> schemas = new HashMap<>();
     return version.files().stream()
@@ -61,7 +59,7 @@ final class FilesListing {
                     entry.file(),
                     paths.dataFile(entry.bucket(), entry.file()),
                     schemas.computeIfAbsent(
-                        entry.file().schemaId(), table.store().schemas()::read)))
+                        entry.file().schemaId(), source.table().schemas()::read)))
         .toList();
   }
 

@@ -1,13 +1,11 @@
-package io.millrace.spark.system;
+package io.millrace.core.api;
 
-import io.millrace.core.api.Table;
 import io.millrace.core.format.deletion.DeletionVector;
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.options.LayoutOptions;
-import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
@@ -25,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 /** {@code $partitions} and {@code $buckets}: totals of one snapshot's files. */
 final class TotalsListings {
   static final Listing<Totals> PARTITIONS =
-      Listing.<Totals>of((table, options) -> totals(table, options, Bucket::partition))
+      Listing.<Totals>of(source -> totals(source, Bucket::partition))
           .column("partition STRING", Totals::partitionAsPairs)
           .column("record_count BIGINT NOT NULL", t -> t.records)
           .column("file_size_in_bytes BIGINT NOT NULL", t -> t.bytes)
           .column("file_count BIGINT NOT NULL", t -> t.files)
-          .column("last_update_time TIMESTAMP_NTZ", t -> Times.ofFile(t.lastCreation))
+          .column("last_update_time TIMESTAMP_NTZ", t -> Listing.wallClock(t.lastCreation))
           // Only a catalog service records these, and whether a partition is marked as done.
           .column("created_at TIMESTAMP_NTZ", t -> null)
           .column("created_by STRING", t -> null)
@@ -42,20 +40,18 @@ final class TotalsListings {
 
   static final Listing<Totals> BUCKETS =
       Listing.<Totals>of(
-              (table, options) ->
-                  totals(table, options, bucket -> List.of(bucket.partition(), bucket.number())))
+              source -> totals(source, bucket -> List.of(bucket.partition(), bucket.number())))
           .column("partition STRING", t -> t.bucket.partition().toText(t.schema.partitionFields()))
           .column("bucket INT NOT NULL", t -> t.bucket.number())
           .column("record_count BIGINT NOT NULL", t -> t.records)
           .column("file_size_in_bytes BIGINT NOT NULL", t -> t.bytes)
           .column("file_count BIGINT NOT NULL", t -> t.files)
-          .column("last_update_time TIMESTAMP_NTZ", t -> Times.ofFile(t.lastCreation));
+          .column("last_update_time TIMESTAMP_NTZ", t -> Listing.wallClock(t.lastCreation));
 
   private TotalsListings() {}
 
-  private static List<Totals> totals(
-      Table table, Options readOptions, Function<Bucket, Object> group) {
-    TableVersion version = Listing.state(table, readOptions);
+  private static List<Totals> totals(Listing.Source source, Function<Bucket, Object> group) {
+    TableVersion version = source.state();
     DeletionVectors vectors = version.deletionVectors();
     Map<Object, Totals> groups = new HashMap<>();
     version.forEachFile(
