@@ -3,25 +3,27 @@ package io.millrace.core.commit;
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.Sections;
 import io.millrace.core.scan.read.KeyJoin;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.predicate.Predicate;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** The keys that a statement has written, as the files that hold them. */
-public final class ChangedKeys {
+/** The keys that a statement or a commit has changed, as the files that hold them. */
+final class ChangedKeys {
   private final TableStore target;
   private final Comparator<BinaryRow> keyOrder;
   private final Map<BinaryRow, List<ManifestEntry>> byPartition;
 
-  public ChangedKeys(TableStore target, List<ManifestEntry> files) {
+  ChangedKeys(TableStore target, List<ManifestEntry> files) {
     this.target = target;
     keyOrder = BinaryRow.comparator(target.schema().keyFields());
     byPartition =
@@ -32,10 +34,10 @@ public final class ChangedKeys {
     return byPartition.keySet();
   }
 
-  /** Whether any of the keys lie in the bucket of an index file. */
-  boolean mayLieIn(IndexEntry index) {
-    return byPartition.getOrDefault(index.partition(), List.of()).stream()
-        .anyMatch(own -> own.bucket().total() < 0 || index.isOf(own.bucket()));
+  /** The files of a snapshot that might hold any of the keys. */
+  List<ManifestEntry> holdersIn(Snapshot snapshot) {
+    return new PartitionChoice.Listed(partitions())
+        .liveFiles(target, snapshot).stream().filter(this::mayBeIn).toList();
   }
 
   /** Those of the keys that the other files, which are of one bucket, might hold. */
@@ -47,22 +49,33 @@ public final class ChangedKeys {
             .toList());
   }
 
-  boolean mayBeIn(ManifestEntry other) {
+  private boolean mayBeIn(ManifestEntry other) {
     return byPartition.getOrDefault(other.bucket().partition(), List.of()).stream()
         .anyMatch(own -> mayShareKeys(own, other));
   }
 
   /** Whether any of the keys is in one of the files. Reads the key columns that might tell. */
   boolean areIn(List<ManifestEntry> others, TaskRunner runner) {
+    return probe(others, DeletionVectors.NONE, null, runner);
+  }
+
+  /** Whether the row of any of the keys matches a filter in a snapshot. */
+  boolean haveRowIn(Snapshot snapshot, Predicate filter, TaskRunner runner) {
+    return probe(holdersIn(snapshot), target.vectors(snapshot), filter, runner);
+  }
+
+  private boolean probe(
+      List<ManifestEntry> others,
+      DeletionVectors vectors,
+      @Nullable Predicate filter,
+      TaskRunner runner) {
     List<Probe> probes =
         others.stream()
             .filter(this::mayBeIn)
             .collect(Collectors.groupingBy(ManifestEntry::bucket))
             .values()
             .stream()
-            .map(
-                files ->
-                    new Probe(near(files), StoredFiles.of(target, files, DeletionVectors.NONE)))
+            .map(files -> new Probe(near(files), StoredFiles.of(target, files, vectors), filter))
             .toList();
     long bytes = probes.stream().mapToLong(probe -> probe.own.bytes() + probe.others.bytes()).sum();
     return runner.forBytes(bytes).run("Compare changed keys", probes).contains(true);
@@ -78,11 +91,13 @@ public final class ChangedKeys {
     return !isElsewhere && Sections.overlap(keyOrder, own.file().keys(), other.file().keys());
   }
 
-  private record Probe(StoredFiles own, StoredFiles others) implements TaskRunner.Task<Boolean> {
+  /** Without a filter any record of the others counts, and with one only their matching rows. */
+  private record Probe(StoredFiles own, StoredFiles others, @Nullable Predicate filter)
+      implements TaskRunner.Task<Boolean> {
     @Override
     public Boolean call() {
       KeyJoin.Side left = own.keys();
-      KeyJoin.Side right = others.keys();
+      KeyJoin.Side right = filter == null ? others.keys() : others.keysWhere(filter);
       try (KeyJoin join = new KeyJoin(left, right)) {
         while (join.next() && !left.isExhausted() && !right.isExhausted()) {
           for (int i = 0; i < join.size(); i++) {

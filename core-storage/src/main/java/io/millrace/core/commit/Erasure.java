@@ -25,10 +25,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -36,16 +36,15 @@ import org.roaringbitmap.RoaringBitmap;
  * has them, and otherwise by copying those files. The work on a file is kept for later attempts to
  * commit.
  */
-public final class Erasure {
+final class Erasure {
   private final TableStore table;
   private final TaskRunner runner;
   private final Consumer<List<ManifestEntry>> created;
   private final Map<Work, FileErasure.Result> done = new HashMap<>();
   private final RemovalLog log;
-  private @Nullable Holders holders;
 
   /** {@code created} is told of every new file, whether the commit comes to use it or not. */
-  public Erasure(TableStore table, TaskRunner runner, Consumer<List<ManifestEntry>> created) {
+  Erasure(TableStore table, TaskRunner runner, Consumer<List<ManifestEntry>> created) {
     this.table = table;
     this.runner = runner;
     this.created = created;
@@ -57,55 +56,39 @@ public final class Erasure {
    *
    * @param filter matches the partitions of all those rows
    */
-  public Change ofPositions(
-      Change change, Snapshot read, Predicate filter, Map<String, RoaringBitmap> positions) {
-    if (!table.snapshots().find(read.id()).equals(Optional.of(read))) {
-      throw new CommitConflictException(
-          table.name(),
-          "snapshot %d, which the statement read, has expired or been rolled back"
-              .formatted(read.id()));
-    }
-    if (holders == null) {
-      holders = holdersOf(positions.keySet(), read, filter);
-    }
-    return apply(
-        change,
-        holders.vectors(),
-        erase(
-            holders.files(),
-            holders.vectors(),
-            entry ->
-                new FileErasure.AtPositions(requireNonNull(positions.get(entry.file().name())))));
-  }
-
-  private Holders holdersOf(Set<String> names, Snapshot read, Predicate filter) {
+  Change ofPositions(
+      Change change, Snapshot base, Predicate filter, Map<String, RoaringBitmap> positions) {
     List<ManifestEntry> files = new ArrayList<>();
+    Set<String> missing = new TreeSet<>(positions.keySet());
     LiveFiles.forEach(
         table.manifests(),
         table.schema(),
-        read,
+        base,
         filter,
         entry -> {
-          if (names.contains(entry.file().name())) {
+          if (missing.remove(entry.file().name())) {
             files.add(entry);
           }
         });
-    if (files.size() != names.size()) {
-      throw new IllegalStateException(
-          "Rows were changed in files that snapshot %d lacks".formatted(read.id()));
+    if (!missing.isEmpty()) {
+      throw new CommitConflictException(
+          table.name(), "another commit has removed file " + missing.iterator().next());
     }
-    return new Holders(files, table.vectors(read));
+    DeletionVectors vectors = table.vectors(base);
+    Function<ManifestEntry, FileErasure.Rows> rows =
+        entry -> new FileErasure.AtPositions(requireNonNull(positions.get(entry.file().name())));
+    return apply(change, vectors, erase(files, vectors, rows));
   }
 
   /** Adds to a change the removal of every record that {@code base} has of some keys. */
-  public Change ofKeys(Change change, Snapshot base, ChangedKeys keys) {
-    List<ManifestEntry> files =
-        LiveFiles.inPartitions(table.manifests(), table.schema(), base, keys.partitions()).stream()
-            .filter(keys::mayBeIn)
-            .toList();
+  Change ofKeys(Change change, Snapshot base, ChangedKeys keys) {
+
     DeletionVectors vectors = table.vectors(base);
     Map<ManifestEntry, FileErasure.Result> erased =
-        erase(files, vectors, entry -> new FileErasure.WithKeys(keys.near(List.of(entry))));
+        erase(
+            keys.holdersIn(base),
+            vectors,
+            entry -> new FileErasure.WithKeys(keys.near(List.of(entry))));
     List<ManifestEntry> changelog =
         Stream.concat(change.changelog().stream(), log.of(erased.keySet(), vectors, keys).stream())
             .toList();
@@ -191,9 +174,6 @@ public final class Erasure {
             .withIndex(
                 IndexChange.rewriting(seen, masks).withHashIndexes(change.index().hashIndexes()));
   }
-
-  /** The files with the rows, in the snapshot that the statement read. */
-  private record Holders(List<ManifestEntry> files, DeletionVectors vectors) {}
 
   /** All that the result of a task depends on. */
   private record Work(ManifestEntry.Identity file, Optional<DeletionVector> vector) {

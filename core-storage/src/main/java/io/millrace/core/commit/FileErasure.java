@@ -1,6 +1,5 @@
 package io.millrace.core.commit;
 
-import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.read.KeyJoin;
@@ -9,12 +8,10 @@ import io.millrace.core.value.table.MetadataFields;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.LongVector;
-import io.millrace.core.value.vector.Vector;
 import io.millrace.core.write.FileCopy;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -37,13 +34,12 @@ record FileErasure(StoredFiles file, Rows rows, boolean masks)
 
   @Override
   public Result call() {
-    DataFile meta = entry().file();
+
     RoaringBitmap positions = rows.in(file);
-    long deletedBefore =
-        file.vectors().find(meta).map(vector -> vector.cardinality().orElse(0)).orElse(0L);
+
     if (positions.isEmpty()) {
       return new Result(positions, null);
-    } else if (positions.getLongCardinality() + deletedBefore == meta.rowCount()) {
+    } else if (areAllLiveRows(positions)) {
       return new Result(new RoaringBitmap(), List.of());
     } else if (masks) {
       return new Result(positions, null);
@@ -52,10 +48,28 @@ record FileErasure(StoredFiles file, Rows rows, boolean masks)
         Stream.concat(
                 file.target().schema().recordFields().stream(), Stream.of(MetadataFields.ROW_INDEX))
             .toList();
-    try (BatchReader records = new WithoutPositions(file.records(columns), positions)) {
+    try (BatchReader records =
+        new SelectedRows(
+            file.records(columns),
+            columns.size() - 1,
+            (batch, kept) -> others(positions, batch, kept))) {
       return new Result(
           new RoaringBitmap(), FileCopy.write(file.target(), entry(), records, positions));
     }
+  }
+
+  /** Not if another commit has deleted some of them: to mask those again is a conflict. */
+  private boolean areAllLiveRows(RoaringBitmap positions) {
+    long rowCount = entry().file().rowCount();
+    long others = rowCount - positions.getLongCardinality();
+    return file.vectors()
+        .find(entry().file())
+        .map(
+            vector ->
+                vector.cardinality().equals(OptionalLong.of(others))
+                    && !RoaringBitmap.intersects(
+                        positions, vector.read(file.target().storage(), rowCount)))
+        .orElse(others == 0);
   }
 
   /**
@@ -104,28 +118,14 @@ record FileErasure(StoredFiles file, Rows rows, boolean masks)
     }
   }
 
-  /** Drops the records whose last column is one of the positions, and then that column. */
-  private record WithoutPositions(BatchReader source, RoaringBitmap positions)
-      implements BatchReader {
-    @Override
-    public Optional<Batch> next() {
-      return source.next().map(this::thin);
+  /** Selects the records whose last column is none of the positions. */
+  private static int others(RoaringBitmap positions, Batch batch, int[] kept) {
+    LongVector position = (LongVector) batch.column(batch.columns().size() - 1);
+    int count = 0;
+    for (int row = 0; row < batch.rowCount(); row++) {
+      kept[count] = row;
+      count += positions.contains((int) position.get(row)) ? 0 : 1;
     }
-
-    @Override
-    public void close() {
-      source.close();
-    }
-
-    private Batch thin(Batch batch) {
-      List<Vector> columns = batch.columns().subList(0, batch.columns().size() - 1);
-      LongVector position = (LongVector) batch.column(columns.size());
-      int[] kept =
-          IntStream.range(0, batch.rowCount())
-              .filter(row -> !positions.contains((int) position.get(row)))
-              .toArray();
-      columns.forEach(column -> column.retain(kept, kept.length));
-      return new Batch(columns, kept.length);
-    }
+    return count;
   }
 }

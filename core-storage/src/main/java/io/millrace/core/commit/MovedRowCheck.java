@@ -6,7 +6,6 @@ import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.runtime.TaskRunner;
-import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.scan.read.KeyJoin;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
@@ -16,31 +15,28 @@ import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.write.change.RowDelta;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Fails a statement that moves a row onto a key that another row has when it ends. The merge engine
  * would make one row of the two.
  */
-public final class MovedRowCheck {
+final class MovedRowCheck {
   private final TableStore table;
   private final TaskRunner runner;
   private final RowDelta delta;
   private boolean hasPassed;
 
-  public MovedRowCheck(TableStore table, TaskRunner runner, RowDelta delta) {
+  MovedRowCheck(TableStore table, TaskRunner runner, RowDelta delta) {
     this.table = table;
     this.runner = runner;
     this.delta = delta;
   }
 
-  /** One check serves all attempts, since {@link LostUpdateCheck} sees later writes of the keys. */
-  public void against(@Nullable Snapshot base) {
+  /** One check serves all attempts, since {@link ReadCheck} sees later writes of the keys. */
+  void against(@Nullable Snapshot base) {
     if (hasPassed || base == null || delta.movedRows() == 0) {
       return;
     }
@@ -65,27 +61,22 @@ public final class MovedRowCheck {
   }
 
   private List<Probe> probes(Snapshot base) {
-    TableStore target = table;
-    ChangedKeys moved = new ChangedKeys(target, delta.moved().data());
-    ChangedKeys added = new ChangedKeys(target, delta.added().data());
-    ChangedKeys vacated = new ChangedKeys(target, delta.deleted().data());
+
+    ChangedKeys moved = new ChangedKeys(table, delta.moved().data());
+    ChangedKeys added = new ChangedKeys(table, delta.added().data());
+    ChangedKeys vacated = new ChangedKeys(table, delta.deleted().data());
     List<Probe> probes = new ArrayList<>();
-    for (List<ManifestEntry> files : byBucket(delta.moved().data().stream())) {
-      probes.add(new AmongNewRows(StoredFiles.staged(target, files), added.near(files)));
+    for (List<ManifestEntry> files : ManifestEntry.byBucket(delta.moved().data()).values()) {
+      probes.add(new AmongNewRows(StoredFiles.staged(table, files), added.near(files)));
     }
     DeletionVectors vectors = table.vectors(base);
-    List<ManifestEntry> live =
-        LiveFiles.inPartitions(table.manifests(), target.schema(), base, moved.partitions());
-    for (List<ManifestEntry> files : byBucket(live.stream().filter(moved::mayBeIn))) {
+
+    for (List<ManifestEntry> files : ManifestEntry.byBucket(moved.holdersIn(base)).values()) {
       probes.add(
           new AmongOldRows(
-              moved.near(files), vacated.near(files), StoredFiles.of(target, files, vectors)));
+              moved.near(files), vacated.near(files), StoredFiles.of(table, files, vectors)));
     }
     return probes;
-  }
-
-  private static Collection<List<ManifestEntry>> byBucket(Stream<ManifestEntry> files) {
-    return files.collect(Collectors.groupingBy(ManifestEntry::bucket)).values();
   }
 
   private MillraceException refusal(String cause) {

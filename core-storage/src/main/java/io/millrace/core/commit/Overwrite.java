@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,12 +100,15 @@ public final class Overwrite {
             table.schema().partitionKeys().isEmpty() ? Set.of(BinaryRow.EMPTY) : filled);
     PendingFiles files = write.pending(written, runner);
     TopLevel topLevel = new TopLevel(write.target(), files, runner);
-    Optional<UnchangedRows> guard =
-        Optional.ofNullable(read).map(each -> new UnchangedRows(table, choice, each.snapshot()));
+    ReadCheck check =
+        ReadCheck.ofOverwrite(
+            write.withReads(Stream.ofNullable(read).map(TableRead::ofReplacedRows).toList()),
+            choice,
+            runner);
     return files.commit(
         base -> {
           requireWithin(choice, table, filled);
-          guard.ifPresent(each -> each.require(base));
+          check.upTo(base);
           List<ManifestEntry> old = base == null ? List.of() : choice.liveFiles(table, base);
           Set<BinaryRow> emptied = new HashSet<>(filled);
           old.forEach(entry -> emptied.add(entry.bucket().partition()));

@@ -6,6 +6,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,36 +14,43 @@ import java.util.Set;
 
 /** Some partitions of a table, chosen exactly, by their values. */
 sealed interface PartitionChoice {
+  PartitionChoice NONE = new Listed(Set.of());
+
   boolean contains(List<Field> partitionFields, BinaryRow partition);
 
   List<ManifestEntry> liveFiles(TableStore table, Snapshot snapshot);
 
-  /** Those that match a filter. */
+  /** Those that can hold a row that matches a filter. */
   record Matching(Predicate filter) implements PartitionChoice {
     @Override
     public boolean contains(List<Field> partitionFields, BinaryRow partition) {
-      return filter.holds(
+      return !within(partitionFields, partition).isNever();
+    }
+
+    /** What remains of the filter in one partition. It tests no partition column. */
+    Predicate within(List<Field> partitionFields, BinaryRow partition) {
+      return filter.rewrite(
           test -> {
-            int index = indexOf(partitionFields, test.column());
-            return test.domain().contains(partition.get(index, test.column().atomicType()));
+            int index = Field.indexOf(partitionFields, test.column().id());
+            if (index < 0) {
+              return test;
+            }
+            Value value = partition.get(index, test.column().atomicType());
+            return test.domain().contains(value) ? Predicate.always() : Predicate.never();
           });
     }
 
     @Override
     public List<ManifestEntry> liveFiles(TableStore table, Snapshot snapshot) {
       // Planning would pass over a test of another column, and so choose too much.
-      filter.columns().forEach(column -> indexOf(table.schema().partitionFields(), column));
+      for (Field column : filter.columns()) {
+        if (Field.indexOf(table.schema().partitionFields(), column.id()) < 0) {
+          throw new IllegalArgumentException("'" + column.name() + "' is no partition column");
+        }
+      }
       List<ManifestEntry> live = new ArrayList<>();
       LiveFiles.forEach(table.manifests(), table.schema(), snapshot, filter, live::add);
       return live;
-    }
-
-    private static int indexOf(List<Field> partitionFields, Field column) {
-      int index = Field.indexOf(partitionFields, column.id());
-      if (index < 0) {
-        throw new IllegalArgumentException("'" + column.name() + "' is no partition column");
-      }
-      return index;
     }
   }
 

@@ -11,6 +11,7 @@ import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.Operation;
+import io.millrace.core.version.TableVersion;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.change.MergeEngineTraits;
 import io.millrace.core.write.change.RowChangeWriter;
@@ -33,7 +34,7 @@ public final class RowChanges implements Serializable {
 
   private final TableWrite write;
   private final Operation operation;
-  private final @Nullable Snapshot read;
+
   private final Predicate filter;
 
   /**
@@ -44,9 +45,12 @@ public final class RowChanges implements Serializable {
    */
   public RowChanges(
       TableWrite write, Operation operation, @Nullable Snapshot read, Predicate filter) {
-    this.write = write;
+    TableStore table = write.table();
+    this.write =
+        write.withReads(
+            List.of(TableRead.ofReplacedRows(TableVersion.of(table, table.schema(), read))));
     this.operation = operation;
-    this.read = read;
+
     this.filter = filter;
   }
 
@@ -69,6 +73,9 @@ public final class RowChanges implements Serializable {
 
   /** Publishes the changes, or deletes their files, unless the commit may have succeeded. */
   public Optional<Snapshot> commit(RowDelta delta, TaskRunner runner) {
+    if (delta.all().all().isEmpty() && delta.positions().isEmpty()) {
+      return write.commit(NewFiles.NONE, runner, operation);
+    }
     return write.target().schema().hasPrimaryKey()
         ? commitByKey(write.target(), delta, runner)
         : commitByPosition(write.target(), delta, runner);
@@ -82,12 +89,14 @@ public final class RowChanges implements Serializable {
   private Optional<Snapshot> commitByPosition(TableStore table, RowDelta delta, TaskRunner runner) {
     PendingFiles files = write.pending(delta.added(), runner);
     Erasure erasure = new Erasure(table, runner, files::adopt);
+    ReadCheck check = ReadCheck.ofRows(write, List.of(), runner);
     return files.commit(
         base -> {
+          check.upTo(base);
           Change change = files.addedTo(base, Set.of()).by(operation);
           return delta.positions().isEmpty()
               ? change
-              : erasure.ofPositions(change, requireNonNull(read), filter, delta.positions());
+              : erasure.ofPositions(change, requireNonNull(base), filter, delta.positions());
         });
   }
 
@@ -116,8 +125,7 @@ public final class RowChanges implements Serializable {
     PendingFiles files = write.pending(new NewFiles(records.data(), delta.changelog()), runner);
     files.adopt(delta.replaced().data());
     files.adopt(keepsDeletes ? List.of() : delta.deleted().data());
-    LostUpdateCheck check =
-        new LostUpdateCheck(table, runner, new ChangedKeys(table, delta.all().data()), read);
+    ReadCheck check = ReadCheck.ofRows(write, delta.all().data(), runner);
     MovedRowCheck moves = new MovedRowCheck(table, runner, delta);
     ChangedKeys removed = new ChangedKeys(table, delta.erasedKeys());
     Erasure erasure = new Erasure(table, runner, files::adopt);

@@ -12,13 +12,18 @@ import io.millrace.core.scan.read.KeyJoin;
 import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.BatchFilter;
+import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
+import io.millrace.core.value.vector.Vector;
 import io.millrace.core.write.Rewrite;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -54,7 +59,9 @@ record StoredFiles(
   /** The merged rows. */
   KeyJoin.Side rows(List<Field> columns) {
     return new KeyJoin.Side(
-        open(target.schema(), columns, false), columns, target.schema().keyFields());
+        open(target.schema(), columns, Predicate.always(), false),
+        columns,
+        target.schema().keyFields());
   }
 
   /** Each key that any record has, once, followed by {@code others} of one of its records. */
@@ -64,15 +71,61 @@ record StoredFiles(
     // The one engine that merges any records without an error, and reads no value to do so.
     Options choosing = schema.options().with(Map.of(MergeOptions.ENGINE.key(), "deduplicate"));
     return new KeyJoin.Side(
-        open(schema.withOptions(choosing), columns, true), columns, schema.keyFields());
+        open(schema.withOptions(choosing), columns, Predicate.always(), true),
+        columns,
+        schema.keyFields());
   }
 
   /** Every record of the one file, retractions included. */
   BatchReader records(List<Field> columns) {
-    return open(target.schema(), columns, true);
+    return open(target.schema(), columns, Predicate.always(), true);
   }
 
-  private BatchReader open(TableSchema schema, List<Field> columns, boolean withRetractions) {
+  /** How many records of the one file match. It may stop once it has counted {@code enough}. */
+  long countRecords(Predicate filter, long enough) {
+    long count = 0;
+    try (BatchReader records = matching(filter, true)) {
+      for (Optional<Batch> batch = records.next(); batch.isPresent(); batch = records.next()) {
+        count += batch.get().rowCount();
+        if (count >= enough) {
+          break;
+        }
+      }
+    }
+    return count;
+  }
+
+  /** The keys of the merged rows that match. */
+  KeyJoin.Side keysWhere(Predicate filter) {
+    return new KeyJoin.Side(
+        matching(filter, false), columnsFor(filter), target.schema().keyFields());
+  }
+
+  private BatchReader matching(Predicate filter, boolean withRetractions) {
+    List<Field> columns = columnsFor(filter);
+    Predicate rest = inPartition(filter);
+    BatchFilter test = new BatchFilter(rest, columns);
+    return new SelectedRows(
+        open(target.schema(), columns, rest, withRetractions),
+        columns.size(),
+        (batch, kept) ->
+            test.select(batch.columns().toArray(Vector[]::new), batch.rowCount(), kept));
+  }
+
+  private List<Field> columnsFor(Predicate filter) {
+    return Stream.concat(
+            target.schema().keyFields().stream(), inPartition(filter).columns().stream())
+        .distinct()
+        .toList();
+  }
+
+  private Predicate inPartition(Predicate filter) {
+    return new PartitionChoice.Matching(filter)
+        .within(target.schema().partitionFields(), entries.get(0).bucket().partition());
+  }
+
+  private BatchReader open(
+      TableSchema schema, List<Field> columns, Predicate filter, boolean withRetractions) {
     Map<String, ManifestEntry> byName = new HashMap<>();
     entries.forEach(entry -> byName.put(entry.file().name(), entry));
     List<Section> sections =
@@ -89,7 +142,7 @@ record StoredFiles(
                                     Rewrite.planned(target, each.bucket(), each.file(), vectors))
                             .toList()))
             .toList();
-    return ReadSpec.ofAll(target.withSchema(schema), schemas, columns, withRetractions)
+    return new ReadSpec(target.storage(), schema, schemas, columns, filter, withRetractions)
         .openOrdered(new Split(sections));
   }
 }

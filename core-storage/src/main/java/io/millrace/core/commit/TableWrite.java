@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * One insert or upsert: any number of tasks write files, and then one commit publishes them all.
@@ -43,6 +44,8 @@ public final class TableWrite implements Serializable {
   private final BucketCounts bucketCounts;
   private final long firstSequence;
   private final AfterCommit afterCommit;
+  // Tasks have no use for them.
+  private final transient List<TableRead> reads;
 
   /** {@code schema} is the table's, with the options of the write. */
   public TableWrite(
@@ -53,10 +56,12 @@ public final class TableWrite implements Serializable {
     this.bucketCounts = bucketCounts;
     this.firstSequence = schema.hasPrimaryKey() ? committer.nextSequenceNumber() : 0;
     this.afterCommit = afterCommit;
+    this.reads = List.of();
   }
 
-  private TableWrite(TableWrite write, Transaction transaction) {
-    this.committer = write.committer.once(transaction);
+  private TableWrite(TableWrite write, Committer committer, List<TableRead> reads) {
+    this.committer = committer;
+    this.reads = reads;
     this.target = write.target;
     this.bucketCounts = write.bucketCounts;
     this.firstSequence = write.firstSequence;
@@ -88,7 +93,14 @@ public final class TableWrite implements Serializable {
 
   /** The same write, whose commit does nothing if the table has the transaction already. */
   public TableWrite once(Transaction next) {
-    return new TableWrite(this, next);
+    return new TableWrite(this, committer.once(next), reads);
+  }
+
+  /**
+   * The same write, whose rows come of these reads too. Later commits can then conflict with it.
+   */
+  public TableWrite withReads(List<TableRead> more) {
+    return new TableWrite(this, committer, Stream.concat(reads.stream(), more.stream()).toList());
   }
 
   /** The columns of the batches to write. */
@@ -113,7 +125,18 @@ public final class TableWrite implements Serializable {
   /** The same, for another statement than a plain write. */
   public Optional<Snapshot> commit(NewFiles written, TaskRunner runner, Operation operation) {
     PendingFiles files = pending(written, runner);
-    return files.commit(base -> files.addedTo(base, Set.of()).by(operation));
+    ReadCheck check = ReadCheck.ofRows(this, written.data(), runner);
+    // The name tells other writers that the commit is not blind.
+    Operation named =
+        operation == Operation.WRITE && !reads.isEmpty() ? Operation.MERGE : operation;
+    return files.commit(
+        base -> {
+          // A write of no rows might as well have ended when it had read the table.
+          if (!written.data().isEmpty()) {
+            check.upTo(base);
+          }
+          return files.addedTo(base, Set.of()).by(named);
+        });
   }
 
   /** Ends a write that has no files, without a commit. */
@@ -133,6 +156,10 @@ public final class TableWrite implements Serializable {
   /** The table with the options of the write. */
   public TableStore target() {
     return target;
+  }
+
+  List<TableRead> reads() {
+    return reads;
   }
 
   /** For commits that do more than add the files. */

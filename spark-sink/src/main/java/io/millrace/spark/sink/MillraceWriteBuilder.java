@@ -9,14 +9,13 @@ import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.value.table.Operation;
-import io.millrace.spark.source.QueryVersions;
-import java.util.Optional;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.jspecify.annotations.Nullable;
 
 /** Builds an insert, an upsert or an overwrite. */
@@ -72,10 +71,7 @@ public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynami
   @Override
   public Write build() {
     table.requireWritable();
-    Optional<Overwrite> guarded =
-        Optional.ofNullable(overwrite)
-            .map(each -> QueryVersions.newestRead(table).map(each::unchangedSince).orElse(each));
-    return new Write() {
+    return new DependentWrite(table) {
       @Override
       public String description() {
         return "MillraceWrite " + table.name();
@@ -83,15 +79,26 @@ public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynami
 
       @Override
       public BatchWrite toBatch() {
-        if (guarded.isPresent()) {
-          TableWrite write = table.newOverwrite(StatementOptions.of(name, options));
-          return new FilesWrite(
-              write, (files, runner) -> guarded.get().commit(write, files, runner));
+        Options all = StatementOptions.of(name, options);
+        Overwrite replaced = overwrite;
+        if (replaced != null) {
+          TableWrite write = table.newOverwrite(all).withReads(reads());
+          return new FilesWrite(write, (files, runner) -> replaced.commit(write, files, runner));
         }
-        TableWrite write = table.newWrite(StatementOptions.of(name, options));
+        TableWrite write = table.newWrite(all).withReads(reads());
         return new FilesWrite(write, (files, runner) -> write.commit(files, runner, operation));
       }
+
+      @Override
+      public StreamingWrite toStreaming() {
+        return streaming();
+      }
     };
+  }
+
+  /** Spark asks for it only of a table that says that it takes streams. */
+  protected StreamingWrite streaming() {
+    throw new UnsupportedOperationException("Table " + name + " takes no stream");
   }
 
   private WriteBuilder overwriting(Overwrite partitions) {

@@ -5,6 +5,7 @@ import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
 import io.millrace.core.commit.RowChanges;
+import io.millrace.core.commit.TableRead;
 import io.millrace.core.commit.TableWrite;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.ArrayType;
@@ -91,24 +92,14 @@ public final class RowOperation implements SupportsDelta {
     return new DeltaWriteBuilder() {
       @Override
       public DeltaWrite build() {
-        return new DeltaWrite() {
-          @Override
-          public String description() {
-            return RowOperation.this.description();
-          }
-
-          @Override
-          public DeltaBatchWrite toBatch() {
-            return new RowChangeWrite(table, begin(options));
-          }
-        };
+        return new ChangeWrite(options);
       }
     };
   }
 
   // Spark makes no scan if it can tell that no row matches.
-  private RowChanges begin(Options options) {
-    TableWrite write = table.newWrite(StatementOptions.of(name, options));
+  private RowChanges begin(Options options, List<TableRead> reads) {
+    TableWrite write = table.newWrite(StatementOptions.of(name, options)).withReads(reads);
     Operation operation = Operation.valueOf(command.name());
     return target == null
         ? new RowChanges(
@@ -140,5 +131,24 @@ public final class RowOperation implements SupportsDelta {
     return type instanceof AtomicType atomic
         && atomic.kind().isTimestamp()
         && atomic.precision() > MICROS_PRECISION;
+  }
+
+  private final class ChangeWrite extends DependentWrite implements DeltaWrite {
+    private final Options options;
+
+    ChangeWrite(Options options) {
+      super(table);
+      this.options = options;
+    }
+
+    @Override
+    public String description() {
+      return RowOperation.this.description();
+    }
+
+    @Override
+    public DeltaBatchWrite toBatch() {
+      return new RowChangeWrite(table, begin(options, reads()));
+    }
   }
 }

@@ -22,9 +22,11 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Sums up the join keys of a MERGE's source as conditions on its target. */
+/**
+ * Sums up the keys of one side of a join, such as the source of a MERGE, as conditions on the
+ * other.
+ */
 public final class SourceKeys {
-  private static final int MAX_LISTED_ROWS = 20_000;
 
   private SourceKeys() {}
 
@@ -37,12 +39,13 @@ public final class SourceKeys {
 
   /**
    * Conditions that hold for every row whose {@code targets} equal a row of {@code keys}: the
-   * values of each column or, if there are many rows, its bounds.
+   * values of each column or, beyond {@code maxListed} rows, its bounds.
    */
-  public static List<Predicate> conditions(Dataset<Row> keys, List<Expression> targets) {
+  public static List<Predicate> conditions(
+      Dataset<Row> keys, List<Expression> targets, int maxListed) {
     StructField[] columns = keys.schema().fields();
-    InternalRow[] rows = Catalyst.collect(keys.limit(MAX_LISTED_ROWS + 1));
-    boolean isListed = rows.length <= MAX_LISTED_ROWS;
+    InternalRow[] rows = Catalyst.collect(keys.limit(maxListed + 1));
+    boolean isListed = rows.length <= maxListed;
     InternalRow[] summary = isListed ? rows : Catalyst.collect(bounds(keys));
     List<Predicate> conditions = new ArrayList<>();
     for (int i = 0; i < columns.length; i++) {

@@ -2,6 +2,7 @@ package io.millrace.spark.sink;
 
 import io.millrace.core.version.TableVersion;
 import io.millrace.spark.source.MillraceScanBuilder;
+import io.millrace.spark.source.ScannedRows;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class TargetScan
     implements SupportsPushDownV2Filters,
         SupportsPushDownRequiredColumns,
-        SupportsReportStatistics {
+        SupportsReportStatistics,
+        ScannedRows.Provider {
   private final MillraceScanBuilder builder;
   private @Nullable SupportsReportStatistics scan;
   private boolean isNarrowed;
@@ -32,6 +34,11 @@ public final class TargetScan
 
   public TableVersion version() {
     return builder.version();
+  }
+
+  @Override
+  public ScannedRows scanned() {
+    return builder.scanned();
   }
 
   io.millrace.core.value.predicate.Predicate filter() {

@@ -2,6 +2,7 @@ package io.millrace.spark.sink;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.CommitConflictException;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.source.QueryStops;
 import io.millrace.spark.source.SparkTaskRunner;
@@ -31,7 +32,14 @@ public final class TaskResults<T> {
 
   public void commit(WriterCommitMessage[] messages, BiConsumer<T, TaskRunner> commit) {
     commitStarted = true;
-    QueryStops.run(() -> commit.accept(join(messages), new SparkTaskRunner(SparkSession.active())));
+    try {
+      QueryStops.run(
+          () -> commit.accept(join(messages), new SparkTaskRunner(SparkSession.active())));
+    } catch (CommitConflictException e) {
+      // If it read a cache that another process has outdated, it would conflict every time.
+      CachedQueries.refresh(table.location());
+      throw e;
+    }
     CachedQueries.refresh(table.location());
   }
 

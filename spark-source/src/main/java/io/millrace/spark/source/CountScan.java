@@ -28,7 +28,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  *
  * @param rows the scan to count, which has no columns
  */
-record CountScan(MillraceScan rows) implements Scan, Batch {
+record CountScan(MillraceScan rows) implements Scan, Batch, ScannedRows.Provider {
   private static final List<Field> COUNT =
       List.of(new Field(0, "COUNT(*)", AtomicType.BIGINT.notNull()));
 
@@ -45,6 +45,11 @@ record CountScan(MillraceScan rows) implements Scan, Batch {
   @Override
   public StructType readSchema() {
     return SparkTypes.toSpark(COUNT);
+  }
+
+  @Override
+  public ScannedRows scanned() {
+    return rows.scanned();
   }
 
   @Override

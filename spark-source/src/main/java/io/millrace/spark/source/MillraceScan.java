@@ -40,11 +40,12 @@ final class MillraceScan
     implements Batch,
         SupportsReportStatistics,
         SupportsReportPartitioning,
-        SupportsRuntimeV2Filtering {
+        SupportsRuntimeV2Filtering,
+        ScannedRows.Provider {
   private final TableVersion version;
   private final List<Field> columns;
   private final Predicate filter;
-  private final List<Expression> conditions;
+  private final ScannedRows scanned;
   private final SparkSession spark = SparkSession.active();
   private final int parallelism = spark.sparkContext().defaultParallelism();
   private final OptionalInt limit;
@@ -54,18 +55,18 @@ final class MillraceScan
   // plan goes to the thread that asked for it, which calls toBatch next, and to nobody else.
   private final Map<Thread, ScanPlan> awaited = new HashMap<>();
 
-  /** The {@code conditions} are what {@code filter} was made from, and are only shown. */
-  MillraceScan(
-      TableVersion version,
-      List<Field> columns,
-      Predicate filter,
-      List<? extends Expression> conditions,
-      OptionalInt limit) {
-    this.version = version;
+  /** The conditions of {@code scanned} are what {@code filter} was made from. */
+  MillraceScan(ScannedRows scanned, List<Field> columns, Predicate filter, OptionalInt limit) {
+    this.scanned = scanned;
+    this.version = scanned.version();
     this.columns = columns;
     this.filter = filter;
     this.limit = limit;
-    this.conditions = List.copyOf(conditions);
+  }
+
+  @Override
+  public ScannedRows scanned() {
+    return scanned;
   }
 
   @Override
@@ -159,7 +160,7 @@ final class MillraceScan
             (snapshot == null ? "none" : snapshot.id())
                 + (version.records().equals(Records.STATE) ? "" : " (" + version.records() + ")"),
             Stream.of(readSchema().fields()).map(MillraceScan::describe).toList(),
-            conditions.stream().map(Expression::describe).toList());
+            scanned.conditions().stream().map(Expression::describe).toList());
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.millrace.spark.source;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.table.MetadataFields;
@@ -151,11 +152,11 @@ public final class MillraceScanBuilder
 
   private Scan batchScan() {
     if (!isAggregated) {
-      return new MillraceScan(version(), columns, filter(), pushed, limit);
+      return new MillraceScan(scanned(), columns, filter(), limit);
     }
     return aggregate != null
-        ? aggregate
-        : new CountScan(new MillraceScan(version(), List.of(), filter(), pushed, limit));
+        ? new AnsweredScan(scanned(), aggregate)
+        : new CountScan(new MillraceScan(scanned(), List.of(), filter(), limit));
   }
 
   /** The version that a batch scan reads. The first call fixes it. */
@@ -165,6 +166,13 @@ public final class MillraceScanBuilder
           view.of(AnalyzedColumns.reconcile(analyzed, QueryVersions.resolve(table, readOptions)));
     }
     return resolved;
+  }
+
+  public ScannedRows scanned() {
+    Options all = version().schema().options().with(readOptions.asMap());
+    boolean isNewest =
+        TimeTravelOptions.OF_VERSIONS.stream().allMatch(option -> all.text(option.key()).isEmpty());
+    return new ScannedRows(version(), isNewest, List.copyOf(pushed));
   }
 
   /** Matches every row that the scan must return. */

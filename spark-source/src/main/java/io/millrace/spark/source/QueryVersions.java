@@ -28,7 +28,7 @@ public final class QueryVersions {
   /** The version that the query now being planned reads under these options. */
   public static TableVersion resolve(Table table, Options readOptions) {
     TableVersion fresh = table.version(readOptions);
-    Optional<QueryVersions> query = ofPlannedQuery();
+    Optional<QueryVersions> query = SessionQueries.shared(QueryVersions.class, QueryVersions::new);
     if (query.isEmpty()) {
       return fresh;
     }
@@ -45,23 +45,10 @@ public final class QueryVersions {
   }
 
   /**
-   * What the query now being planned took for the table's newest version; empty if it does not read
-   * that. Spark builds a query's write after its scans.
-   */
-  public static Optional<TableVersion> newestRead(Table table) {
-    return ofPlannedQuery()
-        .map(query -> query.firstReads.get(Request.of(table.store(), Options.EMPTY)));
-  }
-
-  /**
    * Whether this thread is within Spark's analyzer or optimizer, and not yet choosing operators.
    */
   public static boolean isOptimizing() {
     return Catalyst.isOptimizing();
-  }
-
-  private static Optional<QueryVersions> ofPlannedQuery() {
-    return SessionQueries.shared(QueryVersions.class, QueryVersions::new);
   }
 
   /** A table, and the options that choose among its snapshots. */

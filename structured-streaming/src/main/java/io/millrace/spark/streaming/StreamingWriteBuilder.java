@@ -6,9 +6,7 @@ import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.sink.MillraceWriteBuilder;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.QueryStops;
-import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 
 /**
@@ -35,27 +33,9 @@ public class StreamingWriteBuilder extends MillraceWriteBuilder {
   }
 
   @Override
-  public Write build() {
-    Write batch = super.build();
-    return new Write() {
-      @Override
-      public String description() {
-        return batch.description();
-      }
-
-      @Override
-      public BatchWrite toBatch() {
-        return batch.toBatch();
-      }
-
-      @Override
-      public StreamingWrite toStreaming() {
-        return QueryStops.call(
-            () ->
-                new EpochWrite(
-                    table, info, StatementOptions.overSession(name, options), overwrite));
-      }
-    };
+  protected StreamingWrite streaming() {
+    return QueryStops.call(
+        () -> new EpochWrite(table, info, StatementOptions.overSession(name, options), overwrite));
   }
 
   private static final class Upserting extends StreamingWriteBuilder

@@ -66,6 +66,7 @@ public final class MillraceExtension implements SparkSessionExtensionsProvider {
       extensions.injectPreCBORule(spark -> new SessionStatements());
       extensions.injectPreCBORule(spark -> new StreamPushdown());
       extensions.injectPlannerStrategy(MergePruning::new);
+      extensions.injectPlannerStrategy(WriteReads::new);
       extensions.injectCheckRule(spark -> new SessionQueries());
     }
   }

@@ -1,0 +1,31 @@
+package io.millrace.spark.source;
+
+import io.millrace.core.commit.TableRead;
+import io.millrace.core.version.TableVersion;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.connector.expressions.Expression;
+
+/**
+ * What a batch scan reads.
+ *
+ * @param isNewest false if the query, the session or the table names the version
+ */
+public record ScannedRows(TableVersion version, boolean isNewest, List<Expression> conditions) {
+  /** As a write's read, where only those rows count for which {@code more} conditions hold. */
+  public TableRead asRead(Supplier<List<? extends Expression>> more) {
+    // The scan's own filter may list the partitions that there were, and so miss a new one.
+    return new TableRead(
+        version,
+        () ->
+            StreamScan.filterOf(
+                Stream.<Expression>concat(conditions.stream(), more.get().stream()).toList(),
+                version.schema()));
+  }
+
+  /** A scan of a Millrace table. */
+  public interface Provider {
+    ScannedRows scanned();
+  }
+}
