@@ -44,6 +44,7 @@ class LayeringTest {
               "core.runtime",
               "core.io.objects",
               "core.io",
+              "core.io.codec",
               "core.metadata",
               "core.format.file",
               "core.io.fetch",

@@ -8,13 +8,13 @@ import io.millrace.core.format.avro.AvroReader;
 import io.millrace.core.format.file.BatchCounts;
 import io.millrace.core.format.file.DataFileReader;
 import io.millrace.core.format.file.DataFileWriter;
-import io.millrace.core.format.file.StreamWriter;
+import io.millrace.core.format.file.FormatReader;
 import io.millrace.core.format.indexed.IndexedEncoder;
 import io.millrace.core.format.indexed.IndexedReader;
 import io.millrace.core.format.orc.OrcEncoder;
 import io.millrace.core.format.orc.OrcReader;
 import io.millrace.core.format.parquet.ParquetReader;
-import io.millrace.core.format.parquet.write.FileEncoder;
+import io.millrace.core.format.parquet.write.ParquetEncoder;
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.fetch.Prefetcher;
@@ -84,18 +84,16 @@ public enum FileFormat {
   /** Likewise, and has the reader of a log file count what it fetches and skips. */
   public DataFileReader open(InputFile stored, Options options, BatchCounts counts) {
     InputFile file = Prefetcher.alone(stored);
-    try {
-      return switch (this) {
-        case PARQUET -> ParquetReader.open(file);
-        case ORC -> new OrcReader(file, options);
-        case AVRO -> new AvroReader(file);
-        case ARROW -> new ArrowReader(file, counts);
-        case INDEXED -> new IndexedReader(file, counts);
-      };
-    } catch (RuntimeException e) {
-      file.close();
-      throw e;
-    }
+    return FormatReader.open(
+        file,
+        () ->
+            switch (this) {
+              case PARQUET -> new ParquetReader(file);
+              case ORC -> new OrcReader(file, options);
+              case AVRO -> new AvroReader(file);
+              case ARROW -> new ArrowReader(file, counts);
+              case INDEXED -> new IndexedReader(file, counts);
+            });
   }
 
   public DataFileWriter create(
@@ -106,12 +104,12 @@ public enum FileFormat {
   /** Takes over the stream, and closes it also if the columns or options are refused. */
   public DataFileWriter create(
       OutputStream out, Location file, List<Field> columns, Options options) {
-    return StreamWriter.create(
+    return DataFileWriter.create(
         out,
         file,
         stream ->
             switch (this) {
-              case PARQUET -> new FileEncoder(stream, columns, options);
+              case PARQUET -> new ParquetEncoder(stream, columns, options);
               case ORC -> new OrcEncoder(stream, columns, options);
               case AVRO -> new AvroEncoder(stream, columns, options);
               case ARROW -> new ArrowEncoder(stream, columns, options);

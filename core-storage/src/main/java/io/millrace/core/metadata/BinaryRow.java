@@ -1,5 +1,6 @@
 package io.millrace.core.metadata;
 
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
@@ -11,7 +12,6 @@ import io.millrace.core.value.vector.LongVector;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -51,19 +51,13 @@ public final class BinaryRow implements Serializable {
   }
 
   /** Reads a manifest's form: a big-endian field count, then the row. */
-  public static BinaryRow unwrap(ByteBuffer wrapped) {
-    ByteBuffer in = wrapped.slice().order(ByteOrder.BIG_ENDIAN);
-    int fieldCount = in.getInt();
+  public static BinaryRow unwrap(ByteReader in) {
+    int fieldCount = Integer.reverseBytes(in.readInt());
     if (fieldCount < 0
         || in.remaining() < BinaryRowEncoder.headerBytes(fieldCount) + 8L * fieldCount) {
       throw new IllegalArgumentException("a binary row is too short for " + fieldCount + " fields");
     }
-    if (fieldCount == 0) {
-      return EMPTY;
-    }
-    byte[] bytes = new byte[in.remaining()];
-    in.get(bytes);
-    return new BinaryRow(fieldCount, bytes);
+    return fieldCount == 0 ? EMPTY : new BinaryRow(fieldCount, in.toArray());
   }
 
   /** Orders rows of these fields in key order, nulls first. */
@@ -120,8 +114,7 @@ public final class BinaryRow implements Serializable {
       case TIMESTAMP, TIMESTAMP_LTZ ->
           type.precision() <= BinaryRowEncoder.MILLIS_PRECISION
               ? Value.ofTimestamp(type, slot, 0)
-              : Value.ofTimestamp(
-                  type, (long) BinaryRowEncoder.LONGS.get(bytes, offset), (int) slot);
+              : Value.ofTimestamp(type, ByteReader.longAt(bytes, offset), (int) slot);
       default -> Value.ofLong(slot);
     };
   }
@@ -167,7 +160,7 @@ public final class BinaryRow implements Serializable {
   }
 
   private long slot(int index) {
-    return (long) BinaryRowEncoder.LONGS.get(bytes, slotStart(index));
+    return ByteReader.longAt(bytes, slotStart(index));
   }
 
   private byte[] slice(int from, int length) {

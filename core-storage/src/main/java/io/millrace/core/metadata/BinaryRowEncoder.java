@@ -1,5 +1,6 @@
 package io.millrace.core.metadata;
 
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Encodings;
@@ -8,9 +9,6 @@ import io.millrace.core.value.Layout;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.FlatVector;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.codec.digest.MurmurHash3;
@@ -28,8 +26,7 @@ import org.apache.commons.codec.digest.MurmurHash3;
  * </pre>
  */
 public final class BinaryRowEncoder {
-  static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   static final int MILLIS_PRECISION = 3;
 
   private static final int MAX_INLINE_BYTES = 7;
@@ -54,7 +51,7 @@ public final class BinaryRowEncoder {
   public void encode(FlatVector[] columns, int row) {
     length = headerBytes + types.length * Long.BYTES;
     for (int at = 0; at < headerBytes; at += Long.BYTES) {
-      LONGS.set(buffer, at, 0L);
+      ByteSink.LONGS.set(buffer, at, 0L);
     }
     for (int i = 0; i < types.length; i++) {
       long slot;
@@ -66,7 +63,7 @@ public final class BinaryRowEncoder {
       } else {
         slot = slot((AtomicType) types[i], columns[i].slots()[row]);
       }
-      LONGS.set(buffer, headerBytes + i * Long.BYTES, slot);
+      ByteSink.LONGS.set(buffer, headerBytes + i * Long.BYTES, slot);
     }
   }
 
@@ -136,7 +133,7 @@ public final class BinaryRowEncoder {
 
   private long timestampSlot(long millis, int nanosOfMilli) {
     int offset = allocate(Long.BYTES);
-    LONGS.set(buffer, offset, millis);
+    ByteSink.LONGS.set(buffer, offset, millis);
     return (long) offset << 32 | nanosOfMilli;
   }
 

@@ -56,59 +56,39 @@ public record DataFile(
   }
 
   public DataFile atLevel(int newLevel) {
-    return new DataFile(
-        name,
-        length,
-        rowCount,
-        keys,
-        valueStats,
-        schemaId,
-        newLevel,
-        creationTime,
-        retractionCount,
-        source,
-        rare);
+    return with(keys, schemaId, newLevel, creationTime, rare);
   }
 
   public DataFile withSequences(long min, long max) {
-    return new DataFile(
-        name,
-        length,
-        rowCount,
-        new Keys(keys.min, keys.max, keys.stats, min, max),
-        valueStats,
-        schemaId,
-        level,
-        creationTime,
-        retractionCount,
-        source,
-        rare);
+    Keys numbered = new Keys(keys.min, keys.max, keys.stats, min, max);
+    return with(numbered, schemaId, level, creationTime, rare);
   }
 
   public DataFile createdAt(long millis) {
-    return new DataFile(
-        name,
-        length,
-        rowCount,
-        keys,
-        valueStats,
-        schemaId,
-        level,
-        millis,
-        retractionCount,
-        source,
-        rare);
+    return with(keys, schemaId, level, millis, rare);
   }
 
   public DataFile withSidecars(List<String> sidecars) {
+    return withIndexes(sidecars, rare.embeddedIndex);
+  }
+
+  public DataFile withIndexes(List<String> sidecars, @Nullable Value embeddedIndex) {
     Rare more =
         new Rare(
             sidecars,
-            rare.embeddedIndex,
+            embeddedIndex,
             rare.externalPath,
             rare.firstRowId,
             rare.writeColumns,
             rare.writeColumnSequences);
+    return with(keys, schemaId, level, creationTime, more);
+  }
+
+  public DataFile withSchemaId(long id) {
+    return with(keys, id, level, creationTime, rare);
+  }
+
+  private DataFile with(Keys keys, long schemaId, int level, @Nullable Long time, Rare rare) {
     return new DataFile(
         name,
         length,
@@ -117,22 +97,7 @@ public record DataFile(
         valueStats,
         schemaId,
         level,
-        creationTime,
-        retractionCount,
-        source,
-        more);
-  }
-
-  public DataFile withSchemaId(long id) {
-    return new DataFile(
-        name,
-        length,
-        rowCount,
-        keys,
-        valueStats,
-        id,
-        level,
-        creationTime,
+        time,
         retractionCount,
         source,
         rare);

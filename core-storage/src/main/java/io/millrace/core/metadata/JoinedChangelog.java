@@ -2,6 +2,7 @@ package io.millrace.core.metadata;
 
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.Storage;
+import io.millrace.core.io.StorageException;
 import io.millrace.core.value.Location;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -58,5 +59,32 @@ public record JoinedChangelog(Location file, long offset, long length) {
         .<InputFile>map(
             piece -> new FileSlice(storage.open(piece.file), piece.offset, piece.length))
         .orElseGet(() -> storage.open(named, length));
+  }
+
+  /** Some consecutive bytes of a file, as a file. */
+  private record FileSlice(InputFile whole, long start, long length) implements InputFile {
+    @Override
+    public Location location() {
+      return whole.location();
+    }
+
+    @Override
+    public boolean isCostly() {
+      return whole.isCostly();
+    }
+
+    @Override
+    public void read(long position, byte[] buffer, int offset, int count) {
+      if (position < 0 || position > length - count) {
+        throw StorageException.damaged(
+            location(), "its piece at byte %d refers to bytes outside itself".formatted(start));
+      }
+      whole.read(start + position, buffer, offset, count);
+    }
+
+    @Override
+    public void close() {
+      whole.close();
+    }
   }
 }

@@ -1,5 +1,7 @@
 package io.millrace.core.metadata;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.io.codec.ChecksumText;
 import io.millrace.core.value.Location;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +42,7 @@ public record Json(Location file, JsonNode node) {
     } catch (IOException e) {
       throw StorageException.damaged(file, e);
     }
-    if (!JsonChecksum.matches(content, json.node)) {
+    if (!Checksum.matches(content, json.node)) {
       throw json.damaged(
           "it does not match its checksum (after an edit by hand, remove its member '%s')"
               .formatted(ChecksumText.KEY));
@@ -66,9 +70,9 @@ public record Json(Location file, JsonNode node) {
   /** Adds a checksum, and leaves out nulls, which Paimon would read as the text "null". */
   public static byte[] toBytes(ObjectNode root) {
     dropNulls(root);
-    JsonChecksum.reserve(root);
+    Checksum.reserve(root);
     try {
-      return JsonChecksum.fillIn(MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(root));
+      return Checksum.fillIn(MAPPER.writerWithDefaultPrettyPrinter().writeValueAsBytes(root));
     } catch (JsonProcessingException e) {
       throw new IllegalStateException("A tree of plain values must be printable", e);
     }
@@ -156,5 +160,45 @@ public record Json(Location file, JsonNode node) {
   static void dropNulls(JsonNode parent) {
     parent.properties().removeIf(entry -> entry.getValue().isNull());
     parent.forEach(Json::dropNulls);
+  }
+
+  /**
+   * The last member of the JSON files that Millrace writes: the checksum of all before it. An
+   * engine that parses such a file and writes another drops the member. One that copies the text
+   * may drop its line breaks, as Paimon does, so white space does not count.
+   */
+  private static final class Checksum {
+    private Checksum() {}
+
+    /** Adds the member to an object that is about to be printed. */
+    static void reserve(ObjectNode root) {
+      root.remove(ChecksumText.KEY);
+      root.put(ChecksumText.KEY, ChecksumText.BLANK);
+    }
+
+    /** Gives the member its value in the printed object. */
+    static byte[] fillIn(byte[] content) {
+      String text = new String(content, ISO_8859_1);
+      ChecksumText.put(of(content), content, text.lastIndexOf(ChecksumText.BLANK));
+      return content;
+    }
+
+    /** True also for a file without a checksum. */
+    static boolean matches(byte[] content, JsonNode root) {
+      JsonNode stored = root.get(ChecksumText.KEY);
+      return stored == null || stored.asText().equals(ChecksumText.of(of(content)));
+    }
+
+    private static CRC32C of(byte[] content) {
+      int end = new String(content, ISO_8859_1).lastIndexOf('"' + ChecksumText.KEY + '"');
+      CRC32C crc = new CRC32C();
+      for (int i = 0; i < end; i++) {
+        byte next = content[i];
+        if (next != ' ' && next != '\t' && next != '\n' && next != '\r') {
+          crc.update(next);
+        }
+      }
+      return crc;
+    }
   }
 }

@@ -1,11 +1,11 @@
 package io.millrace.core.metadata;
 
+import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Field;
-import io.millrace.core.value.Value;
+import io.millrace.core.value.vector.StatsCollector;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -51,19 +51,12 @@ public record ManifestFile(
   private static RowStats partitionStats(List<Field> fields, List<ManifestEntry> entries) {
     List<ColumnStats> columns = new ArrayList<>();
     for (int i = 0; i < fields.size(); i++) {
-      List<Value> values = new ArrayList<>();
+      AtomicType type = fields.get(i).atomicType();
+      StatsCollector column = new StatsCollector(type);
       for (ManifestEntry entry : entries) {
-        Value value = entry.bucket().partition().get(i, fields.get(i).atomicType());
-        if (value != null) {
-          values.add(value);
-        }
+        column.add(ColumnStats.ofConstant(entry.bucket().partition().get(i, type), 1));
       }
-      int nullCount = entries.size() - values.size();
-      columns.add(
-          values.isEmpty()
-              ? ColumnStats.ofConstant(null, nullCount)
-              : new ColumnStats(
-                  Collections.min(values), Collections.max(values), (long) nullCount));
+      columns.add(column.stats());
     }
     return RowStats.of(fields, columns);
   }

@@ -1,8 +1,9 @@
 package io.millrace.core.metadata;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
+import io.millrace.core.io.codec.AvroContainer;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
+import io.millrace.core.io.codec.FormatException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -10,8 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
-import java.util.stream.Stream;
-import org.apache.avro.io.BinaryDecoder;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one pass over a manifest, noting each entry's kind and bucket and skipping its file. */
@@ -20,28 +20,22 @@ final class ManifestLoader {
   private static final int MIN_PART_BYTES = 512 * 1024;
 
   private final List<LoadedManifest.Block> blocks = new ArrayList<>();
-  private final AvroInput input;
-  private final BinaryDecoder in;
+  private final FieldPlan plan;
   private final FieldPlan filePlan;
   private final BiPredicate<ManifestEntry.Kind, Bucket> wanted;
   private final BitSet wantedGroups = new BitSet();
   private final List<LoadedManifest.Group> groups = new ArrayList<>();
   private final Map<LoadedManifest.Group, Integer> groupNumbers = new HashMap<>();
-  private byte[] partitionBytes = new byte[0];
+  private byte[] partitionBytes = {};
   private @Nullable BinaryRow partition;
   private int lastGroup = -1;
   private long addedCount;
   private long deletedCount;
 
-  private ManifestLoader(AvroInput input, BiPredicate<ManifestEntry.Kind, Bucket> wanted) {
+  private ManifestLoader(FieldPlan plan, BiPredicate<ManifestEntry.Kind, Bucket> wanted) {
     this.wanted = wanted;
-    this.input = input;
-    this.in = input.decoder();
-    this.filePlan =
-        Stream.of(input.plan().fields())
-            .filter(field -> field.name().equals("_FILE"))
-            .findAny()
-            .orElseThrow();
+    this.plan = plan;
+    this.filePlan = plan.field("_FILE");
   }
 
   /**
@@ -49,26 +43,20 @@ final class ManifestLoader {
    * says.
    */
   static LoadedManifest load(
-      byte[] file, ManifestFile manifest, BiPredicate<ManifestEntry.Kind, Bucket> wanted)
-      throws IOException {
-    int partCount = Math.min(CORES, 1 + file.length / MIN_PART_BYTES);
-    AvroBlocks whole = AvroBlocks.of(file);
-    List<ManifestLoader> parts = new ArrayList<>();
-    for (int i = 0; i < partCount; i++) {
-      AvroInput input = new AvroInput(whole.part(i, partCount), ManifestSchemas.ENTRY);
-      parts.add(new ManifestLoader(input, wanted));
-    }
+      byte[] content, ManifestFile manifest, BiPredicate<ManifestEntry.Kind, Bucket> wanted) {
+    int partCount = Math.min(CORES, 1 + content.length / MIN_PART_BYTES);
+    AvroContainer file = AvroContainer.open(content);
+    FieldPlan plan = FieldPlan.of(file, ManifestSchemas.ENTRY.schema());
     // A query of one partition often needs just one large manifest, which all cores then share.
-    parts.parallelStream().forEach(ManifestLoader::loadPart);
-    return join(parts, manifest);
-  }
-
-  private static LoadedManifest join(List<ManifestLoader> parts, ManifestFile manifest)
-      throws IOException {
+    List<ManifestLoader> parts =
+        IntStream.range(0, partCount)
+            .parallel()
+            .mapToObj(part -> new ManifestLoader(plan, wanted).loadPart(file, part, partCount))
+            .toList();
     long added = parts.stream().mapToLong(part -> part.addedCount).sum();
     long deleted = parts.stream().mapToLong(part -> part.deletedCount).sum();
     if (added != manifest.addedCount() || deleted != manifest.deletedCount()) {
-      throw new IOException(
+      throw new FormatException(
           "it adds %d files and removes %d, but its list says %d and %d"
               .formatted(added, deleted, manifest.addedCount(), manifest.deletedCount()));
     }
@@ -83,48 +71,47 @@ final class ManifestLoader {
     return new LoadedManifest(parts.get(0).filePlan, groups, blocks);
   }
 
-  private void loadPart() {
-    try {
-      loadBlocks();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e.getMessage(), e);
-    }
-  }
-
-  private void loadBlocks() throws IOException {
-    while (input.nextRecord()) {
-      int[] entryGroups = new int[input.recordsLeftInBlock() + 1];
+  /** Loads one of {@code count} equal stretches of the blocks. */
+  private ManifestLoader loadPart(AvroContainer file, int part, int count) {
+    int size = file.blocks().size();
+    ByteSink buffer = new ByteSink();
+    for (var block : file.blocks().subList(size * part / count, size * (part + 1) / count)) {
+      ByteReader in = ManifestDecoder.open(file, block, buffer);
+      int[] entryGroups = new int[block.records()];
       int[] offsets = new int[entryGroups.length];
       boolean isWanted = false;
-      for (int i = 0; i < offsets.length && (i == 0 || input.nextRecord()); i++) {
-        offsets[i] = entry();
+      for (int i = 0; i < offsets.length; i++) {
+        offsets[i] = entry(in);
         entryGroups[i] = lastGroup;
         isWanted |= wantedGroups.get(lastGroup);
       }
+      ManifestDecoder.checkEnd(in);
       if (isWanted) {
-        blocks.add(new LoadedManifest.Block(input.copyOfBlock(), entryGroups, offsets));
+        blocks.add(new LoadedManifest.Block(buffer.reader().toArray(), entryGroups, offsets));
       }
     }
+    return this;
   }
 
   /** Passes an entry, makes its group the last, and gives the offset of its file. */
-  private int entry() throws IOException {
+  private int entry(ByteReader in) {
+    plan.enter(in);
     int offset = 0;
     ManifestEntry.Kind kind = ManifestEntry.Kind.ADD;
     BinaryRow row = BinaryRow.EMPTY;
     int number = 0;
     int total = 0;
-    for (FieldPlan field : input.plan().fields()) {
+    for (FieldPlan field : plan.fields()) {
       if (field == filePlan) {
-        offset = input.position();
+        offset = in.position();
         field.skip(in);
       } else if (field.enter(in)) {
         switch (field.name()) {
-          case "_VERSION" -> ManifestDecoder.checkVersion(in);
-          case "_KIND" -> kind = kind();
-          case "_PARTITION" -> row = partition();
-          case "_BUCKET" -> number = in.readInt();
-          case "_TOTAL_BUCKETS" -> total = in.readInt();
+          case "_VERSION" -> ManifestDecoder.checkVersion(Math.toIntExact(in.readZigZag()));
+          case "_KIND" -> kind = kind(Math.toIntExact(in.readZigZag()));
+          case "_PARTITION" -> row = partition(in.part(in.readZigZag()));
+          case "_BUCKET" -> number = Math.toIntExact(in.readZigZag());
+          case "_TOTAL_BUCKETS" -> total = Math.toIntExact(in.readZigZag());
           default -> throw new IllegalStateException(field.name());
         }
       }
@@ -133,8 +120,8 @@ final class ManifestLoader {
     return offset;
   }
 
-  private ManifestEntry.Kind kind() throws IOException {
-    if (ManifestDecoder.flag(in, "_KIND")) {
+  private ManifestEntry.Kind kind(int code) {
+    if (ManifestDecoder.flag(code, "_KIND")) {
       deletedCount++;
       return ManifestEntry.Kind.DELETE;
     }
@@ -143,11 +130,11 @@ final class ManifestLoader {
   }
 
   /** Neighbouring entries tend to share their partition, and then share the object. */
-  private BinaryRow partition() throws IOException {
-    byte[] bytes = AvroInput.readBytes(in);
+  private BinaryRow partition(ByteReader stored) {
+    byte[] bytes = stored.toArray();
     if (partition == null || !Arrays.equals(bytes, partitionBytes)) {
       partitionBytes = bytes;
-      partition = BinaryRow.unwrap(ByteBuffer.wrap(bytes));
+      partition = BinaryRow.unwrap(stored);
     }
     return partition;
   }

@@ -1,23 +1,31 @@
 package io.millrace.core.metadata;
 
+import static io.millrace.core.io.codec.FormatException.decoding;
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.io.Request;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.io.codec.AvroContainer;
+import io.millrace.core.io.codec.AvroOutput;
 import io.millrace.core.options.ManifestOptions;
+import io.millrace.core.options.Options;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.table.TableSchema;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.ListIterator;
 import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.avro.Schema;
+import org.apache.avro.file.CodecFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes a table's manifests and manifest lists. Thread-safe. */
@@ -45,7 +53,7 @@ public final class ManifestStore {
 
   /** Refuses a table whose manifest codec is unknown. */
   public static void requireWritable(TableSchema schema) {
-    AvroOutput.codec(schema.options());
+    codec(schema.options());
   }
 
   /** The manifests that make up a snapshot: those of its base, then those of its delta. */
@@ -60,11 +68,7 @@ public final class ManifestStore {
   public List<ManifestFile> readList(Snapshot.ListFile list) {
     Location location = TablePaths.manifest(root, list.name());
     byte[] content = content(location, list.length());
-    try {
-      return ManifestDecoder.readList(content);
-    } catch (IOException | RuntimeException e) {
-      throw UnknownFormatException.orDamage(location, e);
-    }
+    return decoding(location, () -> ManifestDecoder.readList(content));
   }
 
   /** Hands over every entry in order, or none if the manifest is damaged. */
@@ -89,17 +93,12 @@ public final class ManifestStore {
   /** All index files of a snapshot; none before the first. */
   public List<IndexEntry> indexes(@Nullable Snapshot snapshot) {
     String name = snapshot == null ? null : snapshot.manifests().index();
-    List<IndexEntry> entries = new ArrayList<>();
-    if (name != null) {
-      Location location = TablePaths.manifest(root, name);
-      byte[] content = storage.read(location);
-      try {
-        IndexManifestDecoder.read(content, entries::add);
-      } catch (IOException | RuntimeException e) {
-        throw UnknownFormatException.orDamage(location, e);
-      }
+    if (name == null) {
+      return new ArrayList<>();
     }
-    return entries;
+    Location location = TablePaths.manifest(root, name);
+    byte[] content = storage.read(location);
+    return decoding(location, () -> ManifestDecoder.readIndex(content));
   }
 
   /** Writes an index manifest, and returns its name. */
@@ -112,12 +111,11 @@ public final class ManifestStore {
             "Drop the index, or use Paimon for this table.");
       }
     }
-    return writeAll("index-manifest-", ManifestSchemas.INDEX, entries, ManifestEncoder::index)
-        .name();
+    return write("index-manifest-", ManifestSchemas.INDEX, entries.iterator(), false).name();
   }
 
   public Snapshot.ListFile writeList(List<ManifestFile> manifests) {
-    return writeAll("manifest-list-", ManifestSchemas.LIST, manifests, ManifestEncoder::manifest);
+    return write("manifest-list-", ManifestSchemas.LIST, manifests.iterator(), false);
   }
 
   /**
@@ -126,8 +124,13 @@ public final class ManifestStore {
   public List<ManifestFile> write(List<ManifestEntry> entries) {
     List<ManifestFile> written = new ArrayList<>();
     try {
-      for (Iterator<ManifestEntry> rest = entries.iterator(); rest.hasNext(); ) {
-        written.add(writeOne(rest));
+      for (ListIterator<ManifestEntry> rest = entries.listIterator(); rest.hasNext(); ) {
+        int first = rest.nextIndex();
+        Snapshot.ListFile file = write("manifest-", ManifestSchemas.ENTRY, rest, true);
+        List<ManifestEntry> taken = entries.subList(first, rest.nextIndex());
+        written.add(
+            ManifestFile.of(
+                file.name(), requireNonNull(file.length()), schema.partitionFields(), taken));
       }
       return written;
     } catch (RuntimeException e) {
@@ -149,60 +152,40 @@ public final class ManifestStore {
             ? ManifestCache.SHARED.find(
                 storage, location, manifest, () -> load(location, manifest, (kind, bucket) -> true))
             : load(location, manifest, wanted);
-    try {
-      return ManifestDecoder.entries(loaded, wanted);
-    } catch (IOException | RuntimeException e) {
-      throw UnknownFormatException.orDamage(location, e);
-    }
+    return decoding(location, () -> ManifestDecoder.entries(loaded, wanted));
   }
 
   private LoadedManifest load(
       Location location, ManifestFile manifest, BiPredicate<ManifestEntry.Kind, Bucket> wanted) {
     byte[] content = content(location, manifest.length());
-    try {
-      return ManifestLoader.load(content, manifest, wanted);
-    } catch (IOException | RuntimeException e) {
-      throw UnknownFormatException.orDamage(location, e);
-    }
+    return decoding(location, () -> ManifestLoader.load(content, manifest, wanted));
   }
 
-  private <T> Snapshot.ListFile writeAll(
-      String prefix, Schema recordSchema, List<T> records, Encoding<T> encoding) {
-    Location location = fresh(prefix);
+  /** Writes one file: of all the records or, if it rolls, of those that fill the target size. */
+  private <T> Snapshot.ListFile write(
+      String prefix, AvroType<T> type, Iterator<T> records, boolean rolls) {
+    Location location = TablePaths.manifest(root, prefix + UUID.randomUUID() + "-0");
+    long targetBytes = schema.options().get(ManifestOptions.TARGET_FILE_SIZE);
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
     try {
-      AvroOutput output = new AvroOutput(recordSchema, schema.options());
-      ManifestEncoder encoder = new ManifestEncoder(output.encoder());
-      for (T each : records) {
-        encoding.encode(encoder, each);
+      AvroOutput output =
+          AvroOutput.ofManifest(file, type.schema(), codec(schema.options()), targetBytes);
+      for (boolean isFull = false; !isFull && records.hasNext(); ) {
+        type.encoder().accept(output.record(), records.next());
         output.endRecord();
+        isFull = rolls && file.size() >= targetBytes;
       }
-      return new Snapshot.ListFile(location.name(), store(location, output.finish()));
+      output.finish();
+      byte[] content = AvroContainer.fillInChecksum(file.toByteArray());
+      return new Snapshot.ListFile(location.name(), store(location, content));
     } catch (IOException e) {
       throw StorageException.failed("write", location, e);
     }
   }
 
-  private ManifestFile writeOne(Iterator<ManifestEntry> rest) {
-    Location location = fresh("manifest-");
-    try {
-      AvroOutput output = new AvroOutput(ManifestSchemas.ENTRY, schema.options());
-      ManifestEncoder encoder = new ManifestEncoder(output.encoder());
-      List<ManifestEntry> taken = new ArrayList<>();
-      do {
-        ManifestEntry entry = rest.next();
-        encoder.entry(entry);
-        output.endRecord();
-        taken.add(entry);
-      } while (rest.hasNext() && !output.reachedTargetSize());
-      return ManifestFile.of(
-          location.name(), store(location, output.finish()), schema.partitionFields(), taken);
-    } catch (IOException e) {
-      throw StorageException.failed("write", location, e);
-    }
-  }
-
-  private Location fresh(String prefix) {
-    return TablePaths.manifest(root, prefix + UUID.randomUUID() + "-0");
+  private static CodecFactory codec(Options options) {
+    return AvroOutput.codec(
+        options, ManifestOptions.COMPRESSION, CodecFactory.DEFAULT_ZSTANDARD_LEVEL);
   }
 
   private long store(Location location, byte[] content) throws IOException {
@@ -230,9 +213,5 @@ public final class ManifestStore {
           location, "it has %d bytes instead of %d".formatted(content.length, expectedLength));
     }
     return content;
-  }
-
-  private interface Encoding<T> {
-    void encode(ManifestEncoder encoder, T value) throws IOException;
   }
 }

@@ -1,7 +1,4 @@
-/**
- * All that a table stores beside its data: Paimon's schemas, snapshots, manifests and binary rows,
- * and Millrace's own small notes on logs and tiers.
- */
+/** Paimon's bytes beside the data: schemas, snapshots, manifests, binary rows and paths. */
 @NullMarked
 package io.millrace.core.metadata;
 

@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.differential.ReleaseReader.Bounds;
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.io.LocalStorage;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.maintenance.Compactor;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.migrate.Adoption;

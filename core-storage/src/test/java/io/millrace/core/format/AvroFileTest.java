@@ -1,6 +1,8 @@
 package io.millrace.core.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
@@ -20,6 +22,8 @@ import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AvroFileTest {
   @TempDir Path directory;
@@ -47,6 +51,23 @@ class AvroFileTest {
 
     assertThat(header(file, "avro.codec")).isEqualTo("bzip2");
     assertThat(file.readAll(fields)).isEqualTo(rows);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"zstd", "snappy", "deflate", "bzip2"})
+  void aLargeBlockIsReadAndAChangeInItIsNamed(String codec) {
+    List<Field> fields = List.of(new Field(0, "text", AtomicType.STRING));
+    List<List<Object>> rows = List.of(Rows.of("long ".repeat(60_000)), Rows.of("short"));
+    TestFile file = write(Map.of("file.compression", codec), fields, rows);
+
+    assertThat(file.readAll(fields)).isEqualTo(rows);
+
+    // The last block begins with its count, after the sync marker that also ends the file.
+    String whole = new String(file.bytes, ISO_8859_1);
+    String sync = whole.substring(whole.length() - 16);
+    file.bytes[whole.lastIndexOf(sync, whole.length() - 17) + 16] = 0;
+    assertThatThrownBy(() -> file.readAll(fields))
+        .hasMessageContainingAll(file.location() + " is damaged", "records that it declares");
   }
 
   @Test

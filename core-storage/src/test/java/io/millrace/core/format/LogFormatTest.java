@@ -141,7 +141,7 @@ class LogFormatTest {
     TestFile file = TestFile.byMillrace(FileFormat.ARROW, Map.of(), fields, rows);
 
     LogFile layout = new LogFile(file, new Trailer("MLRA", 1, 10));
-    assertThat(IntStream.range(0, layout.batchCount()).map(layout::rowCount))
+    assertThat(IntStream.range(0, layout.batches().size()).map(layout.batches()::rowCount))
         .containsExactly(16, 16, 8);
     assertThat(file.readAll(fields).equals(rows)).isTrue();
   }

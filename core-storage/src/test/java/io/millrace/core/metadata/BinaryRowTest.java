@@ -3,6 +3,7 @@ package io.millrace.core.metadata;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
@@ -37,7 +38,7 @@ class BinaryRowTest {
 
         assertThat(encoder.toRow().wrap().array()).as("seed %d", seed).isEqualTo(wrapped);
         assertThat(encoder.hash()).as("seed %d", seed).isEqualTo(theirs.hashCode());
-        assertThat(BinaryRow.unwrap(ByteBuffer.wrap(wrapped)).values(fields))
+        assertThat(BinaryRow.unwrap(new ByteReader(wrapped)).values(fields))
             .as("seed %d", seed)
             .isEqualTo(rows.get(i));
       }
@@ -69,7 +70,8 @@ class BinaryRowTest {
 
   @Test
   void refusesARowTooShortForItsFields() {
-    assertThatThrownBy(() -> BinaryRow.unwrap(ByteBuffer.allocate(12).putInt(0, 3)))
+    assertThatThrownBy(
+            () -> BinaryRow.unwrap(new ByteReader(ByteBuffer.allocate(12).putInt(0, 3).array())))
         .hasMessageContaining("too short for 3 fields");
   }
 }

@@ -65,7 +65,7 @@ class ManifestCacheTest {
     ManifestStore store = store();
     LoadedManifest loaded =
         new LoadedManifest(
-            new FieldPlan("_FILE", ManifestSchemas.ENTRY, ManifestSchemas.ENTRY),
+            new FieldPlan("_FILE", ManifestSchemas.ENTRY.schema(), null),
             List.of(),
             List.of(new LoadedManifest.Block(new byte[1 << 20], new int[1], new int[1])));
     ManifestCache cache = new ManifestCache(3 * loaded.weight());

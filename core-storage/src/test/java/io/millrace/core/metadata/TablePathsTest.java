@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
@@ -15,7 +16,6 @@ import io.millrace.core.value.Location;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.table.TableSchema;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -140,7 +140,7 @@ class TablePathsTest {
       assertThat(partition)
           .isEqualTo(
               BinaryRow.unwrap(
-                  ByteBuffer.wrap(
+                  new ByteReader(
                       org.apache.paimon.utils.SerializationUtils.serializeBinaryRow(
                           extractor.partition()))));
       assertThat(paths.bucketDirectory(new Bucket(partition, 3, 4)).text().split("/"))

@@ -1,11 +1,10 @@
 package io.millrace.core.format.arrow;
 
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.file.DataFileReader;
 import io.millrace.core.format.file.DataFileWriter;
-import io.millrace.core.format.file.StreamWriter;
 import io.millrace.core.format.log.LogFile;
 import io.millrace.core.format.log.LogOutput;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.LogOptions.Compression;
 import io.millrace.core.options.Options;
@@ -22,7 +21,7 @@ import java.util.List;
 import org.apache.arrow.vector.ipc.message.ArrowBlock;
 
 /** Encodes an Arrow log file, holding at most a record batch in memory. */
-public final class ArrowEncoder implements StreamWriter.Encoder {
+public final class ArrowEncoder implements DataFileWriter.Encoder {
   // Small batches let a filter skip precisely, and large ones save requests and index. So batches
   // grow with the file, and each stays a small share of it.
   private static final int MIN_BATCH_ROWS = 4096;

@@ -1,12 +1,12 @@
 package io.millrace.core.format.arrow;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.file.Checksums;
 import io.millrace.core.format.log.LogFile;
 import io.millrace.core.format.log.Trailer;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.options.LogOptions.Compression;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +43,7 @@ final class ArrowIndex {
     entryBytes = Math.multiplyExact(PAIR_BYTES, 1 + pieceCount);
     ByteReader in = file.details();
     bytes = in.data();
-    firstEntry = in.take((long) entryBytes * file.batchCount());
+    firstEntry = in.take((long) entryBytes * file.batches().size());
     for (int left = in.readVarInt(); left > 0; left--) {
       statistics.put(in.readVarInt(), in.part(in.readVarInt()));
     }
@@ -66,7 +66,7 @@ final class ArrowIndex {
   }
 
   void copyEntry(int batch, ByteSink out) {
-    out.put(bytes, firstEntry + batch * entryBytes, entryBytes);
+    out.write(bytes, firstEntry + batch * entryBytes, entryBytes);
   }
 
   LogFile file() {

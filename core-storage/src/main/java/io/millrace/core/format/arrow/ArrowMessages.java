@@ -3,7 +3,7 @@ package io.millrace.core.format.arrow;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.flatbuffers.FlatBufferBuilder;
-import io.millrace.core.format.file.ByteSink;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.options.LogOptions.Compression;
 import io.millrace.core.value.Field;
 import java.util.List;
@@ -43,13 +43,13 @@ final class ArrowMessages {
 
   static void pad(ByteSink out) {
     while (out.size() % ALIGNMENT != 0) {
-      out.putByte(0);
+      out.write(0);
     }
   }
 
   ByteSink header() {
     ByteSink out = new ByteSink();
-    out.put(MAGIC, 0, MAGIC.length);
+    out.write(MAGIC, 0, MAGIC.length);
     pad(out);
     builder.clear();
     message(MessageHeader.Schema, schema.getSchema(builder), 0, out);
@@ -97,10 +97,10 @@ final class ArrowMessages {
     builder.clear();
     builder.finish(new ArrowFooter(schema, List.of(), batches).writeTo(builder));
     byte[] footer = builder.sizedByteArray();
-    out.put(footer, 0, footer.length);
+    out.write(footer, 0, footer.length);
     index.accept(out);
     out.putInt(out.size() - footerStart);
-    out.put(MAGIC, 0, MAGIC.length);
+    out.write(MAGIC, 0, MAGIC.length);
     return out;
   }
 
@@ -114,7 +114,7 @@ final class ArrowMessages {
     byte[] bytes = builder.sizedByteArray();
     out.putInt(CONTINUATION);
     out.putInt(align(bytes.length));
-    out.put(bytes, 0, bytes.length);
+    out.write(bytes, 0, bytes.length);
     pad(out);
   }
 }

@@ -1,17 +1,14 @@
 package io.millrace.core.format.arrow;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import com.github.luben.zstd.Zstd;
-import com.github.luben.zstd.ZstdCompressCtx;
-import com.github.luben.zstd.ZstdDecompressCtx;
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.ByteSink;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
+import io.millrace.core.io.codec.Compressor;
+import io.millrace.core.io.codec.Compressor.Codec;
 import io.millrace.core.options.LogOptions.Compression;
+import java.io.IOException;
 import java.util.Arrays;
-import net.jpountz.lz4.LZ4Compressor;
-import net.jpountz.lz4.LZ4Factory;
-import org.jspecify.annotations.Nullable;
 
 /** Arrow's compression of single buffers: the plain length, or -1 if left plain, then a frame. */
 final class BufferCodec implements AutoCloseable {
@@ -24,11 +21,10 @@ final class BufferCodec implements AutoCloseable {
   private static final long LZ4_MAX_RATIO = 255;
   private static final long ZSTD_MAX_RATIO = 1 << 15;
 
-  private @Nullable ZstdCompressCtx compressor;
-  private @Nullable ZstdDecompressCtx decompressor;
+  private final Compressor compressor = new Compressor();
 
   /** Appends the stored form of a buffer. An empty one takes no bytes. */
-  void compress(Compression codec, int level, ByteSink plain, ByteSink out) {
+  void compress(Compression codec, int level, ByteSink plain, ByteSink out) throws IOException {
     if (codec == Compression.NONE || plain.size() == 0) {
       out.put(plain);
       return;
@@ -36,7 +32,7 @@ final class BufferCodec implements AutoCloseable {
     int start = out.size();
     out.putLong(plain.size());
     if (codec == Compression.ZSTD) {
-      compressZstd(level, plain, out);
+      compressor.compress(Codec.ZSTD, level, plain.reader(), out);
     } else {
       compressLz4(plain, out);
     }
@@ -50,9 +46,7 @@ final class BufferCodec implements AutoCloseable {
   /** Points {@code out} at the {@code length} plain bytes that all of {@code stored} must give. */
   void decompress(Compression codec, ByteReader stored, int length, PlainBuffer out) {
     long declared =
-        codec == Compression.NONE || stored.remaining() == 0
-            ? LEFT_PLAIN
-            : ByteReader.longAt(stored.data(), stored.take(Long.BYTES));
+        codec == Compression.NONE || stored.remaining() == 0 ? LEFT_PLAIN : stored.readLong();
     if (declared == LEFT_PLAIN) {
       requireLength(stored.remaining() == length);
       out.borrow(stored.data(), stored.position());
@@ -61,7 +55,8 @@ final class BufferCodec implements AutoCloseable {
     long ratio = codec == Compression.ZSTD ? ZSTD_MAX_RATIO : LZ4_MAX_RATIO;
     requireLength(declared == length && length <= ratio * stored.remaining());
     if (codec == Compression.ZSTD) {
-      decompressZstd(stored, length, out);
+      requireLength(
+          compressor.decompress(Codec.ZSTD, stored, out.allocate(length), 0, length) == length);
     } else {
       decompressLz4(stored, length, out.allocate(length));
     }
@@ -69,57 +64,28 @@ final class BufferCodec implements AutoCloseable {
 
   @Override
   public void close() {
-    if (compressor != null) {
-      compressor.close();
-    }
-    if (decompressor != null) {
-      decompressor.close();
-    }
+    compressor.close();
   }
 
-  private void compressZstd(int level, ByteSink plain, ByteSink out) {
-    if (compressor == null) {
-      compressor = new ZstdCompressCtx();
-    }
-    int room = Math.toIntExact(Zstd.compressBound(plain.size()));
-    int at = out.appendUnfilled(room);
-    compressor.setLevel(level);
-    out.truncate(
-        at + compressor.compressByteArray(out.array(), at, room, plain.array(), 0, plain.size()));
-  }
-
-  private void decompressZstd(ByteReader in, int length, PlainBuffer out) {
-    if (decompressor == null) {
-      decompressor = new ZstdDecompressCtx();
-    }
-    requireLength(
-        decompressor.decompressByteArray(
-                out.allocate(length), 0, length, in.data(), in.position(), in.remaining())
-            == length);
-  }
-
-  private static void compressLz4(ByteSink plain, ByteSink out) {
-    LZ4Compressor lz4 = LZ4Factory.fastestInstance().fastCompressor();
-    out.put(LZ4_HEADER, 0, LZ4_HEADER.length);
-    for (int from = 0, length; from < plain.size(); from += length) {
-      length = Math.min(LZ4_BLOCK_BYTES, plain.size() - from);
-      int room = lz4.maxCompressedLength(length);
-      int head = out.appendUnfilled(Integer.BYTES + room);
-      int stored =
-          lz4.compress(plain.array(), from, length, out.array(), head + Integer.BYTES, room);
-      out.truncate(head);
-      if (stored < length) {
-        out.putInt(stored);
-        out.appendUnfilled(stored);
+  private void compressLz4(ByteSink plain, ByteSink out) throws IOException {
+    out.write(LZ4_HEADER);
+    for (ByteReader rest = plain.reader(); rest.remaining() > 0; ) {
+      ByteReader block = rest.part(Math.min(LZ4_BLOCK_BYTES, rest.remaining()));
+      int head = out.appendUnfilled(Integer.BYTES);
+      compressor.compress(Codec.LZ4_RAW, 0, block, out);
+      int stored = out.size() - head - Integer.BYTES;
+      if (stored < block.remaining()) {
+        ByteSink.INTS.set(out.array(), head, stored);
       } else {
-        out.putInt(length | LZ4_PLAIN_BLOCK);
-        out.put(plain.array(), from, length);
+        out.truncate(head);
+        out.putInt(block.remaining() | LZ4_PLAIN_BLOCK);
+        out.put(block);
       }
     }
     out.putInt(0);
   }
 
-  private static void decompressLz4(ByteReader in, int length, byte[] out) {
+  private void decompressLz4(ByteReader in, int length, byte[] out) {
     int header = in.take(LZ4_HEADER.length);
     check(
         Arrays.equals(in.data(), header, in.position(), LZ4_HEADER, 0, LZ4_HEADER.length),
@@ -127,17 +93,9 @@ final class BufferCodec implements AutoCloseable {
     int done = 0;
     for (int head = in.readInt(); head != 0; head = in.readInt()) {
       int stored = head & ~LZ4_PLAIN_BLOCK;
-      int from = in.take(stored);
-      if (stored == head) {
-        done +=
-            LZ4Factory.fastestInstance()
-                .safeDecompressor()
-                .decompress(in.data(), from, stored, out, done, length - done);
-      } else {
-        requireLength(stored <= length - done);
-        System.arraycopy(in.data(), from, out, done, stored);
-        done += stored;
-      }
+      Codec codec = stored == head ? Codec.LZ4_RAW : Codec.UNCOMPRESSED;
+      done += compressor.decompress(codec, in.part(stored), out, done, length - done);
+      requireLength(done <= length);
     }
     requireLength(done == length);
   }

@@ -1,7 +1,7 @@
 package io.millrace.core.format.arrow;
 
-import io.millrace.core.format.file.FormatException;
 import io.millrace.core.format.log.LogSchema;
+import io.millrace.core.io.codec.FormatException;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;

@@ -1,8 +1,8 @@
 package io.millrace.core.format.arrow;
 
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.log.LogSchema;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Encodings;
@@ -158,7 +158,7 @@ final class ColumnEncoder {
 
   private void appendStrings(BytesVector strings, int from, int to) {
     for (int row = from; row < to; row++) {
-      values.put(strings.data(), strings.start(row), strings.length(row));
+      values.write(strings.data(), strings.start(row), strings.length(row));
       offsets.putInt(values.size());
     }
   }

@@ -1,6 +1,6 @@
 package io.millrace.core.format.arrow;
 
-import io.millrace.core.format.file.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.Layout;
@@ -157,9 +157,9 @@ final class FlatDecoders {
       BytesVector decimals = (BytesVector) out;
       for (int row = from; row < to; row++) {
         int at = decimals.appendUnfilled(Encodings.WIDE_DECIMAL_BYTES);
-        ByteReader.putLong(
+        ByteSink.LONGS.set(
             decimals.data(), at, Long.reverseBytes(values.longAt(2 * row + 1) ^ Long.MIN_VALUE));
-        ByteReader.putLong(
+        ByteSink.LONGS.set(
             decimals.data(), at + Long.BYTES, Long.reverseBytes(values.longAt(2 * row)));
       }
     }

@@ -1,6 +1,6 @@
 package io.millrace.core.format.arrow;
 
-import io.millrace.core.format.file.ByteReader;
+import io.millrace.core.io.codec.ByteReader;
 
 /** The uncompressed bytes of one buffer of the current batch, in an array that is reused. */
 final class PlainBuffer {

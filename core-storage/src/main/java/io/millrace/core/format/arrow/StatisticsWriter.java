@@ -1,9 +1,8 @@
 package io.millrace.core.format.arrow;
 
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.log.LogSchema;
 import io.millrace.core.format.log.StatsCodec;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.metadata.Truncation;
 import io.millrace.core.options.LogOptions;
 import io.millrace.core.options.Options;
@@ -60,8 +59,7 @@ final class StatisticsWriter {
 
   void copy(ArrowIndex source) {
     for (Column column : columns) {
-      ByteReader stored = source.statistics(column.number).orElseThrow();
-      column.batches.put(stored.data(), stored.position(), stored.remaining());
+      column.batches.put(source.statistics(column.number).orElseThrow());
     }
   }
 

@@ -1,10 +1,10 @@
 package io.millrace.core.format.arrow;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.log.LogFile;
 import io.millrace.core.format.log.ReadAhead;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.io.fetch.Ranges;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -37,10 +37,10 @@ final class StoredBatch {
       fetchRanges();
       return;
     }
-    int start = whole.fetch(batch);
-    bytes = whole.bytes();
+    ByteReader stored = whole.fetch(batch);
+    bytes = stored.data();
     for (int piece : pieces) {
-      starts[piece] = start + index.start(batch, piece);
+      starts[piece] = stored.position() + index.start(batch, piece);
     }
   }
 
@@ -54,7 +54,9 @@ final class StoredBatch {
     for (int piece : pieces) {
       long from = file.position(number) + index.start(number, piece);
       ranges.add(
-          file.firstRow(number), from, from + ArrowMessages.align(index.length(number, piece)));
+          file.batches().firstRow(number),
+          from,
+          from + ArrowMessages.align(index.length(number, piece)));
     }
   }
 

@@ -1,12 +1,11 @@
 package io.millrace.core.format.avro;
 
 import io.millrace.core.format.file.BatchAudit;
-import io.millrace.core.format.file.CountingStream;
 import io.millrace.core.format.file.DataFileWriter;
+import io.millrace.core.format.file.FileOutput;
 import io.millrace.core.format.file.ShortestNumber;
-import io.millrace.core.format.file.StreamWriter;
-import io.millrace.core.metadata.AvroCodecs;
-import io.millrace.core.metadata.AvroHeader;
+import io.millrace.core.io.codec.AvroOutput;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.options.AvroOptions;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Option;
@@ -25,29 +24,22 @@ import io.millrace.core.value.vector.ListVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericDatumWriter;
-import org.apache.avro.io.BinaryEncoder;
-import org.apache.avro.io.EncoderFactory;
 
 /** Encodes an Avro data file in Paimon's schema, holding at most a block in memory. */
-public final class AvroEncoder implements StreamWriter.Encoder {
-  private final org.apache.avro.file.DataFileWriter<?> container =
-      new org.apache.avro.file.DataFileWriter<>(new GenericDatumWriter<>());
-  private final RowBuffer row = new RowBuffer();
-  private final BinaryEncoder encoder = EncoderFactory.get().binaryEncoder(row, null);
+public final class AvroEncoder implements DataFileWriter.Encoder {
+  private final AvroOutput container;
+  private final ByteSink row;
   private final Writer[] columns;
   private final BatchAudit audit;
-  private final CountingStream out;
+  private final FileOutput out;
 
   /** Encodes the value at one row. */
   private interface Writer {
-    void write(Vector values, int at) throws IOException;
+    void write(Vector values, int at);
   }
 
   public AvroEncoder(OutputStream stream, List<Field> fields, Options options) throws IOException {
@@ -55,10 +47,10 @@ public final class AvroEncoder implements StreamWriter.Encoder {
     Option<String> codec = FileOptions.codecOption(options, AvroOptions.COMPRESSION);
     columns = writers(fields);
     audit = new BatchAudit(fields);
-    out = new CountingStream(stream);
-    AvroHeader.prepare(
-        container, schema, AvroCodecs.of(options, codec, options.get(FileOptions.ZSTD_LEVEL)));
-    container.create(schema, out);
+    out = new FileOutput(stream);
+    int level = options.get(FileOptions.ZSTD_LEVEL);
+    container = AvroOutput.ofData(out, schema, AvroOutput.codec(options, codec, level));
+    row = container.record();
   }
 
   @Override
@@ -69,20 +61,19 @@ public final class AvroEncoder implements StreamWriter.Encoder {
       for (int i = 0; i < columns.length; i++) {
         columns[i].write(values[i], at);
       }
-      encoder.flush();
-      container.appendEncoded(row.take());
+      container.endRecord();
     }
   }
 
   @Override
   public long estimatedLength() {
-    return out.count();
+    return out.getPos();
   }
 
   @Override
   public DataFileWriter.Summary finish() throws IOException {
-    container.close();
-    return new DataFileWriter.Summary(out.count(), audit.stats());
+    container.finish();
+    return new DataFileWriter.Summary(out.getPos(), audit.stats());
   }
 
   private Writer[] writers(List<Field> fields) {
@@ -93,7 +84,7 @@ public final class AvroEncoder implements StreamWriter.Encoder {
     if (type.nullable()) {
       Writer present = writer(type.notNull());
       return (values, at) -> {
-        encoder.writeIndex(values.isNull(at) ? 0 : 1);
+        row.putZigZag(values.isNull(at) ? 0 : 1);
         if (!values.isNull(at)) {
           present.write(values, at);
         }
@@ -117,36 +108,41 @@ public final class AvroEncoder implements StreamWriter.Encoder {
   private Writer list(Writer element) {
     return (values, at) -> {
       ListVector lists = (ListVector) values;
-      encoder.setItemCount(lists.end(at) - lists.start(at));
+      if (lists.end(at) > lists.start(at)) {
+        row.putZigZag(lists.end(at) - lists.start(at));
+      }
       for (int i = lists.start(at); i < lists.end(at); i++) {
         element.write(lists.elements(), i);
       }
-      encoder.writeArrayEnd();
+      row.putZigZag(0);
     };
   }
 
   private Writer atom(AtomicType type) {
     if (type.kind().isTimestamp() && type.precision() <= AvroTypes.MAX_MILLIS_PRECISION) {
-      return (values, at) -> encoder.writeLong(Math.floorDiv(number(values, at), 1000));
+      return (values, at) -> row.putZigZag(Math.floorDiv(number(values, at), 1000));
     }
     return switch (type.kind()) {
-      case BOOLEAN -> (values, at) -> encoder.writeBoolean(number(values, at) != 0);
-      case FLOAT -> (values, at) -> encoder.writeFloat(Encodings.decodeFloat(number(values, at)));
+      case BOOLEAN -> (values, at) -> row.write(number(values, at) != 0 ? 1 : 0);
+      case FLOAT ->
+          (values, at) ->
+              row.putInt(Float.floatToRawIntBits(Encodings.decodeFloat(number(values, at))));
       case DOUBLE ->
-          (values, at) -> encoder.writeDouble(Encodings.decodeDouble(number(values, at)));
+          (values, at) ->
+              row.putLong(Double.doubleToRawLongBits(Encodings.decodeDouble(number(values, at))));
       case CHAR, VARCHAR, BINARY, VARBINARY ->
           (values, at) -> {
             BytesVector strings = (BytesVector) values;
-            encoder.writeBytes(strings.data(), strings.start(at), strings.length(at));
+            putBytes(strings.data(), strings.start(at), strings.length(at));
           };
       case DECIMAL -> {
         ShortestNumber number = new ShortestNumber();
         yield (values, at) -> {
           number.set((FlatVector) values, at);
-          encoder.writeBytes(number.bytes(), number.start(), number.length());
+          putBytes(number.bytes(), number.start(), number.length());
         };
       }
-      default -> (values, at) -> encoder.writeLong(number(values, at));
+      default -> (values, at) -> row.putZigZag(number(values, at));
     };
   }
 
@@ -154,17 +150,8 @@ public final class AvroEncoder implements StreamWriter.Encoder {
     return ((LongVector) values).get(at);
   }
 
-  /** Hands over each row's bytes without a copy. */
-  private static final class RowBuffer extends ByteArrayOutputStream {
-    private ByteBuffer view = ByteBuffer.wrap(buf);
-
-    ByteBuffer take() {
-      if (view.capacity() != buf.length) {
-        view = ByteBuffer.wrap(buf);
-      }
-      view.clear().limit(count);
-      count = 0;
-      return view;
-    }
+  private void putBytes(byte[] bytes, int from, int length) {
+    row.putZigZag(length);
+    row.write(bytes, from, length);
   }
 }

@@ -1,52 +1,78 @@
 package io.millrace.core.format.avro;
 
+import static io.millrace.core.io.codec.FormatException.check;
+
 import io.millrace.core.format.file.ColumnCursor;
-import io.millrace.core.format.file.DataFileReader;
-import io.millrace.core.format.file.ForwardCursor;
+import io.millrace.core.format.file.FormatReader;
+import io.millrace.core.format.file.InputWindow;
+import io.millrace.core.format.file.RowRanges;
 import io.millrace.core.format.file.StoredFields;
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.codec.AvroContainer;
+import io.millrace.core.io.codec.AvroSkipper;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.io.fetch.Prefetch;
-import io.millrace.core.metadata.UnknownFormatException;
+import io.millrace.core.io.fetch.Ranges;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowType;
-import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
-import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.LongConsumer;
+import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
-import org.apache.avro.io.BinaryDecoder;
-import org.apache.avro.io.DecoderFactory;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Reads chosen columns of an Avro file at chosen rows. A block with no wanted row is not fetched;
- * within a block, unwanted rows and columns are stepped over. Not thread-safe.
+ * Reads an Avro file, which keeps no statistics. A block with no wanted row is not fetched; within
+ * a block, unwanted rows and columns are stepped over.
  */
-public final class AvroReader implements DataFileReader {
-  private final InputFile input;
-  private final Container container;
+public final class AvroReader extends FormatReader {
+  // Brings a block's head in the same read as the end of the one before.
+  private static final int READ_AHEAD_BYTES = 256;
+  private static final int WALK_STEP_BYTES = 256 * 1024;
 
-  /** Finds the blocks. The input is closed with the reader, but not if this fails. */
+  private final AvroContainer container;
+  private final RowRanges blocks;
+  private final Schema schema;
+  private final AvroSkipper skipper;
+
   public AvroReader(InputFile input) {
-    this.input = input;
-    try {
-      container = new Container(input);
-    } catch (IOException | RuntimeException e) {
-      throw UnknownFormatException.orDamage(input.location(), e);
+    super(input);
+    // The walk passes through the whole file. Its progress is in bytes, as the rows are unknown.
+    LongConsumer walk =
+        Prefetch.start(
+            input,
+            ranges -> {
+              for (long at = 0; at < input.length(); at += WALK_STEP_BYTES) {
+                ranges.add(at, at, at + WALK_STEP_BYTES);
+              }
+            });
+    InputWindow window = new InputWindow(input);
+    AvroContainer.Source source =
+        (from, to) -> window.read(from, to, Math.min(input.length(), from + READ_AHEAD_BYTES));
+    container = AvroContainer.open(source, input.length(), walk);
+    int[] firstRows = new int[container.blocks().size() + 1];
+    for (int i = 1; i < firstRows.length; i++) {
+      firstRows[i] = Math.addExact(firstRows[i - 1], container.blocks().get(i - 1).records());
     }
+    blocks = new RowRanges(firstRows);
+    schema =
+        new Schema.Parser(NameValidator.NO_VALIDATION)
+            .setValidateDefaults(false)
+            .parse(container.schema());
+    skipper = new AvroSkipper(schema);
   }
 
   @Override
   public int rowCount() {
-    return container.rowCount();
+    return blocks.endRow();
   }
 
   @Override
   public boolean hasColumn(String name) {
     // Old releases of Paimon declare the record as a union with null.
-    Schema schema = container.schema();
     List<String> names =
         (schema.isUnion() ? schema.getTypes() : List.of(schema))
             .stream()
@@ -57,69 +83,50 @@ public final class AvroReader implements DataFileReader {
     return StoredFields.indexOf(names, name) >= 0;
   }
 
-  /** Avro keeps no statistics. */
-  @Override
-  public RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
-    return rows.clone();
-  }
-
   @Override
   public ColumnCursor columns(List<Field> columns, RoaringBitmap rows) {
-    if (columns.isEmpty()) {
-      return new ForwardCursor(input.location(), rowCount(), (wanted, count, out) -> {});
+    return columns.isEmpty()
+        ? cursor((wanted, count, out) -> {})
+        : Prefetch.ahead(cursor(new RowDecoder(columns)), input, ranges -> announce(rows, ranges));
+  }
+
+  private void announce(RoaringBitmap rows, Ranges ranges) {
+    for (int number : blocks.holding(rows)) {
+      AvroContainer.Block block = container.blocks().get(number);
+      ranges.add(
+          rows.nextValue(blocks.firstRow(number)), block.from(), block.to() + READ_AHEAD_BYTES);
     }
-    return Prefetch.ahead(
-        new ForwardCursor(input.location(), rowCount(), new RowDecoder(columns)),
-        input,
-        ranges -> container.announce(rows, ranges));
   }
 
-  @Override
-  public void close() {
-    input.close();
-  }
-
-  private final class RowDecoder implements ForwardCursor.Decoder {
-    private final Schema schema = container.schema();
+  private final class RowDecoder implements Decoder {
     private final ValueReaders.Reader reader;
-    private final ValueReaders.Skipper skipper;
-    private byte[] block = new byte[0];
-    private BinaryDecoder in = DecoderFactory.get().binaryDecoder(block, null);
+    private final ByteSink buffer = new ByteSink();
+    private ByteReader in = buffer.reader();
     private int blockEnd;
     private int nextRow;
 
     RowDecoder(List<Field> columns) {
       reader = new ValueReaders(input.location()).of("", new RowType(columns, false), schema);
-      skipper = ValueReaders.skipper(schema);
     }
 
     @Override
-    public void decode(int[] rows, int count, Vector[] out) throws IOException {
+    public void decode(int[] rows, int count, Vector[] out) {
       StructVector records = new StructVector(out);
       for (int i = 0; i < count; i++) {
         if (rows[i] >= blockEnd) {
-          enter(container.blockOf(rows[i]));
+          int block = blocks.partOf(rows[i]);
+          in = container.read(container.blocks().get(block), buffer);
+          nextRow = blocks.firstRow(block);
+          blockEnd = blocks.endRow(block);
         }
         for (; nextRow < rows[i]; nextRow++) {
           skipper.skip(in);
         }
         reader.read(in, records);
-        if (++nextRow == blockEnd && !in.isEnd()) {
-          throw new IOException("a block holds more than the rows it declares");
-        }
+        check(
+            ++nextRow < blockEnd || in.remaining() == 0,
+            "a block holds more than the rows it declares");
       }
-    }
-
-    private void enter(int number) throws IOException {
-      ByteBuffer content = container.read(number);
-      int length = content.remaining();
-      if (block.length < length) {
-        block = new byte[length + length / 8];
-      }
-      content.get(block, 0, length);
-      in = DecoderFactory.get().binaryDecoder(block, 0, length, in);
-      nextRow = container.firstRow(number);
-      blockEnd = container.firstRow(number + 1);
     }
   }
 }

@@ -1,7 +1,9 @@
 package io.millrace.core.format.avro;
 
 import io.millrace.core.format.file.StoredFields;
-import io.millrace.core.metadata.AvroLengths;
+import io.millrace.core.io.codec.AvroSkipper;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.FormatException;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
@@ -17,60 +19,24 @@ import io.millrace.core.value.vector.ListVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.io.BinaryDecoder;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Matches a type to a file's schema, once, and gives the steps that decode a value of it. The file
  * decides where a null may stand: release 0.8 allows one everywhere.
  */
-final class ValueReaders {
+record ValueReaders(Location file) {
   private static final int NANOS_PER_MILLI = 1_000_000;
-
-  private final Location file;
 
   /** Decodes one value, and appends it. */
   interface Reader {
-    void read(BinaryDecoder in, Vector out) throws IOException;
-  }
-
-  /** Steps over one value. */
-  interface Skipper {
-    void skip(BinaryDecoder in) throws IOException;
-  }
-
-  ValueReaders(Location file) {
-    this.file = file;
-  }
-
-  static Skipper skipper(Schema stored) {
-    return switch (stored.getType()) {
-      case NULL -> in -> {};
-      case INT, LONG -> BinaryDecoder::readLong;
-      case STRING, BYTES -> in -> in.skipFixed(AvroLengths.read(in));
-      case UNION -> {
-        Skipper[] branches = skippers(stored.getTypes().stream());
-        yield in -> branches[in.readIndex()].skip(in);
-      }
-      case RECORD -> {
-        Skipper[] members = skippers(stored.getFields().stream().map(Schema.Field::schema));
-        yield in -> {
-          for (Skipper member : members) {
-            member.skip(in);
-          }
-        };
-      }
-      default -> in -> GenericDatumReader.skip(stored, in);
-    };
+    void read(ByteReader in, Vector out);
   }
 
   Reader of(String name, DataType type, Schema stored) {
@@ -78,13 +44,13 @@ final class ValueReaders {
       int valueBranch = stored.getTypes().get(0).isNullable() ? 1 : 0;
       Reader value = of(name, type, stored.getTypes().get(valueBranch));
       return (in, out) -> {
-        int branch = in.readIndex();
+        long branch = in.readZigZag();
         if (branch == valueBranch) {
           value.read(in, out);
         } else if (branch == 1 - valueBranch) {
           out.appendNull();
         } else {
-          throw new IOException("a value of '" + name + "' is neither null nor present");
+          throw new FormatException("a value of '" + name + "' is neither null nor present");
         }
       };
     }
@@ -112,10 +78,6 @@ final class ValueReaders {
     return reader;
   }
 
-  private static Skipper[] skippers(Stream<Schema> schemas) {
-    return schemas.map(ValueReaders::skipper).toArray(Skipper[]::new);
-  }
-
   private Reader record(String prefix, List<Field> wanted, Schema stored) {
     List<String> names = stored.getFields().stream().map(Schema.Field::name).toList();
     int[] places = wanted.stream().mapToInt(f -> StoredFields.indexOf(names, f.name())).toArray();
@@ -125,14 +87,16 @@ final class ValueReaders {
       int[] members =
           IntStream.range(0, places.length).filter(i -> places[i] == field.pos()).toArray();
       if (members.length == 0) {
-        Skipper unwanted = skipper(field.schema());
+        AvroSkipper unwanted = new AvroSkipper(field.schema());
         plan.add((in, out) -> unwanted.skip(in));
-        continue;
       }
-      int member = members[0];
-      Reader value = of(prefix + field.name(), wanted.get(member).type(), field.schema());
-      plan.add((in, out) -> value.read(in, ((StructVector) out).member(member)));
-      IntStream.of(members).skip(1).forEach(again -> plan.add(copy(wanted, member, again)));
+      // A field that is asked for twice, such as a key that also orders the records, is read twice.
+      for (int member : members) {
+        Reader value = of(prefix + field.name(), wanted.get(member).type(), field.schema());
+        boolean rewinds = member != members[members.length - 1];
+        plan.add(
+            (in, out) -> value.read(rewinds ? in.fork() : in, ((StructVector) out).member(member)));
+      }
     }
     IntStream.range(0, places.length)
         .filter(member -> places[member] < 0)
@@ -146,22 +110,11 @@ final class ValueReaders {
     };
   }
 
-  /** For a field that is asked for twice, such as a key that also orders the records. */
-  private static Reader copy(List<Field> wanted, int from, int to) {
-    if (!wanted.get(from).type().equals(wanted.get(to).type())) {
-      throw new IllegalArgumentException(wanted.get(from).name() + " is asked for as two types");
-    }
-    return (in, out) -> {
-      Vector source = ((StructVector) out).member(from);
-      ((StructVector) out).member(to).appendRange(source, source.size() - 1, source.size());
-    };
-  }
-
   private static Reader list(Reader element) {
     return (in, out) -> {
       ListVector lists = (ListVector) out;
       int length = 0;
-      for (long count = in.readArrayStart(); count > 0; count = in.arrayNext()) {
+      for (int count = AvroSkipper.itemCount(in); count > 0; count = AvroSkipper.itemCount(in)) {
         for (; count > 0; count--, length++) {
           element.read(in, lists.elements());
         }
@@ -175,24 +128,24 @@ final class ValueReaders {
     Schema.Type form = stored.getType();
     LogicalType logical = stored.getLogicalType();
     if (kind == TypeKind.BOOLEAN && form == Schema.Type.BOOLEAN) {
-      return (in, out) -> ((LongVector) out).append(in.readBoolean() ? 1 : 0);
+      return (in, out) -> ((LongVector) out).append(in.readByte() == 1 ? 1 : 0);
     } else if (kind == TypeKind.FLOAT && form == Schema.Type.FLOAT) {
-      return (in, out) -> ((LongVector) out).append(Encodings.encodeFloat(in.readFloat()));
+      return (in, out) ->
+          ((LongVector) out).append(Encodings.encodeFloat(Float.intBitsToFloat(in.readInt())));
     } else if (kind == TypeKind.DOUBLE && form == Schema.Type.DOUBLE) {
-      return (in, out) -> ((LongVector) out).append(Encodings.encodeDouble(in.readDouble()));
+      return (in, out) ->
+          ((LongVector) out).append(Encodings.encodeDouble(Double.longBitsToDouble(in.readLong())));
     } else if ((kind.isInteger() && form == Schema.Type.LONG)
         || ((kind.isInteger() || kind == TypeKind.DATE || kind == TypeKind.TIME)
             && form == Schema.Type.INT)) {
-      return (in, out) -> ((LongVector) out).append(in.readLong());
+      return (in, out) -> ((LongVector) out).append(in.readZigZag());
     } else if (kind.isTimestamp() && form == Schema.Type.LONG) {
       return timestamp(type, logical == null ? "" : logical.getName());
     } else if ((kind.isString() || kind.isBinary())
         && (form == Schema.Type.STRING || form == Schema.Type.BYTES)) {
       return (in, out) -> {
-        BytesVector strings = (BytesVector) out;
-        int length = AvroLengths.read(in);
-        int at = strings.appendUnfilled(length);
-        in.readFixed(strings.data(), at, length);
+        int start = in.take(in.readZigZag());
+        ((BytesVector) out).append(in.data(), start, in.position() - start);
       };
     } else if (kind == TypeKind.DECIMAL
         && logical instanceof LogicalTypes.Decimal decimal
@@ -211,12 +164,12 @@ final class ValueReaders {
     if (type.layout() == Layout.LONG) {
       int microsPerUnit = nanosPerUnit / 1000;
       return microsPerUnit > 0
-          ? (in, out) -> ((LongVector) out).append(in.readLong() * microsPerUnit)
-          : (in, out) -> ((LongVector) out).append(Math.floorDiv(in.readLong(), 1000));
+          ? (in, out) -> ((LongVector) out).append(in.readZigZag() * microsPerUnit)
+          : (in, out) -> ((LongVector) out).append(Math.floorDiv(in.readZigZag(), 1000));
     }
     return (in, out) -> {
       BytesVector times = (BytesVector) out;
-      long units = in.readLong();
+      long units = in.readZigZag();
       int at = times.appendUnfilled(Encodings.NANO_TIMESTAMP_BYTES);
       Encodings.encodeNanoTimestamp(
           Math.floorDiv(units, unitsPerMilli),
@@ -228,20 +181,21 @@ final class ValueReaders {
 
   /** For big-endian two's complement of a fixed length or, if that is 0, of its own. */
   private static Reader decimal(int fixedLength) {
-    byte[] number = new byte[Math.max(fixedLength, Encodings.WIDE_DECIMAL_BYTES)];
+
     return (in, out) -> {
-      int length = fixedLength > 0 ? fixedLength : AvroLengths.read(in);
-      if (length == 0 || length > number.length) {
-        throw new IOException("a decimal has " + length + " bytes");
+      int start = in.take(fixedLength > 0 ? fixedLength : in.readZigZag());
+      int length = in.position() - start;
+      if (length == 0 || length > Math.max(fixedLength, Encodings.WIDE_DECIMAL_BYTES)) {
+        throw new FormatException("a decimal has " + length + " bytes");
       }
-      in.readFixed(number, 0, length);
+
       if (out instanceof BytesVector wide) {
         int at = wide.appendUnfilled(Encodings.WIDE_DECIMAL_BYTES);
-        Encodings.encodeWideDecimal(number, 0, length, wide.data(), at);
+        Encodings.encodeWideDecimal(in.data(), start, length, wide.data(), at);
       } else {
-        long value = number[0];
+        long value = in.data()[start];
         for (int i = 1; i < length; i++) {
-          value = value << Byte.SIZE | (number[i] & 0xFF);
+          value = value << Byte.SIZE | (in.data()[start + i] & 0xFF);
         }
         ((LongVector) out).append(value);
       }

@@ -1,16 +1,16 @@
 package io.millrace.core.format.deletion;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.format.file.Checksums;
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.io.codec.UnknownFormatException;
 import io.millrace.core.io.fetch.Ranges;
 import io.millrace.core.metadata.IndexEntry;
-import io.millrace.core.metadata.UnknownFormatException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.zip.CRC32;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -48,9 +48,8 @@ final class VectorFile implements AutoCloseable {
       block.putLong(1).putInt(0);
     }
     positions.serialize(block);
-    CRC32 checksum = new CRC32();
-    checksum.update(block.array(), Integer.BYTES, size);
-    return block.order(ByteOrder.BIG_ENDIAN).putInt((int) checksum.getValue()).array();
+    int checksum = Checksums.crc32(block.array(), Integer.BYTES, size);
+    return block.order(ByteOrder.BIG_ENDIAN).putInt(checksum).array();
   }
 
   /** The length that an index manifest records for a block. */
@@ -156,9 +155,8 @@ final class VectorFile implements AutoCloseable {
   }
 
   private static boolean isIntact(byte[] block, int size) {
-    CRC32 checksum = new CRC32();
-    checksum.update(block, Integer.BYTES, size);
-    return (int) checksum.getValue() == ByteBuffer.wrap(block).getInt(Integer.BYTES + size);
+    int checksum = Checksums.crc32(block, Integer.BYTES, size);
+    return checksum == ByteBuffer.wrap(block).getInt(Integer.BYTES + size);
   }
 
   private MillraceException unknown(String feature) {

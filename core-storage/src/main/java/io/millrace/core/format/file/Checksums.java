@@ -1,6 +1,8 @@
 package io.millrace.core.format.file;
 
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.codec.FormatException;
+import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 
 /** CRC-32C, the checksum of the parts of data files and indexes. */
@@ -35,5 +37,12 @@ public final class Checksums {
     if (!matches) {
       throw new FormatException(what + " does not match its checksum");
     }
+  }
+
+  /** The older CRC-32, which Parquet's pages and Paimon's deletion vectors have. */
+  public static int crc32(byte[] bytes, int from, int length) {
+    CRC32 crc = new CRC32();
+    crc.update(bytes, from, length);
+    return (int) crc.getValue();
   }
 }

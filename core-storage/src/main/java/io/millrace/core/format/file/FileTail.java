@@ -1,6 +1,8 @@
 package io.millrace.core.format.file;
 
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.FormatException;
 
 /** The end of a data file, which is fetched backwards as far as its lengths turn out to lead. */
 public final class FileTail {

@@ -1,5 +1,6 @@
 package io.millrace.core.format.file;
 
+import io.millrace.core.io.codec.ByteReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -6,12 +6,6 @@ import java.util.Arrays;
 public final class SortedInts {
   private SortedInts() {}
 
-  /** The position of the last value that is not above a bound: the part that holds a row. */
-  public static int lastAtMost(int[] values, int bound) {
-    int found = Arrays.binarySearch(values, bound);
-    return found >= 0 ? found : -found - 2;
-  }
-
   /** The end of the values in {@code [from, to)} that are below a bound, as the first must be. */
   public static int endBelow(int[] values, int from, int to, long bound) {
     int end = (int) Math.min(to, from + bound - values[from]);

@@ -1,5 +1,6 @@
 package io.millrace.core.format.index;
 
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
@@ -7,44 +8,29 @@ import io.millrace.core.value.vector.FlatVector;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes what {@link BitmapIndex} reads. */
-final class BitmapBuilder implements IndexBuilder {
+final class BitmapBuilder extends CodedIndexBuilder {
   private static final int NO_LENGTH = -1;
 
-  private final KeyType keyType;
   private final int version;
   private final long blockSize;
-  private final KeyCoder coder;
 
   BitmapBuilder(Field column, Options options) {
-    keyType = new KeyType(column.atomicType());
+    super(column);
     version = options.get(FileIndexOptions.BITMAP_VERSION.forColumn(column.name()));
     blockSize = options.get(FileIndexOptions.BITMAP_BLOCK_SIZE.forColumn(column.name()));
-    coder = new KeyCoder(keyType);
   }
 
   @Override
-  public void add(FlatVector values, int count) {
-    coder.add(values, count);
-  }
-
-  @Override
-  public long retainedBytes() {
-    return coder.retainedBytes();
-  }
-
-  @Override
-  public IndexOutput finish() {
-    KeyCoder.Coded column = coder.finish();
-    FlatVector keys = column.keys();
-    Body body = new Body(column);
-    IndexOutput out = new IndexOutput();
-    out.putByte(version);
-    out.putInt(column.rowCount());
-    out.putInt(keys.size());
-    boolean hasNulls = body.rowCount(KeyCoder.NULL) > 0;
-    out.putByte(hasNulls ? 1 : 0);
+  ByteSink write(FlatVector keys, int[] codes) {
+    Body body = new Body(keys.size(), codes);
+    ByteSink out = new ByteSink(TOO_LARGE);
+    out.write(version);
+    out.putBigEndian(codes.length);
+    out.putBigEndian(keys.size());
+    boolean hasNulls = body.rowCount(NULL) > 0;
+    out.write(hasNulls ? 1 : 0);
     if (hasNulls) {
-      body.add(KeyCoder.NULL, out);
+      body.add(NULL, out);
     }
     if (version == 1) {
       writeEntries(keys, 0, keys.size(), body, out);
@@ -55,23 +41,23 @@ final class BitmapBuilder implements IndexBuilder {
     return out;
   }
 
-  private void writeBlocks(FlatVector keys, Body body, IndexOutput out) {
-    IndexOutput directory = new IndexOutput();
-    IndexOutput blocks = new IndexOutput();
+  private void writeBlocks(FlatVector keys, Body body, ByteSink out) {
+    ByteSink directory = new ByteSink(TOO_LARGE);
+    ByteSink blocks = new ByteSink(TOO_LARGE);
     int blockCount = 0;
     int from = 0;
     while (from < keys.size()) {
       int to = blockEnd(keys, from);
       keyType.write(keys, from, directory);
-      directory.putInt(blocks.size());
-      blocks.putInt(to - from);
+      directory.putBigEndian(blocks.size());
+      blocks.putBigEndian(to - from);
       writeEntries(keys, from, to, body, blocks);
       blockCount++;
       from = to;
     }
-    out.putInt(blockCount);
+    out.putBigEndian(blockCount);
     out.put(directory);
-    out.putInt(blocks.size());
+    out.putBigEndian(blocks.size());
     out.put(blocks);
   }
 
@@ -87,7 +73,7 @@ final class BitmapBuilder implements IndexBuilder {
     return keys.size();
   }
 
-  private void writeEntries(FlatVector keys, int from, int to, Body body, IndexOutput out) {
+  private void writeEntries(FlatVector keys, int from, int to, Body body, ByteSink out) {
     for (int code = from; code < to; code++) {
       keyType.write(keys, code, out);
       body.add(code, out);
@@ -96,23 +82,23 @@ final class BitmapBuilder implements IndexBuilder {
 
   /** The rows grouped by code, and the bitmaps made of them so far. */
   private final class Body {
-    private final IndexOutput bitmaps = new IndexOutput();
+    private final ByteSink bitmaps = new ByteSink(TOO_LARGE);
     private final RoaringBitmap scratch = new RoaringBitmap();
     private final int[] rows;
     // The rows of a code begin at starts[code + 1], so that nulls come first.
     private final int[] starts;
 
-    Body(KeyCoder.Coded column) {
-      rows = new int[column.rowCount()];
-      starts = new int[column.keys().size() + 2];
+    Body(int keyCount, int[] codes) {
+      rows = new int[codes.length];
+      starts = new int[keyCount + 2];
       for (int row = 0; row < rows.length; row++) {
-        starts[column.code(row) + 1]++;
+        starts[codes[row] + 1]++;
       }
       for (int group = 1; group < starts.length; group++) {
         starts[group] += starts[group - 1];
       }
       for (int row = rows.length - 1; row >= 0; row--) {
-        rows[--starts[column.code(row) + 1]] = row;
+        rows[--starts[codes[row] + 1]] = row;
       }
     }
 
@@ -121,18 +107,18 @@ final class BitmapBuilder implements IndexBuilder {
     }
 
     /** Stores the rows of a code, and tells {@code entry} where they are. */
-    void add(int code, IndexOutput entry) {
+    void add(int code, ByteSink entry) {
       int length = NO_LENGTH;
       if (rowCount(code) == 1) {
-        entry.putInt(~rows[starts[code + 1]]);
+        entry.putBigEndian(~rows[starts[code + 1]]);
       } else {
-        entry.putInt(bitmaps.size());
+        entry.putBigEndian(bitmaps.size());
         scratch.clear();
         scratch.addN(rows, starts[code + 1], rowCount(code));
-        length = bitmaps.put(scratch);
+        length = put(scratch, bitmaps);
       }
       if (version > 1) {
-        entry.putInt(length);
+        entry.putBigEndian(length);
       }
     }
   }

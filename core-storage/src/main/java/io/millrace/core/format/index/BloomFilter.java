@@ -1,7 +1,8 @@
 package io.millrace.core.format.index;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.format.file.FormatException;
+import io.millrace.core.io.codec.ByteSink;
+import io.millrace.core.io.codec.FormatException;
 import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -123,10 +124,10 @@ final class BloomFilter implements ColumnIndex {
     }
 
     @Override
-    public IndexOutput finish() {
-      IndexOutput out = new IndexOutput();
-      out.putInt(probeCount);
-      out.put(bits, 0, bits.length);
+    public ByteSink finish() {
+      ByteSink out = new ByteSink(TOO_LARGE);
+      out.putBigEndian(probeCount);
+      out.write(bits, 0, bits.length);
       return out;
     }
   }

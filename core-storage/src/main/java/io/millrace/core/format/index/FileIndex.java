@@ -3,11 +3,11 @@ package io.millrace.core.format.index;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.format.file.FormatException;
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.io.codec.FormatException;
+import io.millrace.core.io.codec.UnknownFormatException;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.UnknownFormatException;
 import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
@@ -37,8 +37,8 @@ public final class FileIndex implements AutoCloseable {
   private final TableSchema fileSchema;
   private final DataFile file;
   private final @Nullable Sidecar sidecar;
-  private final Map<Container.Name, ColumnIndex> indexes = new HashMap<>();
-  private @Nullable Map<Container.Name, IndexInput> payloads;
+  private final Map<IndexContainer.Name, ColumnIndex> indexes = new HashMap<>();
+  private @Nullable Map<IndexContainer.Name, IndexInput> payloads;
 
   private FileIndex(
       TableSchema schema, TableSchema fileSchema, DataFile file, @Nullable Sidecar sidecar) {
@@ -63,15 +63,18 @@ public final class FileIndex implements AutoCloseable {
     if (file.rare().embeddedIndex() != null) {
       return usable(schema, fileSchema, file, null);
     }
-    List<String> names =
-        file.rare().extraFiles().stream()
-            .filter(name -> name.endsWith(FileIndexWriter.SIDECAR_SUFFIX))
-            .toList();
+    List<String> names = sidecars(file);
     // Of several, nothing tells which is current.
     return names.size() != 1
         ? Optional.empty()
         : usable(
             schema, fileSchema, file, new Sidecar(location.parent().child(names.get(0)), opener));
+  }
+
+  static List<String> sidecars(DataFile file) {
+    return file.rare().extraFiles().stream()
+        .filter(name -> name.endsWith(FileIndexWriter.SIDECAR_SUFFIX))
+        .toList();
   }
 
   /** False only if the indexes in a file's manifest entry show that none of its records matches. */
@@ -177,12 +180,12 @@ public final class FileIndex implements AutoCloseable {
   private Optional<ColumnIndex> index(IndexKind kind, String column, KeyType keyType) {
     if (payloads == null) {
       payloads =
-          Container.read(
+          IndexContainer.read(
               sidecar == null
                   ? IndexInput.of(requireNonNull(file.rare().embeddedIndex()).asBytes())
                   : IndexInput.of(sidecar::input));
     }
-    Container.Name name = new Container.Name(column, kind.id());
+    IndexContainer.Name name = new IndexContainer.Name(column, kind.id());
     return Optional.ofNullable(payloads.get(name))
         .map(
             payload ->

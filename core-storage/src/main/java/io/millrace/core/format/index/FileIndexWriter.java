@@ -55,7 +55,7 @@ public final class FileIndexWriter {
         if (stored != null && stored.type().notNull().equals(column.type().notNull())) {
           targets.add(
               new Target(
-                  new Container.Name(stored.name(), kind.id()),
+                  new IndexContainer.Name(stored.name(), kind.id()),
                   stored,
                   position,
                   kind.builder(column, schema.options())));
@@ -86,7 +86,7 @@ public final class FileIndexWriter {
     if (targets.isEmpty()) {
       return DataFile.Rare.NONE;
     }
-    Container container = new Container();
+    IndexContainer container = new IndexContainer();
     targets.forEach(target -> container.add(target.name(), target.builder().finish()));
     if (container.length() <= maxEmbeddedBytes) {
       return DataFile.Rare.indexed(List.of(), Value.ofBytes(container.toEmbedded()));
@@ -99,7 +99,7 @@ public final class FileIndexWriter {
     return DataFile.Rare.indexed(List.of(sidecar.name()), null);
   }
 
-  List<Container.Name> names() {
+  List<IndexContainer.Name> names() {
     return targets.stream().map(Target::name).toList();
   }
 
@@ -130,5 +130,6 @@ public final class FileIndexWriter {
     }
   }
 
-  private record Target(Container.Name name, Field column, int position, IndexBuilder builder) {}
+  private record Target(
+      IndexContainer.Name name, Field column, int position, IndexBuilder builder) {}
 }

@@ -1,9 +1,9 @@
 package io.millrace.core.format.index;
 
-import io.millrace.core.format.file.FormatException;
 import io.millrace.core.format.file.PartChecksums;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.metadata.UnknownFormatException;
+import io.millrace.core.io.codec.FormatException;
+import io.millrace.core.io.codec.UnknownFormatException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -2,25 +2,23 @@ package io.millrace.core.format.index;
 
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.format.file.DataFileReader;
-import io.millrace.core.format.file.FormatException;
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.io.codec.FormatException;
+import io.millrace.core.io.codec.UnknownFormatException;
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.UnknownFormatException;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -38,11 +36,7 @@ public record IndexRebuild(
   /** The file with its new indexes; empty if it has them all. */
   public Optional<DataFile> run() {
     DataFile.Rare old = file.rare();
-    Map<Boolean, List<String>> byIsIndex =
-        old.extraFiles().stream()
-            .collect(
-                Collectors.partitioningBy(name -> name.endsWith(FileIndexWriter.SIDECAR_SUFFIX)));
-    List<String> sidecars = Objects.requireNonNull(byIsIndex.get(true));
+    List<String> sidecars = FileIndex.sidecars(file);
     // An entry must never come back as it once was, which a sidecar's fresh name rules out.
     boolean mayEmbed = sidecars.isEmpty() && old.embeddedIndex() == null;
     FileIndexWriter writer =
@@ -65,43 +59,23 @@ public record IndexRebuild(
       writer.writeAll(reader, schema.options().get(ReadOptions.BATCH_SIZE));
     }
     DataFile.Rare built = writer.finish();
-    DataFile.Rare rare =
-        new DataFile.Rare(
-            Stream.concat(
-                    Objects.requireNonNull(byIsIndex.get(false)).stream(),
-                    built.extraFiles().stream())
-                .toList(),
-            built.embeddedIndex(),
-            old.externalPath(),
-            old.firstRowId(),
-            old.writeColumns(),
-            old.writeColumnSequences());
-    return Optional.of(
-        new DataFile(
-            file.name(),
-            file.length(),
-            file.rowCount(),
-            file.keys(),
-            file.valueStats(),
-            file.schemaId(),
-            file.level(),
-            file.creationTime(),
-            file.retractionCount(),
-            file.source(),
-            rare));
+    List<String> extraFiles = new ArrayList<>(old.extraFiles());
+    extraFiles.removeAll(sidecars);
+    extraFiles.addAll(built.extraFiles());
+    return Optional.of(file.withIndexes(List.copyOf(extraFiles), built.embeddedIndex()));
   }
 
-  private Set<Container.Name> stored(List<String> sidecars) {
+  private Set<IndexContainer.Name> stored(List<String> sidecars) {
     Value embedded = file.rare().embeddedIndex();
     try {
       if (embedded != null) {
-        return Container.read(IndexInput.of(embedded.asBytes())).keySet();
+        return IndexContainer.read(IndexInput.of(embedded.asBytes())).keySet();
       }
       if (sidecars.size() != 1) {
         return Set.of();
       }
       try (InputFile sidecar = storage.open(location.parent().child(sidecars.get(0)))) {
-        return Container.read(IndexInput.of(() -> sidecar)).keySet();
+        return IndexContainer.read(IndexInput.of(() -> sidecar)).keySet();
       }
     } catch (FormatException | UnknownFormatException e) {
       return Set.of();

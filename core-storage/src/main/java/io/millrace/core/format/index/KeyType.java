@@ -1,5 +1,6 @@
 package io.millrace.core.format.index;
 
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.Layout;
@@ -8,6 +9,7 @@ import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Range;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.FlatVector;
+import io.millrace.core.value.vector.LongVector;
 import net.jpountz.xxhash.XXHash64;
 import net.jpountz.xxhash.XXHashFactory;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +36,23 @@ record KeyType(AtomicType type) {
   }
 
   /** The key of a row that is not null, where keys are numbers. */
-  long number(FlatVector values, int row) {
+  private long number(FlatVector values, int row) {
     if (values instanceof BytesVector timestamps) {
       return micros(timestamps.data(), timestamps.start(row));
     }
     return countsMillis() ? Math.floorDiv(values.slots()[row], 1000) : values.slots()[row];
+  }
+
+  /** The keys of the first rows, with anything for a null. */
+  FlatVector keysOf(FlatVector values, int count) {
+    if (!type.kind().isTimestamp()) {
+      return values;
+    }
+    LongVector keys = new LongVector();
+    for (int row = 0; row < count; row++) {
+      keys.append(values.isNull(row) ? 0 : number(values, row));
+    }
+    return keys;
   }
 
   /** The keys of these values. Beyond microseconds, other values share those keys. */
@@ -67,12 +81,15 @@ record KeyType(AtomicType type) {
     return width() + (keys instanceof BytesVector bytes ? bytes.length(index) : 0);
   }
 
-  void write(FlatVector keys, int index, IndexOutput out) {
+  void write(FlatVector keys, int index, ByteSink out) {
     if (keys instanceof BytesVector bytes) {
-      out.putInt(bytes.length(index));
-      out.put(bytes.data(), bytes.start(index), bytes.length(index));
+      out.putBigEndian(bytes.length(index));
+      out.write(bytes.data(), bytes.start(index), bytes.length(index));
     } else {
-      out.putNumber(bits(keys.slots()[index]), width());
+      long bits = bits(keys.slots()[index]);
+      for (int shift = Byte.SIZE * (width() - 1); shift >= 0; shift -= Byte.SIZE) {
+        out.write((int) (bits >> shift));
+      }
     }
   }
 

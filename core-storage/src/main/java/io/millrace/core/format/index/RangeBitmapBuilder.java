@@ -1,5 +1,6 @@
 package io.millrace.core.format.index;
 
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.options.FileIndexOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
@@ -8,70 +9,56 @@ import java.util.Arrays;
 import org.roaringbitmap.BitSetUtil;
 
 /** Writes what {@link RangeBitmapIndex} reads. */
-final class RangeBitmapBuilder implements IndexBuilder {
+final class RangeBitmapBuilder extends CodedIndexBuilder {
   private static final long DEFAULT_CHUNK_SIZE = 16 << 10;
 
-  private final KeyType keyType;
   private final long chunkSize;
-  private final KeyCoder coder;
 
   RangeBitmapBuilder(Field column, Options options) {
-    keyType = new KeyType(column.atomicType());
+    super(column);
     chunkSize =
         options
             .find(FileIndexOptions.RANGE_BITMAP_CHUNK_SIZE.forColumn(column.name()))
             .orElse(keyType.width() <= Short.BYTES ? 0 : DEFAULT_CHUNK_SIZE);
-    coder = new KeyCoder(keyType);
   }
 
   @Override
-  public void add(FlatVector values, int count) {
-    coder.add(values, count);
-  }
-
-  @Override
-  public long retainedBytes() {
-    return coder.retainedBytes();
-  }
-
-  @Override
-  public IndexOutput finish() {
-    KeyCoder.Coded column = coder.finish();
-    FlatVector keys = column.keys();
-    IndexOutput dictionary = dictionary(keys);
-    IndexOutput out = new IndexOutput();
-    out.putInt(0);
-    out.putByte(RangeBitmapIndex.VERSION);
-    out.putInt(column.rowCount());
-    out.putInt(keys.size());
+  ByteSink write(FlatVector keys, int[] codes) {
+    ByteSink dictionary = dictionary(keys);
+    ByteSink header = new ByteSink(TOO_LARGE);
+    header.write(RangeBitmapIndex.VERSION);
+    header.putBigEndian(codes.length);
+    header.putBigEndian(keys.size());
     if (keys.size() > 0) {
-      keyType.write(keys, 0, out);
-      keyType.write(keys, keys.size() - 1, out);
+      keyType.write(keys, 0, header);
+      keyType.write(keys, keys.size() - 1, header);
     }
-    out.putInt(dictionary.size());
-    out.setInt(0, out.size() - Integer.BYTES);
+    header.putBigEndian(dictionary.size());
+    ByteSink out = new ByteSink(TOO_LARGE);
+    out.putBigEndian(header.size());
+    out.put(header);
     out.put(dictionary);
-    writeSlices(column, out);
+    writeSlices(keys.size(), codes, out);
     return out;
   }
 
-  private IndexOutput dictionary(FlatVector keys) {
-    IndexOutput headOffsets = new IndexOutput();
-    IndexOutput heads = new IndexOutput();
-    IndexOutput area = new IndexOutput();
+  private ByteSink dictionary(FlatVector keys) {
+    ByteSink headOffsets = new ByteSink(TOO_LARGE);
+    ByteSink heads = new ByteSink(TOO_LARGE);
+    ByteSink area = new ByteSink(TOO_LARGE);
     int first = 0;
     while (first < keys.size()) {
       int end = chunkEnd(keys, first);
-      headOffsets.putInt(heads.size());
+      headOffsets.putBigEndian(heads.size());
       writeChunk(keys, first, end, heads, area);
       first = end;
     }
-    IndexOutput out = new IndexOutput();
-    out.putInt(KeyDictionary.HEADER_BYTES);
-    out.putByte(RangeBitmapIndex.VERSION);
-    out.putInt(headOffsets.size() / Integer.BYTES);
-    out.putInt(headOffsets.size());
-    out.putInt(heads.size());
+    ByteSink out = new ByteSink(TOO_LARGE);
+    out.putBigEndian(KeyDictionary.HEADER_BYTES);
+    out.write(RangeBitmapIndex.VERSION);
+    out.putBigEndian(headOffsets.size() / Integer.BYTES);
+    out.putBigEndian(headOffsets.size());
+    out.putBigEndian(heads.size());
     out.put(headOffsets);
     out.put(heads);
     out.put(area);
@@ -89,48 +76,48 @@ final class RangeBitmapBuilder implements IndexBuilder {
     return keys.size();
   }
 
-  private void writeChunk(FlatVector keys, int first, int end, IndexOutput head, IndexOutput area) {
+  private void writeChunk(FlatVector keys, int first, int end, ByteSink head, ByteSink area) {
     int further = end - first - 1;
-    head.putByte(RangeBitmapIndex.VERSION);
+    head.write(RangeBitmapIndex.VERSION);
     keyType.write(keys, first, head);
-    head.putInt(first);
-    head.putInt(area.size());
-    head.putInt(further);
+    head.putBigEndian(first);
+    head.putBigEndian(area.size());
+    head.putBigEndian(further);
     int keyBytes = 0;
     for (int code = first + 1; code < end; code++) {
       if (keyType.isBytes()) {
-        area.putInt(keyBytes);
+        area.putBigEndian(keyBytes);
       }
       keyBytes += keyType.storedSize(keys, code);
     }
     for (int code = first + 1; code < end; code++) {
       keyType.write(keys, code, area);
     }
-    head.putInt(further * keyType.width());
-    head.putInt(keyType.isBytes() ? keyBytes : keyType.width());
+    head.putBigEndian(further * keyType.width());
+    head.putBigEndian(keyType.isBytes() ? keyBytes : keyType.width());
   }
 
-  private static void writeSlices(KeyCoder.Coded column, IndexOutput out) {
-    int sliceCount = RangeBitmapIndex.sliceCount(column.keys().size());
-    long[] words = new long[(column.rowCount() + Long.SIZE - 1) / Long.SIZE];
-    for (int row = 0; row < column.rowCount(); row++) {
-      words[row >>> 6] |= (column.code(row) == KeyCoder.NULL ? 0L : 1L) << (row & 63);
+  private static void writeSlices(int keyCount, int[] codes, ByteSink out) {
+    int sliceCount = RangeBitmapIndex.sliceCount(keyCount);
+    long[] words = new long[(codes.length + Long.SIZE - 1) / Long.SIZE];
+    for (int row = 0; row < codes.length; row++) {
+      words[row >>> 6] |= (codes[row] == NULL ? 0L : 1L) << (row & 63);
     }
-    IndexOutput bitmaps = new IndexOutput();
-    int nonNullLength = bitmaps.put(BitSetUtil.bitmapOf(words));
-    out.putInt(RangeBitmapIndex.sliceHeaderBytes(sliceCount));
-    out.putByte(RangeBitmapIndex.VERSION);
-    out.putByte(sliceCount);
-    out.putInt(nonNullLength);
-    out.putInt(sliceCount * 2 * Integer.BYTES);
+    ByteSink bitmaps = new ByteSink(TOO_LARGE);
+    int nonNullLength = put(BitSetUtil.bitmapOf(words), bitmaps);
+    out.putBigEndian(RangeBitmapIndex.sliceHeaderBytes(sliceCount));
+    out.write(RangeBitmapIndex.VERSION);
+    out.write(sliceCount);
+    out.putBigEndian(nonNullLength);
+    out.putBigEndian(sliceCount * 2 * Integer.BYTES);
     for (int bit = 0; bit < sliceCount; bit++) {
       Arrays.fill(words, 0);
-      for (int row = 0; row < column.rowCount(); row++) {
-        long code = Math.max(0, column.code(row));
+      for (int row = 0; row < codes.length; row++) {
+        long code = Math.max(0, codes[row]);
         words[row >>> 6] |= ((code >>> bit) & 1) << (row & 63);
       }
-      out.putInt(bitmaps.size() - nonNullLength);
-      out.putInt(bitmaps.put(BitSetUtil.bitmapOf(words)));
+      out.putBigEndian(bitmaps.size() - nonNullLength);
+      out.putBigEndian(put(BitSetUtil.bitmapOf(words), bitmaps));
     }
     out.put(bitmaps);
   }

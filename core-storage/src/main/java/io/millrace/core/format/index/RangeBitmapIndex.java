@@ -1,6 +1,6 @@
 package io.millrace.core.format.index;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;

@@ -1,7 +1,8 @@
 package io.millrace.core.format.index;
 
+import static io.millrace.core.io.codec.FormatException.decoding;
+
 import io.millrace.core.io.InputFile;
-import io.millrace.core.metadata.UnknownFormatException;
 import io.millrace.core.value.Location;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,20 +18,20 @@ public final class SidecarCheck {
 
   /** Gives a digest of each index, by its name. Fails if the file is damaged. */
   public static Map<String, Long> verify(InputFile file) {
+    return decoding(file.location(), () -> digests(file));
+  }
+
+  private static Map<String, Long> digests(InputFile file) {
     Map<String, Long> digests = new HashMap<>();
-    try {
-      Container.read(IndexInput.of(() -> file))
-          .forEach(
-              (name, payload) -> {
-                CRC32C digest = new CRC32C();
-                for (IndexInput rest = payload.whole(); rest.remaining() > 0; ) {
-                  digest.update(rest.nextByte());
-                }
-                digests.put(name.toString(), digest.getValue());
-              });
-    } catch (RuntimeException e) {
-      throw UnknownFormatException.orDamage(file.location(), e);
-    }
+    IndexContainer.read(IndexInput.of(() -> file))
+        .forEach(
+            (name, payload) -> {
+              CRC32C digest = new CRC32C();
+              for (IndexInput rest = payload.whole(); rest.remaining() > 0; ) {
+                digest.update(rest.nextByte());
+              }
+              digests.put(name.toString(), digest.getValue());
+            });
     return digests;
   }
 }

@@ -1,6 +1,6 @@
 package io.millrace.core.format.index;
 
-import io.millrace.core.format.file.FormatException;
+import io.millrace.core.io.codec.FormatException;
 import io.millrace.core.value.Value;
 import java.util.Collections;
 import java.util.List;

@@ -1,13 +1,12 @@
 package io.millrace.core.format.indexed;
 
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.file.Checksums;
 import io.millrace.core.format.file.DataFileReader;
 import io.millrace.core.format.file.DataFileWriter;
-import io.millrace.core.format.file.StreamWriter;
 import io.millrace.core.format.log.LogFile;
 import io.millrace.core.format.log.LogOutput;
 import io.millrace.core.format.log.Trailer;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.StructVector;
@@ -17,7 +16,7 @@ import java.io.OutputStream;
 import java.util.List;
 
 /** Encodes an indexed log file, holding at most a block in memory. */
-public final class IndexedEncoder implements StreamWriter.Encoder {
+public final class IndexedEncoder implements DataFileWriter.Encoder {
   static final Trailer TRAILER = new Trailer("MLRI", 1, 0);
 
   // With four bytes of offset for each row, a block stays within the rows that a batch may have.

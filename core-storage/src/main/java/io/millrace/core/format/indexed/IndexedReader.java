@@ -1,52 +1,45 @@
 package io.millrace.core.format.indexed;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
 import io.millrace.core.format.file.BatchCounts;
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.file.Checksums;
 import io.millrace.core.format.file.ColumnCursor;
-import io.millrace.core.format.file.DataFileReader;
-import io.millrace.core.format.file.ForwardCursor;
+import io.millrace.core.format.file.FormatReader;
 import io.millrace.core.format.log.LogFile;
 import io.millrace.core.format.log.LogSchema;
 import io.millrace.core.format.log.ReadAhead;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.StorageException;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.io.fetch.Prefetch;
 import io.millrace.core.value.Field;
-import io.millrace.core.value.Location;
-import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Reads an indexed log file, fetching only the blocks of wanted rows. Not thread-safe. */
-public final class IndexedReader implements DataFileReader {
+/** Reads an indexed log file, fetching only the blocks of wanted rows. It has no statistics. */
+public final class IndexedReader extends FormatReader {
   private final LogFile file;
   private final ByteReader checksums;
   private final BatchCounts counts;
   private final BitSet counted = new BitSet();
 
-  /** Reads the index. The input is closed with the reader, but not if this fails. */
   public IndexedReader(InputFile input, BatchCounts counts) {
+    super(input);
     this.counts = counts;
-    try {
-      file = new LogFile(input, IndexedEncoder.TRAILER);
-      checksums = file.details();
-      check(
-          checksums.remaining() == (long) Integer.BYTES * file.batchCount(),
-          "its index does not fit its blocks");
-    } catch (RuntimeException e) {
-      throw StorageException.damaged(input.location(), e);
-    }
+    file = new LogFile(input, IndexedEncoder.TRAILER);
+    checksums = file.details();
+    check(
+        checksums.remaining() == (long) Integer.BYTES * file.batches().size(),
+        "its index does not fit its blocks");
   }
 
   @Override
   public int rowCount() {
-    return file.rowCount();
+    return file.batches().endRow();
   }
 
   @Override
@@ -54,30 +47,18 @@ public final class IndexedReader implements DataFileReader {
     return LogSchema.indexOf(file.columns(), name) >= 0;
   }
 
-  /** The format keeps no statistics of blocks. */
-  @Override
-  public RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
-    return rows.clone();
-  }
-
   @Override
   public ColumnCursor columns(List<Field> columns, RoaringBitmap rows) {
-    Location location = file.input().location();
     if (columns.isEmpty()) {
-      return new ForwardCursor(location, rowCount(), (wanted, count, out) -> {});
+      return cursor((wanted, count, out) -> {});
     }
     return Prefetch.ahead(
-        new ForwardCursor(location, rowCount(), new Cursor(columns, rows)),
-        file.input(),
+        cursor(new Cursor(columns, rows)),
+        input,
         ranges -> {
           ranges.keepGaps();
-          file.batchesWith(rows).forEach(block -> file.announce(block, ranges));
+          IntStream.of(file.batches().holding(rows)).forEach(block -> file.announce(block, ranges));
         });
-  }
-
-  @Override
-  public void close() {
-    file.input().close();
   }
 
   LogFile file() {
@@ -91,18 +72,18 @@ public final class IndexedReader implements DataFileReader {
     return checksum;
   }
 
-  private final class Cursor implements ForwardCursor.Decoder {
+  private final class Cursor implements Decoder {
     private final RowDecoder.Reader reader;
     private final ReadAhead window;
     // The block's rows; the offsets of their ends follow them.
-    private ByteReader in = new ByteReader(new byte[0], 0, 0);
+    private ByteReader in = new ByteReader(new byte[0]);
     private int start;
     private int offsets;
     private int firstRow;
     private int endRow;
 
     Cursor(List<Field> columns, RoaringBitmap rows) {
-      reader = new RowDecoder(file.input().location()).of("", columns, file.columns());
+      reader = new RowDecoder(input.location()).of("", columns, file.columns());
       window = new ReadAhead(file, rows);
     }
 
@@ -111,7 +92,7 @@ public final class IndexedReader implements DataFileReader {
       StructVector records = new StructVector(out);
       for (int i = 0; i < count; i++) {
         if (rows[i] >= endRow) {
-          enter(file.batchOf(rows[i]), records);
+          enter(file.batches().partOf(rows[i]), records);
         }
         int row = rows[i] - firstRow;
         if (row > 0) {
@@ -130,14 +111,15 @@ public final class IndexedReader implements DataFileReader {
       if (!window.holds(block)) {
         borrower.detach();
       }
-      start = window.fetch(block);
-      verify(block, window.bytes(), start);
-      int length = file.length(block) - file.rowCount(block) * Integer.BYTES;
+      ByteReader stored = window.fetch(block);
+      start = stored.position();
+      verify(block, stored.data(), start);
+      int length = file.length(block) - file.batches().rowCount(block) * Integer.BYTES;
       check(length >= 0, "a block is too short for its rows");
-      in = new ByteReader(window.bytes(), start, length);
+      in = stored.part(length);
       offsets = start + length;
-      firstRow = file.firstRow(block);
-      endRow = file.firstRow(block + 1);
+      firstRow = file.batches().firstRow(block);
+      endRow = file.batches().endRow(block);
       if (!counted.get(block)) {
         counted.set(block);
         counts.add(1, 0, 0);

@@ -1,9 +1,9 @@
 package io.millrace.core.format.indexed;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.log.LogSchema;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.Field;
@@ -20,10 +20,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes what {@link RowEncoder} wrote, stepping over the members that are not wanted. */
-final class RowDecoder {
+record RowDecoder(Location file) {
   private static final int UNWANTED = -1;
-
-  private final Location file;
 
   /** Appends the next value, which is not null, to a vector, or with none steps over it. */
   interface Reader {
@@ -32,10 +30,6 @@ final class RowDecoder {
 
   /** Reads a stored member into the wanted member at a position. */
   private record Step(int member, Reader reader, int target, boolean rewinds) {}
-
-  RowDecoder(Location file) {
-    this.file = file;
-  }
 
   /** The reader into a {@link StructVector} of the wanted members. */
   Reader of(String path, List<Field> wanted, List<Field> stored) {
@@ -85,7 +79,7 @@ final class RowDecoder {
   private Reader of(String name, DataType wanted, DataType stored) {
     LogSchema.requireMatch(file, name, wanted, stored);
     if (stored.kind() == TypeKind.DOUBLE) {
-      return (in, out) -> append(ByteReader.longAt(in.data(), in.take(Long.BYTES)), out);
+      return (in, out) -> append(in.readLong(), out);
     }
     return switch (stored.layout()) {
       case LONG -> (in, out) -> append(in.readZigZag(), out);

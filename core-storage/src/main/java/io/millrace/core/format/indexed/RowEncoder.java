@@ -1,7 +1,7 @@
 package io.millrace.core.format.indexed;
 
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.log.LogSchema;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.TypeKind;

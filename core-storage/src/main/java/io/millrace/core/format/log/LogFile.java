@@ -1,18 +1,16 @@
 package io.millrace.core.format.log;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.file.Checksums;
-import io.millrace.core.format.file.SortedInts;
+import io.millrace.core.format.file.RowRanges;
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.io.fetch.Ranges;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Field;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * An open log file, by the part of its index that both formats have. Its rows lie in batches, one
@@ -23,9 +21,9 @@ public final class LogFile {
 
   private final InputFile input;
   private final List<Field> columns;
-  // Each has one more entry than there are batches.
+  // Of each batch, and then the end of the last.
   private final long[] positions;
-  private final int[] firstRows;
+  private final RowRanges batches;
   private final long summaryPosition;
   private final int summaryLength;
   private final int summaryChecksum;
@@ -43,7 +41,7 @@ public final class LogFile {
     int count = in.readVarInt();
     check(count <= in.remaining() / 2, "its index is too short for its batches");
     positions = new long[count + 1];
-    firstRows = new int[count + 1];
+    int[] firstRows = new int[count + 1];
     positions[0] = in.readVarInt();
     for (int batch = 0; batch < count; batch++) {
       positions[batch + 1] = positions[batch] + in.readVarInt();
@@ -54,6 +52,7 @@ public final class LogFile {
           "a batch has an impossible number of rows");
     }
     check(positions[count] <= summaryPosition, "its batches are longer than the file");
+    batches = new RowRanges(firstRows);
     details = in;
   }
 
@@ -70,29 +69,8 @@ public final class LogFile {
     return details.fork();
   }
 
-  public int rowCount() {
-    return firstRows[batchCount()];
-  }
-
-  public int batchCount() {
-    return firstRows.length - 1;
-  }
-
-  public int batchOf(int row) {
-    return SortedInts.lastAtMost(firstRows, row);
-  }
-
-  /** Also takes the number after the last batch's. */
-  public int firstRow(int batch) {
-    return firstRows[batch];
-  }
-
-  public int rowCount(int batch) {
-    return firstRows[batch + 1] - firstRows[batch];
-  }
-
-  public boolean holdsAny(int batch, RoaringBitmap rows) {
-    return rows.intersects(firstRows[batch], (long) firstRows[batch + 1]);
+  public RowRanges batches() {
+    return batches;
   }
 
   /** Also takes the number after the last batch's. */
@@ -110,21 +88,16 @@ public final class LogFile {
         || columns.stream().noneMatch(column -> column.type() instanceof AtomicType);
   }
 
-  /** The numbers of the batches that hold wanted rows. */
-  public IntStream batchesWith(RoaringBitmap rows) {
-    return IntStream.range(0, batchCount()).filter(batch -> holdsAny(batch, rows));
-  }
-
   /** Announces a whole batch. */
   public void announce(int batch, Ranges ranges) {
-    ranges.add(firstRow(batch), position(batch), position(batch + 1));
+    ranges.add(batches.firstRow(batch), position(batch), position(batch + 1));
   }
 
   /** The exact statistics of the whole file, which only copying needs and so fetches. */
   List<ColumnStats> summary() {
     byte[] bytes = input.read(summaryPosition, summaryLength);
     Checksums.verify(bytes, 0, bytes.length, summaryChecksum, "its summary");
-    ByteReader in = new ByteReader(bytes, 0, bytes.length);
+    ByteReader in = new ByteReader(bytes);
     return columns.stream()
         .map(
             column ->

@@ -2,11 +2,13 @@ package io.millrace.core.format.log;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.file.BatchAudit;
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.file.Checksums;
 import io.millrace.core.format.file.DataFileWriter;
-import io.millrace.core.format.file.FormatException;
+import io.millrace.core.format.file.FileOutput;
 import io.millrace.core.io.StorageException;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
+import io.millrace.core.io.codec.FormatException;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
@@ -24,13 +26,13 @@ public final class LogOutput {
   private static final int FREE_SUMMARY_BYTES = 4096;
   private static final int FILE_BYTES_PER_SUMMARY_BYTE = 16;
 
-  private final OutputStream out;
+  private final FileOutput out;
   private final List<Field> columns;
   private final BatchAudit audit;
   private final ByteSink schema = new ByteSink();
   private final ByteSink batches = new ByteSink();
   private final int headerLength;
-  private long length;
+
   private int batchCount;
   private int rowCount;
 
@@ -41,7 +43,7 @@ public final class LogOutput {
   }
 
   public LogOutput(OutputStream out, List<Field> columns, ByteSink header) throws IOException {
-    this.out = out;
+    this.out = new FileOutput(out);
     this.columns = columns;
     audit = new BatchAudit(columns);
     LogSchema.write(columns, schema);
@@ -50,7 +52,7 @@ public final class LogOutput {
   }
 
   public long length() {
-    return length;
+    return out.getPos();
   }
 
   public int rowCount() {
@@ -58,7 +60,7 @@ public final class LogOutput {
   }
 
   public long estimatedLength(long pendingBytes) {
-    return rowCount >= FULL_ROWS ? Long.MAX_VALUE : length + pendingBytes;
+    return rowCount >= FULL_ROWS ? Long.MAX_VALUE : length() + pendingBytes;
   }
 
   /** Checks rows that are about to be encoded, and adds them to the summary. */
@@ -69,7 +71,6 @@ public final class LogOutput {
   /** Writes bytes that belong to the next batch, or that follow the last. */
   public void write(ByteSink bytes) throws IOException {
     out.write(bytes.array(), 0, bytes.size());
-    length += bytes.size();
   }
 
   /** Notes that the bytes written last are a batch. */
@@ -87,24 +88,25 @@ public final class LogOutput {
 
   /** Whether a file has these columns, a summary, and batches that on average reach either size. */
   public boolean shouldCopy(LogFile source, int minRows, int minBytes) {
-    long count = source.batchCount();
-    long bytes = source.position(source.batchCount()) - source.position(0);
+    long count = source.batches().size();
+    long bytes = source.position(source.batches().size()) - source.position(0);
     return LogSchema.areAlike(columns, source.columns())
         && source.hasSummary()
-        && (source.rowCount() >= count * minRows || bytes >= count * minBytes);
+        && (source.batches().endRow() >= count * minRows || bytes >= count * minBytes);
   }
 
   /** Appends every batch of a file that {@link #shouldCopy} accepts. */
   public void copy(LogFile source, Copier copier) throws IOException {
-    ReadAhead window = new ReadAhead(source, RoaringBitmap.bitmapOfRange(0, source.rowCount()));
+    ReadAhead window =
+        new ReadAhead(source, RoaringBitmap.bitmapOfRange(0, source.batches().endRow()));
     try {
       audit.add(source.summary());
-      for (int batch = 0; batch < source.batchCount(); batch++) {
-        int start = window.fetch(batch);
-        copier.accept(batch, window.bytes(), start);
-        out.write(window.bytes(), start, source.length(batch));
-        length += source.length(batch);
-        endBatch(source.length(batch), source.rowCount(batch));
+      for (int batch = 0; batch < source.batches().size(); batch++) {
+        ByteReader stored = window.fetch(batch);
+        copier.accept(batch, stored.data(), stored.position());
+        out.write(stored.data(), stored.position(), stored.remaining());
+
+        endBatch(source.length(batch), source.batches().rowCount(batch));
       }
     } catch (FormatException e) {
       throw StorageException.damaged(source.input().location(), e);
@@ -117,7 +119,7 @@ public final class LogOutput {
     List<ColumnStats> summary =
         audit.stats().stream().filter(stats -> stats.nullCount() != null).toList();
     if (summary.stream().mapToLong(StatsCodec::boundBytes).sum()
-        <= Math.max(FREE_SUMMARY_BYTES, length / FILE_BYTES_PER_SUMMARY_BYTE)) {
+        <= Math.max(FREE_SUMMARY_BYTES, length() / FILE_BYTES_PER_SUMMARY_BYTE)) {
       summary.forEach(stats -> StatsCodec.write(stats, tail));
     }
     int indexStart = tail.size();
@@ -134,6 +136,6 @@ public final class LogOutput {
   /** Writes the file's last bytes. */
   public DataFileWriter.Summary finish(ByteSink tail) throws IOException {
     write(tail);
-    return new DataFileWriter.Summary(length, audit.stats());
+    return new DataFileWriter.Summary(length(), audit.stats());
   }
 }

@@ -1,12 +1,12 @@
 package io.millrace.core.format.log;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.file.StoredFields;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
@@ -114,7 +114,7 @@ public final class LogSchema {
           "A log cannot store types nested more than %d deep. Flatten the column."
               .formatted(MAX_DEPTH));
     }
-    out.putByte(KINDS.indexOf(type.kind()) << 1 | (type.nullable() ? 1 : 0));
+    out.write(KINDS.indexOf(type.kind()) << 1 | (type.nullable() ? 1 : 0));
     if (type instanceof AtomicType atomic) {
       out.putVarint(atomic.precision());
       out.putVarint(atomic.scale());

@@ -2,8 +2,8 @@ package io.millrace.core.format.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.ByteSink;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Layout;

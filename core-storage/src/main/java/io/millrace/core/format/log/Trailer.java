@@ -1,13 +1,14 @@
 package io.millrace.core.format.log;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.file.Checksums;
+import io.millrace.core.format.file.FileTail;
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 
 /**
  * The bytes that follow a log file's index: its length and checksum, the version, and a mark.
@@ -44,10 +45,8 @@ public record Trailer(String mark, int version, int bytesAfter) {
   ByteReader readIndex(InputFile file) {
     check(file.length() >= BYTES + bytesAfter, "it is too short for a log file");
     long guess = Math.min(MAX_GUESS, FIXED_GUESS + file.length() / FILE_BYTES_PER_GUESSED_BYTE);
-    int fetched = (int) Math.min(file.length(), guess);
-    byte[] tail = file.read(file.length() - fetched, fetched);
-    int held = fetched - bytesAfter - BYTES;
-    ByteReader in = new ByteReader(tail, held, BYTES);
+    FileTail tail = new FileTail(file, (int) guess);
+    ByteReader in = tail.last(BYTES + bytesAfter);
     int length = in.readInt();
     int checksum = in.readInt();
     int storedVersion = in.readInt();
@@ -64,15 +63,9 @@ public record Trailer(String mark, int version, int bytesAfter) {
       // Nothing else vouches for the length, and a damaged one may span a whole segment.
       Checksums.verify(file, position, length, checksum, "its index");
     }
-    if (length > held) {
-      byte[] whole = new byte[length];
-      file.read(position, whole, 0, length - held);
-      System.arraycopy(tail, 0, whole, length - held, held);
-      tail = whole;
-      held = length;
-    }
-    Checksums.verify(tail, held - length, length, checksum, "its index");
-    return new ByteReader(tail, held - length, length);
+    ByteReader index = tail.last((long) length + BYTES + bytesAfter).part(length);
+    Checksums.verify(index.data(), index.position(), length, checksum, "its index");
+    return index;
   }
 
   private int markBits() {

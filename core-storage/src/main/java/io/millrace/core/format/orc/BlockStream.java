@@ -1,14 +1,19 @@
 package io.millrace.core.format.orc;
 
+import io.millrace.core.format.file.InputWindow;
 import io.millrace.core.format.file.PartChecksums;
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.codec.ByteReader;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 import org.apache.hadoop.hive.common.io.DiskRangeList;
+import org.apache.orc.CompressionCodec;
+import org.apache.orc.CompressionKind;
 import org.apache.orc.impl.InStream;
+import org.apache.orc.impl.OrcCodecPool;
 import org.apache.orc.impl.PositionProvider;
 import org.jspecify.annotations.Nullable;
 
@@ -23,19 +28,16 @@ final class BlockStream extends InStream {
   private static final int MIN_FETCH_BYTES = 4 * 1024;
   private static final int UNCOMPRESSED_WINDOW_BYTES = 64 * 1024;
 
-  private final InputFile input;
+  private final InputWindow window;
   private final @Nullable Decompressor decompressor;
   private final PartChecksums checksums;
   private final CRC32C crc = new CRC32C();
-  // Positions count from the start of the stream.
-  private byte[] window = new byte[0];
-  private long windowStart;
-  private long windowEnd;
   private byte[] decompressed = new byte[0];
+  // Positions count from the start of the stream.
   private long blockPosition = -1;
   private long nextBlockPosition;
   // The current block's content is block[first, end), of which block[at] comes next.
-  private byte[] block = window;
+  private byte[] block = decompressed;
   private int first;
   private int at;
   private int end;
@@ -51,7 +53,7 @@ final class BlockStream extends InStream {
     if (offset < 0 || length < 0 || offset > input.length() - length) {
       throw new IOException("a stream lies outside the file");
     }
-    this.input = input;
+    this.window = new InputWindow(input);
     this.decompressor = decompressor;
     this.checksums = checksums;
   }
@@ -136,16 +138,16 @@ final class BlockStream extends InStream {
   private void takeBlock(Decompressor codec) throws IOException {
     takeStored(HEADER_BYTES);
     int header =
-        (window[first] & 0xFF) | (window[first + 1] & 0xFF) << 8 | (window[first + 2] & 0xFF) << 16;
+        (block[first] & 0xFF) | (block[first + 1] & 0xFF) << 8 | (block[first + 2] & 0xFF) << 16;
     crc.reset();
-    crc.update(window, first, HEADER_BYTES);
+    crc.update(block, first, HEADER_BYTES);
     takeStored(header >>> 1);
     if (!checksums.isEmpty()) {
-      crc.update(window, first, end - first);
+      crc.update(block, first, end - first);
       checksums.verify(offset + blockPosition, (int) crc.getValue(), "a block");
     }
     if ((header & 1) == 0) {
-      ByteBuffer content = codec.decompress(window, first, end - first);
+      ByteBuffer content = codec.decompress(block, first, end - first);
       first = 0;
       end = content.remaining();
       if (decompressed.length < end) {
@@ -162,19 +164,49 @@ final class BlockStream extends InStream {
     if (count > length - from) {
       throw new EOFException("a block reaches past the end of " + this);
     }
-    if (from < windowStart || from + count > windowEnd) {
-      // With the header that follows, a scan needs one request for each block.
-      int size = (int) Math.min(length - from, Math.max(count + HEADER_BYTES, MIN_FETCH_BYTES));
-      if (window.length < size) {
-        window = new byte[(int) Math.min(length, size + size / 4)];
-      }
-      input.read(offset + from, window, 0, size);
-      windowStart = from;
-      windowEnd = from + size;
-    }
-    block = window;
-    first = (int) (from - windowStart);
+    // With the header that follows, a scan needs one request for each block.
+    long ahead = Math.min(length, from + Math.max(count + HEADER_BYTES, MIN_FETCH_BYTES));
+    ByteReader stored = window.read(offset + from, offset + from + count, offset + ahead);
+    block = stored.data();
+    first = stored.position();
     end = first + count;
     nextBlockPosition = from + count;
+  }
+
+  /**
+   * The codec of one open file. A block does not say how long its content is, so the file's streams
+   * share one buffer of the greatest length, and keep only what they need.
+   */
+  static final class Decompressor implements AutoCloseable {
+    private static final int MAX_BLOCK_BYTES = 1 << 23;
+
+    private final CompressionKind kind;
+    private final ByteBuffer content;
+    private @Nullable CompressionCodec codec;
+
+    Decompressor(CompressionKind kind, long blockBytes) throws IOException {
+      if (blockBytes <= 0 || blockBytes > MAX_BLOCK_BYTES) {
+        throw new IOException("it declares blocks of " + blockBytes + " bytes");
+      }
+      this.kind = kind;
+      this.content = ByteBuffer.allocate((int) blockBytes);
+    }
+
+    /** The content of a block, valid until the next call. */
+    ByteBuffer decompress(byte[] block, int from, int length) throws IOException {
+      if (codec == null) {
+        codec = OrcCodecPool.getCodec(kind);
+      }
+      codec.decompress(ByteBuffer.wrap(block, from, length).slice(), content.clear());
+      return content;
+    }
+
+    @Override
+    public void close() {
+      if (codec != null) {
+        OrcCodecPool.returnCodec(kind, codec);
+        codec = null;
+      }
+    }
   }
 }

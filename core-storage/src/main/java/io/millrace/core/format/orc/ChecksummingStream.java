@@ -1,7 +1,6 @@
 package io.millrace.core.format.orc;
 
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.ByteSink;
+import io.millrace.core.format.file.FileOutput;
 import io.millrace.core.format.file.PartChecksums;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,37 +12,25 @@ import org.apache.orc.OrcFile;
  * stripes of a compressed file are nothing but blocks, as {@link BlockStream} reads them, and each
  * is a part. The directory is all that follows the stripes.
  */
-final class ChecksummingStream extends OutputStream {
-  private final OutputStream out;
+final class ChecksummingStream extends FileOutput {
   private final boolean hasBlocks;
   private final PartChecksums.Builder checksums = new PartChecksums.Builder();
   private final CRC32C crc = new CRC32C();
-  private final byte[] oneByte = new byte[1];
-  private final ByteSink tail = new ByteSink();
+
   private boolean isInTail;
   private long position;
   private long blockStart = OrcFile.MAGIC.length();
   private int header;
 
   ChecksummingStream(OutputStream out, boolean hasBlocks) {
-    this.out = out;
+    super(out);
     this.hasBlocks = hasBlocks;
   }
 
   @Override
-  public void write(int value) throws IOException {
-    oneByte[0] = (byte) value;
-    write(oneByte, 0, 1);
-  }
-
-  @Override
   public void write(byte[] bytes, int from, int length) throws IOException {
-    if (isInTail) {
-      tail.put(bytes, from, length);
-      return;
-    }
-    out.write(bytes, from, length);
-    for (int done = 0; hasBlocks && done < length; ) {
+    super.write(bytes, from, length);
+    for (int done = 0; hasBlocks && !isInTail && done < length; ) {
       done += takeIn(bytes, from + done, length - done);
     }
   }
@@ -54,12 +41,12 @@ final class ChecksummingStream extends OutputStream {
       throw new IllegalStateException("The stripes end within a block");
     }
     isInTail = true;
+    holdBack();
   }
 
   /** Writes the checksums, and then the tail. */
   void finish() throws IOException {
-    out.write(checksums.block(new ByteReader(tail.array(), 0, tail.size())));
-    out.write(tail.array(), 0, tail.size());
+    release(checksums, 0);
   }
 
   /** Follows the blocks through some of these bytes, and gives their number. */

@@ -4,6 +4,7 @@ import io.millrace.core.format.file.UnfitValueException;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.Layout;
+import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.LongVector;
 import java.nio.ByteBuffer;
@@ -28,8 +29,7 @@ final class FlatImports {
   static VectorImport of(AtomicType type, TypeDescription stored, InstantShift shift) {
     boolean isLong = type.layout() == Layout.LONG;
     return switch (type.kind()) {
-      case FLOAT -> floats();
-      case DOUBLE -> doubles();
+      case FLOAT, DOUBLE -> floats(type.kind() == TypeKind.FLOAT);
       case CHAR, VARCHAR, BINARY, VARBINARY -> bytes();
       case DECIMAL ->
           isLong
@@ -67,7 +67,7 @@ final class FlatImports {
   }
 
   // The library calls a mix of 0.0 and -0.0 repeating, but fills in every row all the same.
-  private static VectorImport doubles() {
+  private static VectorImport floats(boolean isSingle) {
     DoubleColumnVector source = new DoubleColumnVector(1);
     return new VectorImport(
         source,
@@ -77,23 +77,9 @@ final class FlatImports {
           long[] slots = out.slots();
           int at = out.size();
           for (int i = 0; i < count; i++) {
-            slots[at + i] = Encodings.encodeDouble(values[rows[i]]);
-          }
-          out.advance(count);
-        });
-  }
-
-  private static VectorImport floats() {
-    DoubleColumnVector source = new DoubleColumnVector(1);
-    return new VectorImport(
-        source,
-        (rows, count, vector) -> {
-          LongVector out = (LongVector) vector;
-          double[] values = source.vector;
-          long[] slots = out.slots();
-          int at = out.size();
-          for (int i = 0; i < count; i++) {
-            slots[at + i] = Encodings.encodeFloat((float) values[rows[i]]);
+            double value = values[rows[i]];
+            slots[at + i] =
+                isSingle ? Encodings.encodeFloat((float) value) : Encodings.encodeDouble(value);
           }
           out.advance(count);
         });

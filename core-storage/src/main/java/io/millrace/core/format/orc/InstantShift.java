@@ -19,23 +19,17 @@ import org.jspecify.annotations.Nullable;
  * an instant's wall clock in UTC is stored as the moment when the JVM's zone shows that clock.
  * Millrace's files name that zone, so that their reader need not share it.
  */
-final class InstantShift {
+record InstantShift(@Nullable TimeZone zone) {
   private static final String ZONE_NOTE = "millrace.instant-zone";
   private static final TimeZone UTC = TimeZone.getTimeZone("UTC");
   private static final InstantShift NONE = new InstantShift(null);
-
-  private final @Nullable TimeZone zone;
-
-  private InstantShift(@Nullable TimeZone zone) {
-    this.zone = zone;
-  }
 
   /** The shift of a new file, or of one that names no zone. */
   static InstantShift of(Options options) {
     return options.get(OrcOptions.LEGACY_INSTANTS) ? in(TimeZone.getDefault()) : NONE;
   }
 
-  static InstantShift of(StoredFile file, Options options) {
+  static InstantShift of(OpenOrcFile file, Options options) {
     return file.note(ZONE_NOTE)
         .map(id -> in(TimeZone.getTimeZone(id)))
         .orElseGet(() -> of(options));

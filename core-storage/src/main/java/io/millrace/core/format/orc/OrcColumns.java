@@ -1,8 +1,9 @@
 package io.millrace.core.format.orc;
 
+import static io.millrace.core.io.codec.FormatException.decoding;
+
 import io.millrace.core.format.file.ForeignColumns;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.StorageException;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
@@ -11,7 +12,6 @@ import io.millrace.core.value.Location;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.TypeKind;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.orc.TypeDescription;
@@ -33,10 +33,8 @@ public final class OrcColumns {
   /** The calendar that a footer names is not believed: Paimon's, for one, is wrong. */
   public static ForeignColumns of(InputFile input) {
     TypeDescription schema;
-    try (StoredFile stored = new StoredFile(input)) {
+    try (OpenOrcFile stored = decoding(input.location(), () -> new OpenOrcFile(input))) {
       schema = stored.schema();
-    } catch (IOException | RuntimeException e) {
-      throw StorageException.damaged(input.location(), e);
     }
     List<String> names = schema.getFieldNames();
     if (names.equals(OF_TRANSACTIONS)) {

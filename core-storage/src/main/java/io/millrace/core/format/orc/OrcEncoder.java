@@ -2,9 +2,7 @@ package io.millrace.core.format.orc;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.file.BatchAudit;
-import io.millrace.core.format.file.CountingStream;
 import io.millrace.core.format.file.DataFileWriter;
-import io.millrace.core.format.file.StreamWriter;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.TypeKind;
@@ -30,13 +28,12 @@ import org.apache.orc.impl.WriterImpl;
 import org.apache.orc.impl.writer.WriterEncryptionVariant;
 
 /** Encodes an ORC data file in Paimon's schema, holding at most a stripe in memory. */
-public final class OrcEncoder implements StreamWriter.Encoder {
+public final class OrcEncoder implements DataFileWriter.Encoder {
   private final List<Field> columns;
   private final List<VectorExport> exports = new ArrayList<>();
   private final VectorizedRowBatch exported;
   private final BatchAudit audit;
-  private final CountingStream out;
-  private final ChecksummingStream checksums;
+  private final ChecksummingStream out;
   private final Writer writer;
   private long bytesInStripe;
 
@@ -52,14 +49,14 @@ public final class OrcEncoder implements StreamWriter.Encoder {
       exported.cols[i] = exports.get(i).target();
     }
     audit = new BatchAudit(columns);
-    out = new CountingStream(stream);
+
     try {
       OrcFile.WriterOptions settings = WriterSettings.of(options).setSchema(schema);
       // Padding between stripes is no block.
       boolean hasBlocks =
           settings.getCompress() != CompressionKind.NONE && !settings.getBlockPadding();
-      checksums = new ChecksummingStream(out, hasBlocks);
-      settings.physicalWriter(physicalWriter(checksums, settings));
+      out = new ChecksummingStream(stream, hasBlocks);
+      settings.physicalWriter(physicalWriter(out, settings));
       // Given a physical writer, it uses no file system, and the path only in messages.
       writer = new WriterImpl(null, new Path("ORC"), settings);
       shift.noteIn(writer);
@@ -79,9 +76,9 @@ public final class OrcEncoder implements StreamWriter.Encoder {
       bytesInStripe += exports.get(i).fill(batch.column(i), batch.rowCount());
     }
     exported.size = batch.rowCount();
-    long written = out.count();
+    long written = out.getPos();
     writer.addRowBatch(exported);
-    if (out.count() > written) {
+    if (out.getPos() > written) {
       bytesInStripe = 0;
     }
   }
@@ -89,14 +86,14 @@ public final class OrcEncoder implements StreamWriter.Encoder {
   // The library counts its buffers by capacity, which is far too much while they are new.
   @Override
   public long estimatedLength() {
-    return out.count() + Math.min(bytesInStripe, writer.estimateMemory());
+    return out.getPos() + Math.min(bytesInStripe, writer.estimateMemory());
   }
 
   @Override
   public DataFileWriter.Summary finish() throws IOException {
     writer.close();
-    checksums.finish();
-    return new DataFileWriter.Summary(out.count(), audit.stats());
+    out.finish();
+    return new DataFileWriter.Summary(out.getPos(), audit.stats());
   }
 
   private static PhysicalFsWriter physicalWriter(

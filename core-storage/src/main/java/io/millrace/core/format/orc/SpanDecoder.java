@@ -1,6 +1,6 @@
 package io.millrace.core.format.orc;
 
-import io.millrace.core.format.file.ForwardCursor;
+import io.millrace.core.format.file.FormatReader;
 import io.millrace.core.format.file.StoredFields;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Vector;
@@ -26,12 +26,12 @@ import org.apache.orc.impl.reader.tree.TypeReader.ReadPhase;
  * Cuts the wanted rows into spans with only short gaps, has the library decode each span whole, and
  * picks the wanted rows from it. Between spans it skips, or seeks to a stride by the row index.
  */
-final class SpanDecoder implements ForwardCursor.Decoder {
+final class SpanDecoder implements FormatReader.Decoder {
   private static final int MAX_GAP_ROWS = 48;
   private static final int MAX_SPAN_ROWS = 16 * 1024;
 
   private final FilterContext everyRow = new VectorizedRowBatch(0, 0);
-  private final StoredFile file;
+  private final OpenOrcFile file;
   private final List<Column> columns = new ArrayList<>();
   private final List<Integer> missingColumns = new ArrayList<>();
   private int[] picks = new int[0];
@@ -42,7 +42,7 @@ final class SpanDecoder implements ForwardCursor.Decoder {
   /** One wanted column, where {@code included} marks the ids of its wanted parts. */
   private record Column(int position, BitSet included, TypeReader reader, VectorImport values) {}
 
-  SpanDecoder(StoredFile file, List<Field> fields, InstantShift shift) throws IOException {
+  SpanDecoder(OpenOrcFile file, List<Field> fields, InstantShift shift) throws IOException {
     this.file = file;
     TypeDescription schema = file.schema();
     for (int i = 0; i < fields.size(); i++) {
@@ -122,16 +122,16 @@ final class SpanDecoder implements ForwardCursor.Decoder {
 
   private void moveTo(int row) throws IOException {
     if (row >= stripeEnd) {
-      stripe = file.stripeOf(row);
-      nextRow = file.firstRow(stripe);
-      stripeEnd = file.firstRow(stripe + 1);
+      stripe = file.stripeRows().partOf(row);
+      nextRow = file.stripeRows().firstRow(stripe);
+      stripeEnd = file.stripeRows().endRow(stripe);
       for (Column column : columns) {
         column.reader().startStripe(file.stripe(stripe), ReadPhase.ALL);
       }
     }
     if (file.stride() > 0) {
-      int stride = (row - file.firstRow(stripe)) / file.stride();
-      int strideStart = file.firstRow(stripe) + stride * file.stride();
+      int stride = (row - file.stripeRows().firstRow(stripe)) / file.stride();
+      int strideStart = file.stripeRows().firstRow(stripe) + stride * file.stride();
       if (strideStart - nextRow > MAX_GAP_ROWS && seek(stride)) {
         nextRow = strideStart;
       }

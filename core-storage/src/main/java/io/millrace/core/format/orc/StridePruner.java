@@ -21,14 +21,14 @@ import org.roaringbitmap.RoaringBitmap;
 final class StridePruner {
   private static final int MAX_BLOOM_PROBES = 64;
 
-  private final StoredFile file;
+  private final OpenOrcFile file;
   private final TypeDescription column;
   private final Predicate.ColumnTest test;
   private final Statistics statistics;
   private final Optional<List<Value>> probes;
 
   StridePruner(
-      StoredFile file, TypeDescription column, Predicate.ColumnTest test, InstantShift shift) {
+      OpenOrcFile file, TypeDescription column, Predicate.ColumnTest test, InstantShift shift) {
     AtomicType type = test.column().atomicType();
     OrcTypes.requireMatch(file.location(), test.column().name(), type, column);
     this.file = file;
@@ -48,14 +48,12 @@ final class StridePruner {
 
   RoaringBitmap candidates(RoaringBitmap rows) throws IOException {
     RoaringBitmap admitted = new RoaringBitmap();
-    for (long row = rows.nextValue(0); row >= 0 && row < file.rowCount(); ) {
-      int stripe = file.stripeOf((int) row);
-      int from = file.firstRow(stripe);
-      int to = file.firstRow(stripe + 1);
+    for (int stripe : file.stripeRows().holding(rows)) {
+      int from = file.stripeRows().firstRow(stripe);
+      int to = file.stripeRows().endRow(stripe);
       if (admits(file.statistics(stripe, column.getId()), to - from)) {
         addStrides(file.stripe(stripe), from, to, admitted);
       }
-      row = rows.nextValue(to);
     }
     admitted.and(rows);
     return admitted;

@@ -16,14 +16,14 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** A stripe's footer and indexes. It hands the library's column readers streams of their own. */
 final class Stripe extends StripePlanner {
-  private final StoredFile file;
+  private final OpenOrcFile file;
   private final OrcProto.StripeFooter footer;
   private final Map<StreamName, Extent> streams = new HashMap<>();
   private final Map<Integer, OrcProto.RowIndex> rowIndexes = new HashMap<>();
 
   private record Extent(long position, long length) {}
 
-  Stripe(StoredFile file, OrcProto.StripeInformation stripe) throws IOException {
+  Stripe(OpenOrcFile file, OrcProto.StripeInformation stripe) throws IOException {
     super(file.schema(), new ReaderEncryption(), null, file.writerVersion(), true, 0);
     this.file = file;
     long footerPosition = stripe.getOffset() + stripe.getIndexLength() + stripe.getDataLength();

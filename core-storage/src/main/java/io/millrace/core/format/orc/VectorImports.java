@@ -24,16 +24,7 @@ import org.apache.hadoop.hive.ql.exec.vector.VoidColumnVector;
 import org.apache.orc.TypeDescription;
 
 /** Matches a type to a stored one, part by part, and notes which stored parts it needs. */
-final class VectorImports {
-  private final Location file;
-  private final InstantShift shift;
-  private final BitSet included;
-
-  VectorImports(Location file, InstantShift shift, BitSet included) {
-    this.file = file;
-    this.shift = shift;
-    this.included = included;
-  }
+record VectorImports(Location file, InstantShift shift, BitSet included) {
 
   VectorImport of(String name, DataType type, TypeDescription stored) {
     OrcTypes.requireMatch(file, name, type, stored);

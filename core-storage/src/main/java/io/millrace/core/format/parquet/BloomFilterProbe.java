@@ -1,8 +1,9 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Domain;
@@ -96,8 +97,8 @@ final class BloomFilterProbe {
     InputFile input = chunk.file().input();
     long start = chunk.metadata().getBloom_filter_offset();
     byte[] bytes = input.read(start, (int) Math.min(MAX_HEADER_BYTES, input.length() - start));
-    BloomFilterHeader header = new BloomFilterHeader();
-    int headerLength = Thrift.parse(header, bytes, 0, bytes.length);
+    ByteReader in = new ByteReader(bytes);
+    BloomFilterHeader header = Thrift.parse(new BloomFilterHeader(), in);
     if (!header.getAlgorithm().isSetBLOCK()
         || !header.getHash().isSetXXHASH()
         || !header.getCompression().isSetUNCOMPRESSED()) {
@@ -105,6 +106,6 @@ final class BloomFilterProbe {
     }
     int length = header.getNumBytes();
     check(length > 0 && length % BLOCK_BYTES == 0, "a bloom filter has an impossible size");
-    return new BlockSplitBloomFilter(input.read(start + headerLength, length));
+    return new BlockSplitBloomFilter(input.read(start + in.position(), length));
   }
 }

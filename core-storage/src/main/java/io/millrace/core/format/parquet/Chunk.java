@@ -1,8 +1,9 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.metadata.UnknownFormatException;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.UnknownFormatException;
 import java.util.Optional;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
@@ -81,7 +82,8 @@ final class Chunk {
 
   Optional<PageIndex> pageIndex() {
     if (pageIndex == null && stored.getOffset_index_length() > 0) {
-      byte[] bytes = readIndex(stored.getOffset_index_offset(), stored.getOffset_index_length());
+      ByteReader bytes =
+          readIndex(stored.getOffset_index_offset(), stored.getOffset_index_length());
       pageIndex = new PageIndex(Thrift.parse(new OffsetIndex(), bytes), this);
     }
     return Optional.ofNullable(pageIndex);
@@ -91,13 +93,13 @@ final class Chunk {
     if (stored.getColumn_index_length() <= 0) {
       return Optional.empty();
     }
-    byte[] bytes = readIndex(stored.getColumn_index_offset(), stored.getColumn_index_length());
+    ByteReader bytes = readIndex(stored.getColumn_index_offset(), stored.getColumn_index_length());
     return Optional.of(Thrift.parse(new ColumnIndex(), bytes));
   }
 
-  private byte[] readIndex(long position, int length) {
+  private ByteReader readIndex(long position, int length) {
     byte[] bytes = file.input().read(position, length);
     file.checksums().verify(position, bytes, 0, length, "a page index");
-    return bytes;
+    return new ByteReader(bytes);
   }
 }

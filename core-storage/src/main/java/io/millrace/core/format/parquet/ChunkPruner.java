@@ -1,5 +1,6 @@
 package io.millrace.core.format.parquet;
 
+import io.millrace.core.format.file.RowRanges;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.predicate.Domain;
@@ -65,7 +66,7 @@ final class ChunkPruner {
     if (pages.isEmpty()) {
       return RoaringBitmap.bitmapOfRange(chunk.firstRow(), chunk.endRow());
     }
-    PageIndex index = chunk.pageIndex().orElseThrow();
+    RowRanges index = chunk.pageIndex().orElseThrow().rows();
     RoaringBitmap admitted = new RoaringBitmap();
     for (int page = 0; page < pages.size(); page++) {
       long first = index.firstRow(page);

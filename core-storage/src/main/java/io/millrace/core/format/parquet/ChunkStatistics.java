@@ -1,9 +1,10 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
+import io.millrace.core.format.file.RowRanges;
 import io.millrace.core.format.parquet.Annotation.Kind;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Layout;
@@ -66,7 +67,7 @@ final class ChunkStatistics {
       return List.of();
     }
     ColumnIndex stored = found.get();
-    PageIndex index = chunk.pageIndex().get();
+    RowRanges index = chunk.pageIndex().get().rows();
     check(stored.getNull_pagesSize() == index.size(), "its page indexes disagree");
     List<ColumnStats> pages = new ArrayList<>(index.size());
     for (int page = 0; page < index.size(); page++) {

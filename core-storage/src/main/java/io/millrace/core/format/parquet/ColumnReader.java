@@ -3,7 +3,7 @@ package io.millrace.core.format.parquet;
 import io.millrace.core.value.vector.Vector;
 
 /** Reads a column, or a part of one, at chosen top-level rows. */
-sealed interface ColumnReader permits LeafReader, ListReader, StructReader {
+interface ColumnReader {
   /** Fills an empty vector with what this node holds in the rows {@code rows[0..count)}. */
   void read(int[] rows, int count, Vector out);
 

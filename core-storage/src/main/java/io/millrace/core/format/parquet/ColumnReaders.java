@@ -1,7 +1,10 @@
 package io.millrace.core.format.parquet;
 
+import static io.millrace.core.io.codec.FormatException.check;
+
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.format.parquet.Levels.Nesting;
+import io.millrace.core.io.codec.FormatException;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
@@ -9,9 +12,13 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.VariantType;
+import io.millrace.core.value.vector.ListVector;
+import io.millrace.core.value.vector.StructVector;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Matches wanted columns with a file's schema, and builds a tree of readers for each. */
@@ -111,5 +118,114 @@ record ColumnReaders(ParquetFile file, RoaringBitmap rows, List<SchemaNode> leav
   private LeafReader leaf(SchemaNode node, Conversion conversion, Nesting nesting) {
     leavesRead.add(node);
     return new LeafReader(file, node, conversion, nesting, rows);
+  }
+
+  /**
+   * Reads arrays, and maps as arrays of entries.
+   *
+   * @param definition the level from which a list is not null
+   */
+  private record ListReader(
+      Levels.Nesting nesting, int definition, Levels.Nesting elementNesting, ColumnReader elements)
+      implements ColumnReader {
+
+    @Override
+    public void read(int[] rows, int count, Vector out) {
+      ListVector lists = (ListVector) out;
+      elements.read(rows, count, lists.elements());
+      Levels levels = levels();
+      int elementCount = 0;
+      for (int entry = 0; entry < levels.size(); ) {
+        int first = entry++;
+        if (!levels.startsRow(first, nesting)) {
+          continue;
+        }
+        int length = levels.startsRow(first, elementNesting) ? 1 : 0;
+        for (; entry < levels.size() && !levels.startsRow(entry, nesting); entry++) {
+          length += levels.startsRow(entry, elementNesting) ? 1 : 0;
+        }
+        lists.appendList(length);
+        elementCount += length;
+        if (levels.definition(first) < definition) {
+          lists.markNull(lists.size() - 1);
+        }
+      }
+      check(elementCount == lists.elements().size(), "the levels of a list contradict each other");
+    }
+
+    @Override
+    public Levels levels() {
+      return elements.levels();
+    }
+  }
+
+  /**
+   * Reads some members of a struct.
+   *
+   * @param definition the level from which a struct is not null
+   * @param witness a leaf that is read for its levels alone, if the file has no wanted member
+   */
+  private record StructReader(
+      Levels.Nesting nesting, int definition, MemberReaders members, @Nullable LeafReader witness)
+      implements ColumnReader {
+
+    @Override
+    public void read(int[] rows, int count, Vector out) {
+      StructVector structs = (StructVector) out;
+      for (int i = 0; i < members.size(); i++) {
+        members.read(i, rows, count, structs.member(i));
+      }
+      if (witness != null) {
+        witness.read(rows, count, null);
+      }
+      Levels levels = levels();
+      structs.reserve(levels.size());
+      int size = 0;
+      for (int entry = 0; entry < levels.size(); entry++) {
+        if (levels.startsRow(entry, nesting)) {
+          if (levels.definition(entry) < definition) {
+            structs.markNull(size);
+          }
+          size++;
+        }
+      }
+      structs.advance(size);
+      for (int i = 0; i < members.size(); i++) {
+        members.complete(i, size, structs.member(i));
+      }
+    }
+
+    @Override
+    public Levels levels() {
+      return witness != null ? witness.levels() : members.firstStored().orElseThrow().levels();
+    }
+  }
+
+  /** The readers of a struct's members, or of a file's columns. Those it lacks have none. */
+  record MemberReaders(List<Optional<ColumnReader>> readers) {
+    int size() {
+      return readers.size();
+    }
+
+    Optional<ColumnReader> firstStored() {
+      return readers.stream().flatMap(Optional::stream).findFirst();
+    }
+
+    void read(int member, int[] rows, int count, Vector out) {
+      Optional<ColumnReader> reader = readers.get(member);
+      if (reader.isPresent()) {
+        reader.get().read(rows, count, out);
+      }
+    }
+
+    /**
+     * Once the parent's size is known: fills a missing member with nulls, and checks the others.
+     */
+    void complete(int member, int size, Vector out) {
+      if (readers.get(member).isEmpty()) {
+        out.appendNulls(size);
+      }
+      FormatException.check(out.size() == size, "its columns disagree on the number of values");
+    }
   }
 }

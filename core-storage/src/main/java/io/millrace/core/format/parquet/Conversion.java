@@ -4,8 +4,8 @@ import static io.millrace.core.value.vector.BytesVector.slice;
 import static io.millrace.core.value.vector.BytesVector.sliceLength;
 import static io.millrace.core.value.vector.BytesVector.sliceStart;
 
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.file.UnfitValueException;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.value.Encodings;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

@@ -7,27 +7,16 @@ import io.millrace.core.value.Location;
 import org.apache.parquet.format.Type;
 
 /** Decides how the physical values of a leaf become values of the table's type. */
-final class Conversions {
-  private final SchemaNode leaf;
-  private final Type physical;
-  private final Annotation annotation;
-  private final AtomicType type;
-  private final Location file;
-
-  private Conversions(SchemaNode leaf, AtomicType type, Location file) {
-    this.leaf = leaf;
-    this.physical = leaf.physicalType();
-    this.annotation = Annotation.of(leaf.element());
-    this.type = type;
-    this.file = file;
-  }
+record Conversions(
+    SchemaNode leaf, Type physical, Annotation annotation, AtomicType type, Location file) {
 
   /** Fails if the node cannot hold values of the type. */
   static Conversion between(SchemaNode node, AtomicType type, Location file) {
     if (!node.isLeaf()) {
       throw node.mismatch(file, type);
     }
-    return new Conversions(node, type, file).choose();
+    return new Conversions(node, node.physicalType(), Annotation.of(node.element()), type, file)
+        .choose();
   }
 
   private Conversion choose() {

@@ -1,13 +1,16 @@
 package io.millrace.core.format.parquet;
 
+import static io.millrace.core.io.codec.FormatException.check;
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.format.file.ByteReader;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.FormatException;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** The current page of a leaf, from which chosen entries are appended to vectors. */
@@ -132,19 +135,67 @@ final class DataPage {
     }
     int at = out.size();
     byte[] source = decoder.decode(numbers, from, to, base, out.slots(), at);
-    return decoder instanceof DictionaryDecoder
+    return decoder instanceof Dictionary.Decoder
         ? source
         : conversion.apply(out.slots(), at, at + to - from, source);
   }
 
   private ValueDecoder newDecoder(Chunk owner, ByteReader in) {
     if (encoding != Encoding.RLE_DICTIONARY && encoding != Encoding.PLAIN_DICTIONARY) {
-      return ValueDecoder.of(encoding, owner.leaf(), in, levels.valueCount());
+      return physicalDecoder(encoding, owner.leaf(), in, levels.valueCount());
     }
     if (dictionary == null) {
       dictionary = Dictionary.read(owner, conversion);
     }
     int width = in.readByte();
-    return new DictionaryDecoder(new HybridDecoder(in, width), dictionary);
+    return new Dictionary.Decoder(new HybridDecoder(in, width), dictionary);
+  }
+
+  /** A decoder of {@code count} physical values, in any encoding that needs no dictionary. */
+  private static ValueDecoder physicalDecoder(
+      Encoding encoding, SchemaNode leaf, ByteReader in, int count) {
+    Type type = leaf.physicalType();
+    return switch (encoding) {
+      case PLAIN -> PlainDecoder.of(leaf, in, count);
+      case RLE -> {
+        requireFit(type == Type.BOOLEAN);
+        yield new Dictionary.Decoder(new HybridDecoder(in.prefixedPart(), 1), Dictionary.BOOLEANS);
+      }
+      case DELTA_BINARY_PACKED -> {
+        requireFit(type == Type.INT32 || type == Type.INT64);
+        yield new DeltaDecoder(in, type == Type.INT32);
+      }
+      case DELTA_LENGTH_BYTE_ARRAY -> {
+        requireFit(type == Type.BYTE_ARRAY);
+        yield new DeltaDecoder.Lengths(in);
+      }
+      case DELTA_BYTE_ARRAY -> {
+        requireFit(type == Type.BYTE_ARRAY || type == Type.FIXED_LEN_BYTE_ARRAY);
+        yield new PrefixDecoder(in);
+      }
+      case BYTE_STREAM_SPLIT -> {
+        requireFit(leaf.width() > 0);
+        yield PlainDecoder.of(leaf, joinStreams(in, leaf.width(), count), count);
+      }
+      default -> throw new FormatException("a page has values in the encoding " + encoding);
+    };
+  }
+
+  private static void requireFit(boolean fits) {
+    check(fits, "a page has an encoding that does not fit its type");
+  }
+
+  /** Restores plain values from one stream for each of their bytes. */
+  private static ByteReader joinStreams(ByteReader in, int width, int count) {
+    check(in.remaining() == (long) width * count, "a page has byte streams of the wrong length");
+    byte[] streams = in.data();
+    byte[] joined = new byte[in.remaining()];
+    for (int stream = 0; stream < width; stream++) {
+      int start = in.take(count);
+      for (int i = 0; i < count; i++) {
+        joined[i * width + stream] = streams[start + i];
+      }
+    }
+    return new ByteReader(joined);
   }
 }

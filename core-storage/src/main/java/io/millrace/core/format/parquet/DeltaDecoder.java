@@ -1,8 +1,10 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.FormatException;
+import io.millrace.core.value.vector.BytesVector;
 
 /**
  * {@code DELTA_BINARY_PACKED} integers.
@@ -167,5 +169,30 @@ final class DeltaDecoder extends SequentialDecoder {
     int needed = (runLeft * width + 7) / 8;
     runStart = in.take(Math.max(needed, Math.min(stored / 8 * width, in.remaining())));
     runBit = 0;
+  }
+
+  /** {@code DELTA_LENGTH_BYTE_ARRAY}: the lengths of all values as deltas, and then their bytes. */
+  static final class Lengths extends SequentialDecoder {
+    private final DeltaDecoder lengths;
+
+    Lengths(ByteReader in) {
+      super(in);
+      lengths = DeltaDecoder.takeFrom(in);
+    }
+
+    @Override
+    void read(long[] out, int at, int count) {
+      lengths.read(out, at, count);
+      long position = in.position();
+      long signs = 0;
+      for (int i = at; i < at + count; i++) {
+        long length = out[i];
+        out[i] = BytesVector.slice((int) position, (int) length);
+        position += length;
+        signs |= length;
+      }
+      FormatException.check(signs >= 0, "a value has a negative length");
+      in.take(position - in.position());
+    }
   }
 }

@@ -1,8 +1,8 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.SharedValues;
@@ -49,7 +49,7 @@ final class Dictionary {
       return new Dictionary(slots, in.data());
     }
     int[] all = IntStream.range(0, count).toArray();
-    ValueDecoder decoder = ValueDecoder.of(Encoding.PLAIN, chunk.leaf(), in, count);
+    ValueDecoder decoder = PlainDecoder.of(chunk.leaf(), in, count);
     byte[] physical = decoder.decode(all, 0, count, 0, slots, 0);
     Dictionary dictionary = new Dictionary(slots, conversion.apply(slots, 0, count, physical));
     if (chunk.leaf().physicalType() == Type.BYTE_ARRAY
@@ -74,6 +74,15 @@ final class Dictionary {
   void shareWith(FlatVector out) {
     if (shared != null && out instanceof BytesVector bytes) {
       bytes.share(shared);
+    }
+  }
+
+  /** Dictionary ids. Unlike the other decoders, it gives values that are already converted. */
+  record Decoder(HybridDecoder ids, Dictionary dictionary) implements ValueDecoder {
+    @Override
+    public byte[] decode(int[] rows, int from, int to, int base, long[] out, int at) {
+      ids.lookUp(dictionary.slots(), rows, from, to, base, out, at);
+      return dictionary.data();
     }
   }
 }

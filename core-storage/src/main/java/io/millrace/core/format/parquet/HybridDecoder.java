@@ -1,9 +1,10 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.file.SortedInts;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 import java.util.Arrays;
 
 /**
@@ -78,7 +79,7 @@ final class HybridDecoder {
       for (int at = packedStart; i < to - 7; i += 8) {
         // Byte n keeps only bit n, which the addition carries to the top of the byte.
         long spread = ((data[at++] & 0xFF) * 0x0101010101010101L) & 0x8040201008040201L;
-        ByteReader.putLong(out, i, ((spread + 0x7F7F7F7F7F7F7F7FL) >>> 7) & 0x0101010101010101L);
+        ByteSink.LONGS.set(out, i, ((spread + 0x7F7F7F7F7F7F7F7FL) >>> 7) & 0x0101010101010101L);
       }
     }
     for (; i < to; i++) {

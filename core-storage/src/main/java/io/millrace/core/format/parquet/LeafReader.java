@@ -1,8 +1,9 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.core.format.file.InputWindow;
 import io.millrace.core.format.file.SortedInts;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;

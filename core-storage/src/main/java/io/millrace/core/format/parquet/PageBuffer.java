@@ -1,6 +1,6 @@
 package io.millrace.core.format.parquet;
 
-import io.millrace.core.format.file.ByteReader;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.value.vector.Vector;
 import org.jspecify.annotations.Nullable;
 

@@ -1,25 +1,23 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.SortedInts;
+import io.millrace.core.format.file.RowRanges;
 import java.util.List;
 import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.PageLocation;
-import org.roaringbitmap.RoaringBitmap;
 
 /** Where the data pages of a chunk are, and which rows of the file each holds. */
 final class PageIndex {
   private final List<PageLocation> pages;
-  // The first row of each page, and then the end of the last.
-  private final int[] firstRows;
+  private final RowRanges rows;
 
   PageIndex(OffsetIndex stored, Chunk chunk) {
     pages = stored.getPage_locations();
     check(
         !pages.isEmpty() && pages.get(0).getFirst_row_index() == 0,
         "a page index lacks the first page");
-    firstRows = new int[pages.size() + 1];
+    int[] firstRows = new int[pages.size() + 1];
     long previousRow = -1;
     long previousEnd = chunk.start();
     for (int page = 0; page < pages.size(); page++) {
@@ -33,22 +31,11 @@ final class PageIndex {
       previousEnd = end(page);
     }
     firstRows[pages.size()] = chunk.endRow();
+    rows = new RowRanges(firstRows);
   }
 
-  int size() {
-    return pages.size();
-  }
-
-  int pageOf(int row) {
-    return SortedInts.lastAtMost(firstRows, row);
-  }
-
-  int firstRow(int page) {
-    return firstRows[page];
-  }
-
-  int endRow(int page) {
-    return firstRows[page + 1];
+  RowRanges rows() {
+    return rows;
   }
 
   long start(int page) {
@@ -57,9 +44,5 @@ final class PageIndex {
 
   long end(int page) {
     return start(page) + pages.get(page).getCompressed_page_size();
-  }
-
-  boolean holdsAny(int page, RoaringBitmap rows) {
-    return rows.intersects((long) firstRow(page), (long) endRow(page));
   }
 }

@@ -1,9 +1,10 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.file.SortedInts;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 import java.util.Arrays;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
@@ -106,7 +107,7 @@ final class PageLevels {
     if (maxLevel == 0) {
       return in.part(0);
     } else if (encoding == Encoding.BIT_PACKED) {
-      return in.part(((long) entryCount * width(maxLevel) + 7) / 8);
+      return in.part(((long) entryCount * ByteSink.bitWidth(maxLevel) + 7) / 8);
     }
     check(encoding == Encoding.RLE, "a page has levels in an encoding for values");
     return in.prefixedPart();
@@ -121,7 +122,7 @@ final class PageLevels {
       repetitions = new byte[entryCount];
       rowStarts = new int[entryCount + 1];
     }
-    decode(encoding, in, width(maxRepetition), repetitions);
+    decode(encoding, in, ByteSink.bitWidth(maxRepetition), repetitions);
     int rows = 0;
     for (int entry = 0; entry < entryCount; entry++) {
       rowStarts[rows] = entry;
@@ -132,7 +133,7 @@ final class PageLevels {
   }
 
   private void loadDefinitions(Encoding encoding, ByteReader in) {
-    int width = width(maxDefinition);
+    int width = ByteSink.bitWidth(maxDefinition);
     allPresent =
         maxDefinition == 0
             || entryCount == 0
@@ -170,9 +171,5 @@ final class PageLevels {
       int word = Integer.reverseBytes(ByteReader.intAt(in.data(), in.position() + (int) (bit / 8)));
       out[entry] = (byte) (word << (int) (bit % 8) >>> (Integer.SIZE - width));
     }
-  }
-
-  private static int width(int maxLevel) {
-    return Integer.SIZE - Integer.numberOfLeadingZeros(maxLevel);
   }
 }

@@ -1,10 +1,11 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.FormatException;
+import io.millrace.core.format.file.InputWindow;
 import io.millrace.core.format.file.PartChecksums;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.FormatException;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +79,7 @@ final class PageReader {
    * next page. The caller then reports how many rows start in it to {@link #countRows}.
    */
   StoredPage next(int row) {
-    return index == null ? walk(row) : jump(index, index.pageOf(row));
+    return index == null ? walk(row) : jump(index, index.rows().partOf(row));
   }
 
   void countRows(int rows) {
@@ -90,20 +91,20 @@ final class PageReader {
 
   private StoredPage jump(PageIndex pages, int page) {
     position = pages.start(page);
-    nextRow = pages.firstRow(page);
+    nextRow = pages.rows().firstRow(page);
     int last = page;
     if (!window.holds(position, pages.end(page))) {
       // The pages of a costly file are requested ahead, and come from memory.
       while (!chunk.file().input().isCostly()
-          && last + 1 < pages.size()
+          && last + 1 < pages.rows().size()
           && pages.end(last + 1) - position <= MAX_REQUEST_BYTES
-          && pages.holdsAny(last + 1, wanted)) {
+          && pages.rows().holdsAny(last + 1, wanted)) {
         last++;
       }
       window.read(position, pages.end(page), pages.end(last));
     }
     PageHeader header = readHeader(pages.end(page), 0);
-    declaredRows = pages.endRow(page) - nextRow;
+    declaredRows = pages.rows().endRow(page) - nextRow;
     int rows = countValues(header);
     check(rows == UNKNOWN || rows == declaredRows, "a page disagrees with the page index");
     return readBody(header, 0);
@@ -156,16 +157,17 @@ final class PageReader {
       ByteReader in = window.read(position, end, readAheadTo);
       PageHeader header = new PageHeader();
       PartChecksums checksums = chunk.file().checksums();
-      int headerLength;
+      int start = in.position();
       try {
-        headerLength = Thrift.parse(header, in.data(), in.position(), in.remaining());
+        Thrift.parse(header, in);
       } catch (FormatException e) {
         if (end == limit || guess >= MAX_HEADER_BYTES) {
           throw checksums.isEmpty() ? Thrift.unlessUnknown(e, chunk.file().location()) : e;
         }
         continue;
       }
-      checksums.verify(position, in.data(), in.position(), headerLength, "a page's header");
+      int headerLength = in.position() - start;
+      checksums.verify(position, in.data(), start, headerLength, "a page's header");
       position += headerLength;
       int length = header.getCompressed_page_size();
       check(length >= 0 && length <= limit - position, "a page lies outside its column");

@@ -1,12 +1,13 @@
 package io.millrace.core.format.parquet;
 
+import static io.millrace.core.io.codec.FormatException.decoding;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.millrace.core.format.file.ForeignColumns;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.metadata.UnknownFormatException;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
@@ -44,14 +45,8 @@ public final class ParquetColumns {
   }
 
   public static ForeignColumns of(InputFile input) {
-    FileMetaData footer;
-    SchemaNode root;
-    try {
-      footer = Footer.read(input);
-      root = SchemaNode.parse(footer.getSchema());
-    } catch (RuntimeException e) {
-      throw UnknownFormatException.orDamage(input.location(), e);
-    }
+    FileMetaData footer = decoding(input.location(), () -> ParquetFile.Footer.of(input)).metadata();
+    SchemaNode root = decoding(input.location(), () -> SchemaNode.parse(footer.getSchema()));
     Map<String, String> notes = new HashMap<>();
     if (footer.isSetKey_value_metadata()) {
       footer

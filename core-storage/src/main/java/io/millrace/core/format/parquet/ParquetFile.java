@@ -1,11 +1,15 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
 import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.format.file.FileTail;
 import io.millrace.core.format.file.PartChecksums;
-import io.millrace.core.format.file.SortedInts;
+import io.millrace.core.format.file.RowRanges;
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.Compressor;
+import io.millrace.core.io.codec.FormatException;
 import io.millrace.core.value.Location;
 import java.util.HashMap;
 import java.util.List;
@@ -13,10 +17,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
+import org.roaringbitmap.RoaringBitmap;
 
 /** What the cursors and the pruner of one open file share: its schema, chunks and codecs. */
 final class ParquetFile implements AutoCloseable {
@@ -26,24 +32,24 @@ final class ParquetFile implements AutoCloseable {
   private final InputFile input;
   private final PartChecksums checksums;
   private final String writer;
-  private final Decompressor decompressor;
+  private final Compressor compressor = new Compressor();
   private final SchemaNode schema;
   private final List<ColumnOrder> columnOrders;
   private final List<RowGroup> groups;
-  // The first row of each group, and then the row count.
-  private final int[] firstRows;
+  private final RowRanges groupRows;
   private final Map<Long, Chunk> chunks = new HashMap<>();
 
-  ParquetFile(InputFile input, Footer footer) {
+  ParquetFile(InputFile input) {
+    Footer footer = Footer.of(input);
     FileMetaData metadata = footer.metadata();
     this.input = input;
     checksums = footer.checksums();
     writer = metadata.isSetCreated_by() ? metadata.getCreated_by() : "";
-    decompressor = new Decompressor(input.location());
+
     schema = SchemaNode.parse(metadata.getSchema());
     columnOrders = metadata.isSetColumn_orders() ? metadata.getColumn_orders() : List.of();
     groups = metadata.getRow_groups().stream().filter(group -> group.getNum_rows() != 0).toList();
-    firstRows = new int[groups.size() + 1];
+    int[] firstRows = new int[groups.size() + 1];
     if (metadata.getNum_rows() > Integer.MAX_VALUE) {
       throw new UnsupportedFeatureException(
           "read " + location(),
@@ -55,6 +61,7 @@ final class ParquetFile implements AutoCloseable {
       check(rows > 0 && rows <= metadata.getNum_rows() - firstRows[i], "its row counts disagree");
       firstRows[i + 1] = firstRows[i] + (int) rows;
     }
+    groupRows = new RowRanges(firstRows);
     check(rowCount() == metadata.getNum_rows(), "its row counts disagree");
   }
 
@@ -70,8 +77,8 @@ final class ParquetFile implements AutoCloseable {
     return checksums;
   }
 
-  Decompressor decompressor() {
-    return decompressor;
+  Compressor compressor() {
+    return compressor;
   }
 
   SchemaNode schema() {
@@ -79,7 +86,7 @@ final class ParquetFile implements AutoCloseable {
   }
 
   int rowCount() {
-    return firstRows[groups.size()];
+    return groupRows.endRow();
   }
 
   /** Those of all values and levels. */
@@ -112,7 +119,15 @@ final class ParquetFile implements AutoCloseable {
 
   /** The part of a leaf column that holds a row. */
   Chunk chunkAt(SchemaNode leaf, int row) {
-    int group = SortedInts.lastAtMost(firstRows, row);
+    return chunk(leaf, groupRows.partOf(row));
+  }
+
+  /** The parts of a leaf column that hold any of some rows. */
+  List<Chunk> chunksWith(SchemaNode leaf, RoaringBitmap rows) {
+    return IntStream.of(groupRows.holding(rows)).mapToObj(group -> chunk(leaf, group)).toList();
+  }
+
+  private Chunk chunk(SchemaNode leaf, int group) {
     return chunks.computeIfAbsent(
         (long) group << Integer.SIZE | leaf.column(),
         key ->
@@ -120,14 +135,58 @@ final class ParquetFile implements AutoCloseable {
                 this,
                 leaf,
                 groups.get(group).getColumns().get(leaf.column()),
-                firstRows[group],
-                firstRows[group + 1]));
+                groupRows.firstRow(group),
+                groupRows.endRow(group)));
   }
 
   @Override
   public void close() {
     try (input) {
-      decompressor.close();
+      compressor.close();
+    }
+  }
+
+  /** The end of a file: the metadata, its length in four bytes, and four of magic. */
+  record Footer(FileMetaData metadata, PartChecksums checksums) {
+    private static final int MAGIC = 0x31524150; // PAR1
+    private static final int ENCRYPTED_MAGIC = 0x45524150; // PARE
+    private static final int TRAILER_BYTES = 2 * Integer.BYTES;
+
+    // Holds most footers with their checksums, so that one request is enough.
+    private static final int FIRST_READ_BYTES = 16 * 1024;
+
+    static Footer of(InputFile input) {
+      long room = input.length() - TRAILER_BYTES - Integer.BYTES;
+      check(room > 0, "it is too short to be a Parquet file");
+      FileTail tail = new FileTail(input, FIRST_READ_BYTES);
+      ByteReader trailer = tail.last(TRAILER_BYTES);
+      int length = trailer.readInt();
+      int magic = trailer.readInt();
+      if (magic == ENCRYPTED_MAGIC) {
+        throw encrypted(input);
+      }
+      check(magic == MAGIC, "it does not end as a Parquet file does");
+      check(length > 0 && length <= room, "its footer is longer than the file");
+
+      PartChecksums checksums = tail.verifyFooter((long) length + TRAILER_BYTES);
+      ByteReader stored = tail.last((long) length + TRAILER_BYTES);
+      FileMetaData metadata = new FileMetaData();
+      try {
+        Thrift.parse(metadata, stored.part(length));
+      } catch (FormatException e) {
+        throw Thrift.unlessUnknown(e, input.location());
+      }
+      if (metadata.isSetEncryption_algorithm()) {
+        throw encrypted(input);
+      }
+      return new Footer(metadata, checksums);
+    }
+
+    private static UnsupportedFeatureException encrypted(InputFile input) {
+      return new UnsupportedFeatureException(
+          "read " + input.location(),
+          "encrypted Parquet files",
+          "Rewrite the table without encryption.");
     }
   }
 }

@@ -1,23 +1,24 @@
 package io.millrace.core.format.parquet;
 
 import io.millrace.core.format.file.ColumnCursor;
-import io.millrace.core.format.file.DataFileReader;
-import io.millrace.core.format.file.ForwardCursor;
+import io.millrace.core.format.file.FormatReader;
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.StorageException;
 import io.millrace.core.io.fetch.Prefetch;
-import io.millrace.core.metadata.UnknownFormatException;
+import io.millrace.core.io.fetch.Ranges;
 import io.millrace.core.options.ParquetOptions;
+import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.parquet.format.Encoding;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Reads chosen columns of a Parquet file at chosen rows. Not thread-safe.
+ * Reads chosen columns of a Parquet file at chosen rows.
  *
  * <pre>{@code
  * try (ParquetReader reader = ParquetReader.open(storage.open(location, length))) {
@@ -28,24 +29,20 @@ import org.roaringbitmap.RoaringBitmap;
  * }
  * }</pre>
  */
-public final class ParquetReader implements DataFileReader {
+public final class ParquetReader extends FormatReader {
   private final ParquetFile file;
-  private final RowPruner pruner;
+  private final Map<PrunerKey, ChunkPruner> pruners = new HashMap<>();
 
-  private ParquetReader(ParquetFile file) {
-    this.file = file;
-    this.pruner = new RowPruner(file);
+  private record PrunerKey(Chunk chunk, AtomicType type) {}
+
+  public ParquetReader(InputFile input) {
+    super(input);
+    file = new ParquetFile(input);
   }
 
   /** Reads the footer. The input is closed with the reader, or at once if this fails. */
   public static ParquetReader open(InputFile input) {
-    try {
-      return new ParquetReader(new ParquetFile(input, Footer.of(input)));
-    } catch (RuntimeException e) {
-      try (input) {
-        throw UnknownFormatException.orDamage(input.location(), e);
-      }
-    }
+    return open(input, () -> new ParquetReader(input));
   }
 
   @Override
@@ -84,38 +81,59 @@ public final class ParquetReader implements DataFileReader {
   }
 
   @Override
-  public RoaringBitmap candidates(Predicate filter, RoaringBitmap rows) {
-    try {
-      return pruner.candidates(filter, rows);
-    } catch (RuntimeException e) {
-      throw StorageException.damaged(file.location(), e);
-    }
-  }
-
-  @Override
   public ColumnCursor columns(List<Field> columns, RoaringBitmap rows) {
     List<SchemaNode> leaves = new ArrayList<>();
-    MemberReaders readers = new ColumnReaders(file, rows, leaves).ofColumns(columns);
-    return Prefetch.ahead(
-        cursor(readers),
-        file.input(),
-        ranges -> leaves.forEach(new WantedPages(file, rows, ranges)::announce));
-  }
-
-  private ColumnCursor cursor(MemberReaders readers) {
-    return new ForwardCursor(
-        file.location(),
-        rowCount(),
+    var readers = new ColumnReaders(file, rows, leaves).ofColumns(columns);
+    Decoder decoder =
         (wanted, count, out) -> {
           for (int i = 0; i < readers.size(); i++) {
             readers.read(i, wanted, count, out[i]);
             readers.complete(i, count, out[i]);
           }
-        });
+        };
+    return Prefetch.ahead(
+        cursor(decoder), input, ranges -> leaves.forEach(leaf -> announce(leaf, rows, ranges)));
   }
 
   @Override
   public void close() {
     file.close();
+  }
+
+  @Override
+  protected RoaringBitmap mayPass(Predicate.ColumnTest test, RoaringBitmap rows) {
+    SchemaNode leaf = file.schema().child(test.column().name()).orElseThrow();
+    AtomicType type = test.column().atomicType();
+    if (leaf.isRepeated()) {
+      throw leaf.mismatch(file.location(), type);
+    }
+    Conversion conversion = Conversions.between(leaf, type, file.location());
+    RoaringBitmap admitted = new RoaringBitmap();
+    for (Chunk chunk : file.chunksWith(leaf, rows)) {
+      ChunkPruner pruner =
+          pruners.computeIfAbsent(
+              new PrunerKey(chunk, type), key -> new ChunkPruner(chunk, type, conversion));
+      admitted.or(pruner.candidates(test, rows));
+    }
+    return admitted;
+  }
+
+  /** Announces the pages of a leaf column that hold wanted rows, and their dictionaries. */
+  private void announce(SchemaNode leaf, RoaringBitmap rows, Ranges ranges) {
+    for (Chunk chunk : file.chunksWith(leaf, rows)) {
+      PageIndex pages = chunk.pageIndex().orElse(null);
+      if (pages != null) {
+        ranges.add(rows.nextValue(chunk.firstRow()), chunk.start(), pages.start(0));
+        for (int page : pages.rows().holding(rows)) {
+          ranges.add(
+              rows.nextValue(pages.rows().firstRow(page)), pages.start(page), pages.end(page));
+        }
+      } else {
+        // The reader walks from header to header, up to the last row that it wants.
+        long last = rows.previousValue(chunk.endRow() - 1);
+        RoaringBitmap walked = RoaringBitmap.bitmapOfRange(chunk.firstRow(), last + 1);
+        ranges.addSpread(chunk.firstRow(), chunk.endRow(), chunk.start(), chunk.end(), walked);
+      }
+    }
   }
 }

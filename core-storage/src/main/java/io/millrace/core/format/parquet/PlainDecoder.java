@@ -1,9 +1,10 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.file.SortedInts;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.FormatException;
 import io.millrace.core.value.vector.BytesVector;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -16,7 +17,14 @@ final class PlainDecoder implements ValueDecoder {
   private final byte[] data;
   private final int start;
 
-  PlainDecoder(SchemaNode leaf, ByteReader in, int count) {
+  /** A decoder of {@code count} plain values of any type. */
+  static ValueDecoder of(SchemaNode leaf, ByteReader in, int count) {
+    return leaf.physicalType() == Type.BYTE_ARRAY
+        ? new ByteArrays(in)
+        : new PlainDecoder(leaf, in, count);
+  }
+
+  private PlainDecoder(SchemaNode leaf, ByteReader in, int count) {
     type = leaf.physicalType();
     width = leaf.width();
     check(width > 0 || type == Type.BOOLEAN, "a column of fixed length has none");
@@ -66,6 +74,30 @@ final class PlainDecoder implements ValueDecoder {
       byte[] data, int origin, int[] rows, int from, int to, long[] out, int shift) {
     for (int i = from; i < to; i++) {
       out[shift + i] = ByteReader.intAt(data, origin + rows[i] * Integer.BYTES);
+    }
+  }
+
+  /** Plain byte arrays: each is its length in four bytes, and then its bytes. */
+  private static final class ByteArrays extends SequentialDecoder {
+    ByteArrays(ByteReader in) {
+      super(in);
+    }
+
+    @Override
+    void read(long[] out, int at, int count) {
+      byte[] data = in.data();
+      int position = in.position();
+      int end = position + in.remaining();
+      for (int i = at; i < at + count; i++) {
+        int length = ByteReader.intAt(data, position);
+        position += Integer.BYTES;
+        if (length < 0 || length > end - position) {
+          throw new FormatException("a value is longer than its page");
+        }
+        out[i] = BytesVector.slice(position, length);
+        position += length;
+      }
+      in.take(position - in.position());
     }
   }
 }

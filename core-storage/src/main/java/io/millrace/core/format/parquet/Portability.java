@@ -1,7 +1,9 @@
 package io.millrace.core.format.parquet;
 
+import static io.millrace.core.io.codec.FormatException.decoding;
+
 import io.millrace.core.io.InputFile;
-import io.millrace.core.io.StorageException;
+import io.millrace.core.io.codec.ByteReader;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -134,13 +136,11 @@ final class Portability {
       return Set.of();
     }
     byte[] bytes = input.read(chunk.getOffset_index_offset(), chunk.getOffset_index_length());
-    try {
-      return Thrift.parse(new OffsetIndex(), bytes).getPage_locations().stream()
-          .skip(1)
-          .map(PageLocation::getFirst_row_index)
-          .collect(Collectors.toSet());
-    } catch (RuntimeException e) {
-      throw StorageException.damaged(input.location(), e);
-    }
+    OffsetIndex index =
+        decoding(input.location(), () -> Thrift.parse(new OffsetIndex(), new ByteReader(bytes)));
+    return index.getPage_locations().stream()
+        .skip(1)
+        .map(PageLocation::getFirst_row_index)
+        .collect(Collectors.toSet());
   }
 }

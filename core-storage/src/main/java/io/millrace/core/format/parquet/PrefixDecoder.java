@@ -1,8 +1,8 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
-import io.millrace.core.format.file.ByteReader;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.value.vector.BytesVector;
 import java.util.Arrays;
 
@@ -15,7 +15,7 @@ final class PrefixDecoder implements ValueDecoder {
 
   private final byte[] page;
   private final DeltaDecoder prefixDecoder;
-  private final DeltaLengthDecoder suffixDecoder;
+  private final DeltaDecoder.Lengths suffixDecoder;
   private final long[] prefixes = new long[SequentialDecoder.SPAN];
   private final long[] suffixes = new long[SequentialDecoder.SPAN];
   private int position;
@@ -25,7 +25,7 @@ final class PrefixDecoder implements ValueDecoder {
   PrefixDecoder(ByteReader in) {
     page = in.data();
     prefixDecoder = DeltaDecoder.takeFrom(in);
-    suffixDecoder = new DeltaLengthDecoder(in);
+    suffixDecoder = new DeltaDecoder.Lengths(in);
   }
 
   @Override

@@ -1,10 +1,10 @@
 package io.millrace.core.format.parquet;
 
-import static io.millrace.core.format.file.FormatException.check;
+import static io.millrace.core.io.codec.FormatException.check;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.file.StoredFields;
-import io.millrace.core.metadata.UnknownFormatException;
+import io.millrace.core.io.codec.UnknownFormatException;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Location;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.millrace.core.format.parquet;
 
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.file.SortedInts;
+import io.millrace.core.io.codec.ByteReader;
 
 /**
  * An encoding in which each value depends on the one before. Neighbouring rows are decoded as one

@@ -1,7 +1,8 @@
 package io.millrace.core.format.parquet;
 
-import io.millrace.core.format.file.FormatException;
-import io.millrace.core.metadata.UnknownFormatException;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.FormatException;
+import io.millrace.core.io.codec.UnknownFormatException;
 import io.millrace.core.value.Location;
 import java.io.ByteArrayInputStream;
 import java.util.regex.Matcher;
@@ -30,19 +31,16 @@ final class Thrift {
         : failure;
   }
 
-  static <T extends TBase<?, ?>> T parse(T empty, byte[] bytes) {
-    parse(empty, bytes, 0, bytes.length);
-    return empty;
-  }
-
-  /** Fills a structure from at most {@code length} bytes, and returns how many it took. */
-  static int parse(TBase<?, ?> empty, byte[] bytes, int from, int length) {
-    ByteArrayInputStream in = new ByteArrayInputStream(bytes, from, length);
+  /** Fills a structure from some bytes, and passes over those that it took. */
+  static <T extends TBase<?, ?>> T parse(T empty, ByteReader bytes) {
+    int length = bytes.remaining();
+    ByteArrayInputStream in = new ByteArrayInputStream(bytes.data(), bytes.position(), length);
     try {
       empty.read(new TCompactProtocol(new TIOStreamTransport(in), length, length));
     } catch (TException e) {
       throw new FormatException("its " + empty.getClass().getSimpleName() + " is unreadable", e);
     }
-    return length - in.available();
+    bytes.take(length - in.available());
+    return empty;
   }
 }

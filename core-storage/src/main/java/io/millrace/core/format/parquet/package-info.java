@@ -4,7 +4,7 @@
  *
  * <pre>
  * ParquetReader
- *   RowPruner, ChunkPruner    rule rows out by statistics, dictionaries and bloom filters
+ *   ChunkPruner               rules rows out by statistics, dictionaries and bloom filters
  *   ColumnReader              one for each list, struct and leaf of the wanted columns
  *     PageReader              finds and fetches the pages that hold wanted rows
  *     DataPage                decompresses one, and decodes its levels

@@ -3,9 +3,9 @@ package io.millrace.core.format.parquet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.format.file.ByteReader;
 import io.millrace.core.format.file.ColumnCursor;
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
@@ -45,7 +45,7 @@ final class MemoryFile implements InputFile {
   }
 
   MemoryFile withFooter(Consumer<FileMetaData> edit) throws IOException {
-    FileMetaData footer = Footer.read(this);
+    FileMetaData footer = ParquetFile.Footer.of(this).metadata();
     edit.accept(footer);
     int start = bytes.length - 8 - ByteReader.intAt(bytes, bytes.length - 8);
     return of(Arrays.copyOf(bytes, start), footer);

@@ -1,9 +1,10 @@
 package io.millrace.core.format.parquet.write;
 
-import io.millrace.core.format.file.ByteReader;
-import io.millrace.core.format.file.ByteSink;
 import io.millrace.core.format.file.Checksums;
+import io.millrace.core.format.file.FileOutput;
 import io.millrace.core.format.file.PartChecksums;
+import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.io.codec.ByteSink;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.parquet.bytes.BytesInput;
@@ -14,6 +15,8 @@ import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.internal.hadoop.metadata.IndexReference;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +31,12 @@ final class ChecksummingWriter extends ParquetFileWriter {
   // A header has a few numbers, and any bounds are cut short.
   private static final int MAX_HEADER_BYTES = 1024;
 
-  private final StreamFile stream;
+  private final FileOutput stream;
   private final PartChecksums.Builder checksums = new PartChecksums.Builder();
 
-  ChecksummingWriter(StreamFile stream, MessageType schema, long rowGroupBytes) throws IOException {
+  ChecksummingWriter(FileOutput stream, MessageType schema, long rowGroupBytes) throws IOException {
     super(
-        stream,
+        new Target(stream),
         schema,
         ParquetFileWriter.Mode.CREATE,
         rowGroupBytes,
@@ -90,8 +93,8 @@ final class ChecksummingWriter extends ParquetFileWriter {
     ByteSink tail = stream.kept();
     int length =
         ByteReader.intAt(tail.array(), tail.size() - FOOTER_TRAILER_BYTES) + FOOTER_TRAILER_BYTES;
-    int footer = tail.size() - length;
-    stream.release(checksums.block(new ByteReader(tail.array(), footer, length)), footer);
+
+    stream.release(checksums, tail.size() - length);
   }
 
   private long beginPage() {
@@ -112,6 +115,29 @@ final class ChecksummingWriter extends ParquetFileWriter {
       int from = (int) (index.getOffset() - tailStart);
       checksums.add(
           index.getOffset(), Checksums.of(stream.kept().array(), from, index.getLength()));
+    }
+  }
+
+  /** An open stream as parquet-java wants a file. */
+  private record Target(FileOutput stream) implements OutputFile {
+    @Override
+    public PositionOutputStream create(long blockSizeHint) {
+      return stream;
+    }
+
+    @Override
+    public PositionOutputStream createOrOverwrite(long blockSizeHint) {
+      return stream;
+    }
+
+    @Override
+    public boolean supportsBlockSize() {
+      return false;
+    }
+
+    @Override
+    public long defaultBlockSize() {
+      return 0;
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.millrace.core.format.parquet.write;
 
-import io.millrace.core.format.file.ByteSink;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.StatsCollector;
@@ -14,6 +14,7 @@ import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** Cuts one leaf into pages, and keeps them compressed until their row group is written. */
 final class ColumnWriter {
@@ -27,9 +28,8 @@ final class ColumnWriter {
 
   private final Leaf leaf;
   private final WriterSettings settings;
-  private final PageCompressor compressor;
   private final Scratch scratch;
-  private final PageBuffer open;
+  private final OpenPage open;
   private final StatsCollector pageStats;
   private final StatsCollector fileStats;
 
@@ -40,15 +40,14 @@ final class ColumnWriter {
   // The compressed bytes for each plain byte of the last page.
   private double shrinkage = 1;
 
-  ColumnWriter(Leaf leaf, WriterSettings settings, PageCompressor compressor, Scratch scratch) {
+  ColumnWriter(Leaf leaf, WriterSettings settings, Scratch scratch) {
     this.leaf = leaf;
     this.settings = settings;
-    this.compressor = compressor;
     this.scratch = scratch;
-    open = new PageBuffer(leaf, scratch);
+    open = new OpenPage(leaf, scratch);
     pageStats = new StatsCollector(leaf.type().logical());
     fileStats = new StatsCollector(leaf.type().logical());
-    encoder = new ValueEncoder(leaf.type(), settings, compressor, scratch);
+    encoder = new ValueEncoder(leaf.type(), settings, scratch);
   }
 
   Leaf leaf() {
@@ -99,7 +98,8 @@ final class ColumnWriter {
       levelCount += page.levelCount();
       nullCount += page.statistics().getNumNulls();
     }
-    file.startColumn(leaf.descriptor(), levelCount, compressor.codecName());
+    file.startColumn(
+        leaf.descriptor(), levelCount, CompressionCodecName.valueOf(settings.codec().name()));
     Optional<DictionaryPage> dictionary = encoder.dictionaryPage();
     if (dictionary.isPresent()) {
       file.writeDictionaryPage(dictionary.get());
@@ -122,7 +122,7 @@ final class ColumnWriter {
     pages.clear();
     pagesBytes = 0;
     chunkHasNaN = false;
-    encoder = new ValueEncoder(leaf.type(), settings, compressor, scratch);
+    encoder = new ValueEncoder(leaf.type(), settings, scratch);
   }
 
   private void closePage() throws IOException {
@@ -132,7 +132,7 @@ final class ColumnWriter {
     open.drainLevelsTo(page);
     pageStats.reset();
     Encoding encoding = encoder.encode(open.values(), page, pageStats);
-    BytesInput compressed = BytesInput.from(compressor.compress(page));
+    BytesInput compressed = scratch.compress(page);
 
     ColumnStats bounds = pageStats.stats();
     fileStats.add(new ColumnStats(bounds.min(), bounds.max(), (long) nullCount));

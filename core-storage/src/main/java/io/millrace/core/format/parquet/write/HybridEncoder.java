@@ -1,6 +1,6 @@
 package io.millrace.core.format.parquet.write;
 
-import io.millrace.core.format.file.ByteSink;
+import io.millrace.core.io.codec.ByteSink;
 
 /** Parquet's mix of repeated and bit-packed runs, for levels and dictionary ids. */
 final class HybridEncoder {
@@ -38,7 +38,7 @@ final class HybridEncoder {
   static void repeated(int value, int count, int width, ByteSink out) {
     out.putVarint((long) count << 1);
     for (int shift = 0; shift < width; shift += Byte.SIZE) {
-      out.putByte(value >>> shift);
+      out.write(value >>> shift);
     }
   }
 
@@ -64,7 +64,7 @@ final class HybridEncoder {
     for (int start = from; start < to; start += MAX_PACKED_VALUES) {
       int end = Math.min(to, start + MAX_PACKED_VALUES);
       int groups = (end - start + GROUP - 1) / GROUP;
-      out.putByte(groups << 1 | 1);
+      out.write(groups << 1 | 1);
       out.pack(values, start, end, width);
     }
   }

@@ -1,6 +1,6 @@
 package io.millrace.core.format.parquet.write;
 
-import io.millrace.core.format.file.ByteSink;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.Value;

@@ -1,6 +1,7 @@
 package io.millrace.core.format.parquet.write;
 
-import io.millrace.core.format.file.ByteSink;
+import io.millrace.core.format.file.DictionaryBuilder;
+import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.StatsCollector;
@@ -24,12 +25,11 @@ final class ValueEncoder {
 
   private final PhysicalType type;
   private final long maxDictionaryBytes;
-  private final PageCompressor compressor;
   private final Scratch scratch;
   private final @Nullable DeltaEncoder delta;
 
   // Null once it is given up.
-  private @Nullable Dictionary dictionary;
+  private @Nullable DictionaryBuilder dictionary;
   // The entries that pages refer to are the first ones; a page that was given up may have added
   // more.
   private @Nullable FlatVector entries;
@@ -37,13 +37,14 @@ final class ValueEncoder {
   private long usedEntryBytes;
   private @Nullable Encoding withoutDictionary;
 
-  ValueEncoder(
-      PhysicalType type, WriterSettings settings, PageCompressor compressor, Scratch scratch) {
+  ValueEncoder(PhysicalType type, WriterSettings settings, Scratch scratch) {
     this.type = type;
-    this.compressor = compressor;
     this.scratch = scratch;
     maxDictionaryBytes = settings.dictionaryBytes();
-    dictionary = settings.dictionary() && type.allowsDictionary() ? new Dictionary(type) : null;
+    dictionary =
+        settings.dictionary() && type.allowsDictionary()
+            ? new DictionaryBuilder(type.newVector(), type.isInt96() ? 0 : type.width())
+            : null;
     delta = settings.delta() && type.isInteger() ? new DeltaEncoder(type) : null;
   }
 
@@ -86,12 +87,12 @@ final class ValueEncoder {
     }
     ByteSink page = scratch.emptyPage();
     type.encodePlain(entries, usedEntries, page);
-    BytesInput compressed = BytesInput.from(compressor.compress(page));
+    BytesInput compressed = scratch.compress(page);
     return Optional.of(new DictionaryPage(compressed, page.size(), usedEntries, Encoding.PLAIN));
   }
 
   /** Appends the ids; or gives false and leaves the page as it was. */
-  private boolean encodeIds(Dictionary open, FlatVector values, int[] ids, ByteSink page) {
+  private boolean encodeIds(DictionaryBuilder open, FlatVector values, int[] ids, ByteSink page) {
     int count = values.size();
     boolean firstPage = entries == null;
     int sample = firstPage ? Math.min(count, UNIQUENESS_SAMPLE) : 0;
@@ -102,7 +103,7 @@ final class ValueEncoder {
     }
     int start = page.size();
     int width = ByteSink.bitWidth(open.entries().size() - 1);
-    page.putByte(width);
+    page.write(width);
     HybridEncoder.encode(ids, count, width, page);
     if (firstPage && !dictionaryPays(values, page.size() - start, open.plainBytes())) {
       page.truncate(start);
@@ -129,10 +130,10 @@ final class ValueEncoder {
       return true;
     }
     // A few outliers widen every delta, while the codec does well on the plain form.
-    int compressedDeltas = compressor.compress(deltas).length;
+    long compressedDeltas = scratch.compress(deltas).size();
     ByteSink plain = scratch.emptyTrial();
     type.encodePlain(values, values.size(), plain);
-    return compressedDeltas <= compressor.compress(plain).length;
+    return compressedDeltas <= scratch.compress(plain).size();
   }
 
   private ByteSink tryDelta(DeltaEncoder encoder, FlatVector values) {

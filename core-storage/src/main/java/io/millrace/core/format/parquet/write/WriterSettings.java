@@ -1,5 +1,7 @@
 package io.millrace.core.format.parquet.write;
 
+import io.millrace.core.UnsupportedFeatureException;
+import io.millrace.core.io.codec.Compressor.Codec;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -7,7 +9,7 @@ import io.millrace.core.options.ParquetOptions;
 
 /** The options that shape a file, read once. */
 record WriterSettings(
-    PageCompressor.Codec codec,
+    Codec codec,
     int zstdLevel,
     long rowGroupBytes,
     long pageBytes,
@@ -21,7 +23,7 @@ record WriterSettings(
   static WriterSettings of(Options options) {
     Option<String> codec = FileOptions.codecOption(options, ParquetOptions.COMPRESSION);
     return new WriterSettings(
-        PageCompressor.Codec.named(options.get(codec), codec.key()),
+        codec(options.get(codec), codec.key()),
         options.get(FileOptions.ZSTD_LEVEL),
         options
             .find(FileOptions.BLOCK_SIZE)
@@ -31,5 +33,20 @@ record WriterSettings(
         Math.min(options.get(ParquetOptions.DICTIONARY_PAGE_SIZE), MAX_PAGE_BYTES),
         options.get(ParquetOptions.ENABLE_DICTIONARY),
         options.get(ParquetOptions.ENABLE_DELTA));
+  }
+
+  private static Codec codec(String name, String optionKey) {
+    return switch (name) {
+      case "zstd" -> Codec.ZSTD;
+      case "snappy" -> Codec.SNAPPY;
+      case "gzip" -> Codec.GZIP;
+      case "lz4", "lz4_raw" -> Codec.LZ4_RAW;
+      case "none", "uncompressed" -> Codec.UNCOMPRESSED;
+      default ->
+          throw new UnsupportedFeatureException(
+              "write a Parquet file",
+              "the codec '%s' (option '%s')".formatted(name, optionKey),
+              "Use one of: zstd, snappy, gzip, lz4, none.");
+    };
   }
 }
