@@ -120,7 +120,8 @@ public record Change(
       properties.put(Snapshot.PARENT, base.fingerprint());
     }
     if (restored != null) {
-      properties.put(Snapshot.RESTORES, restored.target.fingerprint());
+      properties.putAll(restored.receipts);
+ properties.put(Snapshot.RESTORES, restored.target.fingerprint());
       properties.put(Snapshot.RESTORED_BY, requireNonNull(operation).name());
       if (entries.isEmpty() && !restored.changesIndexesOf(base)) {
         properties.put(Snapshot.MOVES_ROWS, "true");
@@ -140,8 +141,9 @@ public record Change(
    *
    * @param joint a snapshot with just the rows of the base, if the target only lacks its last rows,
    *     or grew from it
+   * @param receipts what {@link TransactionLog#restoring} gives for the base
    */
-  public record Restored(Snapshot target, @Nullable Snapshot joint) {
+  public record Restored(Snapshot target, @Nullable Snapshot joint, Map<String, String> receipts) {
     public boolean changesIndexesOf(@Nullable Snapshot base) {
       return !Objects.equals(
           target.manifests().index(), base == null ? null : base.manifests().index());

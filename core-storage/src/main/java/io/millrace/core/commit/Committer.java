@@ -1,5 +1,7 @@
 package io.millrace.core.commit;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
@@ -92,16 +94,18 @@ public record Committer(
 
   /** Takes the place of the commit for a transaction that has no rows. */
   void passEmpty() {
-    Transaction empty = transaction;
-    if (empty != null) {
-      new LostBatches(table, empty)
-          .passEmpty(() -> new TransactionLog(table).lastCommit(empty, table.latest()));
+    Admission admission = new Admission(table, requireNonNull(transaction));
+    if (admission.mayMeetGap()) {
+      commit(Change.compaction(List.of(), DeletionVectors.NONE));
+    } else {
+      admission.noteEmpty();
     }
   }
 
   private Optional<Snapshot> race(Proposal proposal, PendingCommit commit) {
     Retry retry = retry(table.options());
     Retry.Attempts attempts = retry.begin();
+    Optional<Admission> admission = Optional.ofNullable(transaction).map(each -> new Admission(table, each));
     do {
       Snapshot base = table.latest();
       OtherEngines.warnIfWriting(table, base);
@@ -113,14 +117,17 @@ public record Committer(
         if (base != null && base.schemaId() > schema.id()) {
           table.schemas().read(base.schemaId());
         }
-        if (transaction != null && !admits(transaction, base)) {
+        Optional<Admission.Admitted> admitted = admission.flatMap(each -> each.to(base));
+        if (admission.isPresent() && admitted.isEmpty()) {
           return Optional.empty();
         }
         Change change = proposal.on(base);
-        if (change.isEmpty() && unpublished == null) {
+        if (change.isEmpty() && unpublished == null && !changesReceipts(change, admitted)) {
+          admission.ifPresent(Admission::noteEmpty);
           return Optional.empty();
         }
-        next = commit.prepare(change, base, schema);
+        Snapshot prepared = commit.prepare(change, base, schema);
+        next = admitted.map(each -> each.receipt().addedTo(prepared, prepared.properties())).orElse(prepared);
       } catch (StorageException e) {
         // Others may have moved on so far that the base has expired, and its files with it.
         if (Objects.equals(table.latest(), base)) {
@@ -185,24 +192,17 @@ public record Committer(
     return current;
   }
 
-  private boolean admits(Transaction next, @Nullable Snapshot base) {
-    Optional<Snapshot> last = new TransactionLog(table).lastCommit(next, base);
-    if (next.isCoveredBy(last)) {
-      LOG.warn(
-          "Skipped a write to table {}, which has had version {} of application '{}' or a later one",
-          table.name(),
-          next.version(),
-          next.application());
-      return false;
-    }
-    new LostBatches(table, next).requireNone(last);
-    return true;
+
+
+  private boolean changesReceipts(Change change, Optional<Admission.Admitted> admitted) {
+    return admitted.filter(Admission.Admitted::closesGap).isPresent()
+        || (change.operation() != null && Receipt.replaces(change.operation().storedName()) && !new TransactionLog(table).keys().isEmpty());
   }
 
   // Without it the snapshot still tells, and Millrace's expiry leaves the receipt.
   private void leaveReceipt(Snapshot snapshot) {
     try {
-      new TransactionLog(table).remember(snapshot);
+      new TransactionLog(table).record(snapshot);
     } catch (RuntimeException e) {
       LOG.warn(
           "Committed snapshot {} of table {}, but left no receipt", snapshot.id(), table.name(), e);

@@ -1,30 +1,30 @@
 package io.millrace.core.commit;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
 import java.io.Serializable;
 import java.util.Optional;
-import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * One numbered write of an application. A table takes no version twice, and none after a later one.
  *
- * @param needsAllEarlier whether the versions count from 0 without gaps, and a restore must not
- *     have lost one
+ * @param isBatch whether it is a sink's, whose versions count from 0 without gaps
+ * @param acceptsGap whether it goes on although the table has lost earlier versions
+ * @param statement what is known of the statement, from the coarse to the fine
+ * @param isReplayable false if the writer knows that another statement has used the version
  */
-public record Transaction(String application, long version, boolean needsAllEarlier)
+public record Transaction(
+    String application, long version, boolean isBatch, boolean acceptsGap, String statement, boolean isReplayable)
     implements Serializable {
-  private static final String USER_PREFIX = "millrace-app:";
 
   public Transaction(String application, long version) {
-    this(application, version, false);
+    this(application, version, false, false, "", true);
   }
 
-  /** Whether the application's last commit has this version or a later one. */
-  boolean isCoveredBy(Optional<Snapshot> last) {
-    return last.filter(snapshot -> snapshot.commit().identifier() >= version).isPresent();
+  /** A sink's batch. */
+  public Transaction(String application, long batch, boolean needsAllEarlier) {
+    this(application, batch, true, !needsAllEarlier, "", true);
   }
 
   /** Empty if the options name none. */
@@ -37,23 +37,12 @@ public record Transaction(String application, long version, boolean needsAllEarl
           "Only one of '%s' and '%s' is set. Set both, or neither."
               .formatted(WriteOptions.APPLICATION.key(), WriteOptions.APPLICATION_VERSION.key()));
     }
-    return application.map(id -> new Transaction(id, version.orElseThrow()));
-  }
-
-  static Optional<Transaction> of(Snapshot snapshot) {
-    String user = snapshot.commit().user();
-    return user.startsWith(USER_PREFIX)
-        ? Optional.of(
-            new Transaction(user.substring(USER_PREFIX.length()), snapshot.commit().identifier()))
-        : Optional.empty();
+    return application.map(id -> new Transaction(id, version.orElseThrow(), false,
+        options.find(WriteOptions.RESUME_AT_BATCH).equals(version),
+        options.find(WriteOptions.STATEMENT).orElse(""), options.get(WriteOptions.REPLAYABLE)));
   }
 
   String user() {
-    return USER_PREFIX + application;
-  }
-
-  /** Stands for the application in the names of files. */
-  String key() {
-    return DigestUtils.sha256Hex(application);
+    return Receipt.USER_PREFIX + application;
   }
 }

@@ -1,6 +1,7 @@
 package io.millrace.core.maintenance;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.commit.TransactionLog;
 import io.millrace.core.maintenance.expire.Pins;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.schema.WriteGuards;
@@ -69,7 +70,8 @@ public record Branches(TableStore table) {
         .forEach(id -> log.copySchema(table, id));
     if (tag != null) {
       branch.tags().create(tag);
-      log.publish(tag.snapshot());
+      new TransactionLog(table).bequeath(branch, tag.snapshot());
+ log.publish(tag.snapshot());
     }
   }
 }

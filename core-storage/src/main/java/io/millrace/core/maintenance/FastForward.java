@@ -78,7 +78,7 @@ public final class FastForward {
             .toList();
     Snapshot shared = common.isEmpty() ? null : common.get(0);
     return new StateRestore(
-            schemas.committer(), target, files.stream().map(schemas::renumbered).toList())
+            schemas.committer(), source, target, files.stream().map(schemas::renumbered).toList())
         .commit(
             Operation.FAST_FORWARD,
             holders(common, files),

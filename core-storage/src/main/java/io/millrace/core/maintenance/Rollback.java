@@ -36,7 +36,7 @@ public record Rollback(TableStore table) {
     List<ManifestEntry> files = LiveFiles.all(table.manifests(), table.schema(), target);
     requireSameMeaning(target, files);
     new LostCommits(table).giveUpAfter(target);
-    return new StateRestore(new Committer(table), target, files)
+    return new StateRestore(new Committer(table), table, target, files)
         .commit(
             Operation.ROLLBACK,
             List.of(target),

@@ -58,6 +58,11 @@ public final class SessionOptions {
     return options(Setting::text);
   }
 
+  /** The name of the setting that gives an option its value. */
+  public Optional<String> settingOf(Option<?> option) {
+    return only(option::equals).settings.stream().map(Setting::name).findFirst();
+  }
+
   /** Those that decide which rows a read gives. */
   public SessionOptions ofRows() {
     return only(option -> choosesRows(option) || option.equals(TimeTravelOptions.ZONE));
@@ -73,9 +78,9 @@ public final class SessionOptions {
     return only(option -> option.isIn(Scope.READ) && !choosesRows(option));
   }
 
-  /** Those that take the place of the table's properties in a write. */
+  /** Those that take the place of the table's properties in a write, or let it pass a gap. */
   public SessionOptions ofWriting() {
-    return only(option -> option.isIn(Scope.WRITE) && option.isIn(Scope.TABLE));
+    return only(option -> (option.isIn(Scope.WRITE) && option.isIn(Scope.TABLE)) || option.equals(WriteOptions.RESUME_AT_BATCH));
   }
 
   /**

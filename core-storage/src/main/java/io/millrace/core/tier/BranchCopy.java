@@ -77,9 +77,7 @@ record BranchCopy(TableStore from, TableStore to, Consumer<List<Copy>> files) {
     from.hooks().sideState().stream()
         .filter(kind -> kind.keeping() == SideState.Keeping.BACKED_UP)
         .forEach(kind -> kind.in(from).copyTo(to));
-    TransactionLog receipts = new TransactionLog(to);
-    new TransactionLog(from)
-        .receipts().stream().filter(receipt -> receipt.id() <= lastId).forEach(receipts::remember);
+    new TransactionLog(from).copyTo(to, lastId);
   }
 
   /** No consumer is placed beyond {@code limit}. */

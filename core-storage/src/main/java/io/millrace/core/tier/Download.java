@@ -1,6 +1,6 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.commit.RestoreMark;
+import io.millrace.core.commit.TransactionLog;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
@@ -43,7 +43,6 @@ record Download(TableStore remote, TableStore hot, Transfers transfers) {
       }
     }
     copy().notes(lastId);
-    RestoreMark.NOTE.in(hot).put(new RestoreMark(lastId));
     copy().consumers(lastId + 1);
     hot.hooks().all().forEach(hook -> hook.afterDiscard(hot, last));
     List<Snapshot> undone =
@@ -51,7 +50,8 @@ record Download(TableStore remote, TableStore hot, Transfers transfers) {
             .filter(id -> id > lastId)
             .flatMap(id -> remote.snapshots().find(id).stream())
             .toList();
-    // They stay in the remote tier until the next pass, so the restore can be repeated till then.
+    new TransactionLog(hot).restoredTo(lastId, undone);
+// They stay in the remote tier until the next pass, so the restore can be repeated till then.
     UndoneCommits.record(hot, undone.stream().map(Snapshot::fingerprint));
     if (last != null) {
       UploadMark.NOTE.in(hot).put(UploadMark.of(last, System.currentTimeMillis()));

@@ -1,8 +1,7 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.commit.CommitHook;
-import io.millrace.core.commit.EmptyBatches;
-import io.millrace.core.commit.RestoreMark;
+import io.millrace.core.commit.TransactionLog;
 import io.millrace.core.io.Storage;
 import io.millrace.core.maintenance.expire.ExpiryHook;
 import io.millrace.core.metadata.Snapshot;
@@ -23,13 +22,10 @@ import java.util.stream.Stream;
 public record TierHook() implements SchemaHook, CommitHook, ExpiryHook {
   @Override
   public List<SideState<?>> sideState() {
-    return List.of(
-        RemoteLink.NOTE,
+    return Stream.concat(Stream.of(RemoteLink.NOTE,
         TierProgress.NOTE,
         UploadMark.NOTE,
-        UndoneCommits.NOTE,
-        RestoreMark.NOTE,
-        EmptyBatches.NOTE);
+        UndoneCommits.NOTE), TransactionLog.OF_BACKUPS.stream()).toList();
   }
 
   @Override

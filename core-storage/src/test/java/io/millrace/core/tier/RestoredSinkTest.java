@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.commit.TableWrite;
 import io.millrace.core.commit.Transaction;
+import io.millrace.core.maintenance.Rollback;
+import io.millrace.core.maintenance.Tags;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.write.NewFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -83,7 +87,43 @@ class RestoredSinkTest {
   }
 
   @Test
-  void aTableThatWasNeverRestoredTakesAnyLaterBatch() {
+  void anApplicationStopsUnlessItsVersionFollowsWhatWasRestored() {
+    version("ahead", 1);
+    version("idle", 1);
+    tiered.table().newWrite(Options.EMPTY).once(new Transaction("idle", 2)).commit(NewFiles.NONE, TaskRunner.SEQUENTIAL);
+    version("undone", 7);
+    tiered.pass();
+    version("ahead", 2);
+    tiered.lose();
+    tiered.restore(Tiered.LOCAL, OptionalLong.of(2));
+
+    assertThatThrownBy(() -> version("ahead", 3)).hasMessageContainingAll("restored to snapshot 2", "versions 2 to 2");
+    assertThatThrownBy(() -> version("undone", 8)).hasMessageContaining("versions 7 to 7");
+    assertThat(version("ahead", 2)).isPresent();
+    assertThat(version("idle", 3)).isPresent();
+    assertThat(version("new", 100)).isPresent();
+  }
+
+  @Test
+  void aRestoredTableKnowsTheVersionsOfItsTags() {
+    version("a", 1);
+    tiered.write(1);
+    new Tags(tiered.table().store()).create("then", null, null);
+    version("a", 2);
+    version("a", 3);
+    tiered.pass();
+    Tiered.keep(tiered.table(), 1);
+    tiered.pass();
+    tiered.lose();
+    tiered.restore();
+
+    new Rollback(tiered.table().store()).toTag("then");
+
+    assertThat(version("a", 1)).isEmpty();
+    assertThatThrownBy(() -> version("a", 3)).hasMessageContaining("versions 2 to 2");
+  }
+
+  @Test void aTableThatWasNeverRestoredTakesAnyLaterBatch() {
     assertThat(rows("sink", 4, true)).isPresent();
     empty("sink", 7, true);
     assertThat(rows("sink", 9, true)).isPresent();
@@ -92,6 +132,11 @@ class RestoredSinkTest {
 
   private Optional<Snapshot> rows(String sink, long batch, boolean needsAllEarlier) {
     TableWrite write = write(sink, batch, needsAllEarlier);
+    return write.commit(Tables.runTask(write, 0, tiered.nextRows(), 10), TaskRunner.SEQUENTIAL);
+  }
+
+  private Optional<Snapshot> version(String application, long version) {
+    TableWrite write = tiered.table().newWrite(Options.EMPTY).once(new Transaction(application, version));
     return write.commit(Tables.runTask(write, 0, tiered.nextRows(), 10), TaskRunner.SEQUENTIAL);
   }
 

@@ -99,7 +99,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
     // Without a query there has been no write.
     if (target == null
         && (statement == Operation.REPLACE_TABLE_AS_SELECT || site.create(definition).isEmpty())) {
-      replaced(definition).delete(Predicate.always(), Operation.OVERWRITE, Options.EMPTY);
+      replaced(definition).delete(Predicate.always(), statement, Options.EMPTY);
       CachedQueries.refresh(site.location());
     }
     end();

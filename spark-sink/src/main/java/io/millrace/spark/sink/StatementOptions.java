@@ -4,7 +4,6 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
 import io.millrace.core.options.ForeignOptions;
-import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.SessionOptions;
@@ -12,9 +11,7 @@ import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.Field;
 import io.millrace.spark.source.SessionSettings;
 import io.millrace.spark.source.SparkTypes;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.types.DataTypes;
@@ -23,11 +20,9 @@ import org.apache.spark.sql.types.StructType;
 
 /** The options of one write. Tables go by the names that Spark shows, or by their paths. */
 public final class StatementOptions {
-  private static final List<Option<?>> OF_TRANSACTION =
-      List.of(WriteOptions.APPLICATION, WriteOptions.APPLICATION_VERSION);
 
-  private static final List<Option<?>> OF_STREAMS =
-      List.of(WriteOptions.OPERATION_COLUMN, WriteOptions.RESUME_AT_BATCH);
+
+
 
   private StatementOptions() {}
 
@@ -41,30 +36,29 @@ public final class StatementOptions {
     return of(table, Options.EMPTY);
   }
 
-  /** Those given, over the session's. */
+  /** Those given to a stream, over the session's. */
   public static Options overSession(String table, Options given) {
+    if (StatementVersion.isIn(table)) {
+      throw new MillraceException("Cannot write a stream to %s: a stream numbers its batches itself. Name the table alone.".formatted(table));
+    }
     return over(SessionSettings.current(table), given);
   }
 
-  /** The same with the transaction in Spark's settings, for which SQL has no other place. */
+  /** The same with the statement's application and version. */
   static Options of(String table, Options given) {
-    for (Option<?> option : OF_STREAMS) {
-      if (given.find(option).isPresent()) {
-        throw new UnsupportedFeatureException(
-            "write the rows",
-            "'%s' outside a streaming write".formatted(option.key()),
-            "Use MERGE INTO, or remove the option.");
-      }
+    if (given.find(WriteOptions.OPERATION_COLUMN).isPresent()) {
+      throw new UnsupportedFeatureException("write the rows",
+          "'%s' outside a streaming write".formatted(WriteOptions.OPERATION_COLUMN.key()), "Use MERGE INTO, or remove the option.");
     }
     SessionOptions session = SessionSettings.current(table);
-    Map<String, String> settings = new HashMap<>();
-    if (OF_TRANSACTION.stream().allMatch(option -> given.find(option).isEmpty())) {
-      for (Option<?> option : OF_TRANSACTION) {
-        session.options().text(option.key()).ifPresent(value -> settings.put(option.key(), value));
-      }
+    Options all = over(session, given).with(StatementVersion.of(table, given, session));
+    if (given.find(WriteOptions.RESUME_AT_BATCH).isPresent() && all.find(WriteOptions.APPLICATION_VERSION).isEmpty()) {
+      throw new UnsupportedFeatureException("write the rows",
+          "'%s' outside a streaming write or one with a version".formatted(WriteOptions.RESUME_AT_BATCH.key()), "Remove the option.");
     }
-    return over(session, given).with(settings);
+    return all;
   }
+
 
   /**
    * The error for a write whose columns Spark has fitted to the table's before Millrace sees it.

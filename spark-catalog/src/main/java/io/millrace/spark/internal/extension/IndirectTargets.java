@@ -58,7 +58,7 @@ final class IndirectTargets {
           throw new UnsupportedFeatureException(
               "change the rows of table " + table.name(),
               isView ? "a view as the target" : "the options %s on the target".formatted(options),
-              "Name the table itself, or a branch as in `t$branch_b`.");
+              "Name the table itself, or a branch as in `t$branch_b`. A version goes in the name too: `t$txn_APP_VERSION`.");
         }
       }
     }
