@@ -1,10 +1,10 @@
 package io.millrace.it;
 
-import org.apache.spark.api.java.function.VoidFunction2;
-import org.apache.spark.sql.streaming.DataStreamWriter;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.Dataset;
 import java.util.List;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,11 +23,12 @@ class ExactlyOnceTest extends StreamSqlTest {
   @ValueSource(strings = {"'write-only'='true'", "'primary-key'='id'"})
   void eachKindOfStatementTakesItsVersionFromTheTablesName(String properties) {
     sql("CREATE TABLE t (id INT, n INT) TBLPROPERTIES (%s)".formatted(properties));
-    List<String> statements = List.of(
-        "INSERT INTO `t$txn_my_job_1` VALUES (1, 0), (2, 0)",
-        "UPDATE `t$txn_my_job_2` SET n = n + 1",
-        "MERGE INTO `t$txn_my_job_3` t USING (SELECT 1 AS id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 10",
-        "DELETE FROM `t$txn_my_job_4` WHERE n = (SELECT min(n) FROM t)");
+    List<String> statements =
+        List.of(
+            "INSERT INTO `t$txn_my_job_1` VALUES (1, 0), (2, 0)",
+            "UPDATE `t$txn_my_job_2` SET n = n + 1",
+            "MERGE INTO `t$txn_my_job_3` t USING (SELECT 1 AS id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 10",
+            "DELETE FROM `t$txn_my_job_4` WHERE n = (SELECT min(n) FROM t)");
 
     statements.forEach(this::sql);
     statements.forEach(this::sql);
@@ -65,18 +66,28 @@ class ExactlyOnceTest extends StreamSqlTest {
   @Test
   void twoWritesOfOneBatchCannotShareAVersion() {
     sql("CREATE TABLE s AS SELECT 1 AS id", "CREATE TABLE t (id INT)");
-    VoidFunction2<Dataset<Row>, Long> both = (batch, id) -> {
-      for (String rows : List.of("id = 1", "id > 0")) {
-        batch.where(rows).writeTo("lake." + namespace + ".t").option("txnAppId", "a").option("txnVersion", id).append();
-      }
-    };
+    VoidFunction2<Dataset<Row>, Long> both =
+        (batch, id) -> {
+          for (String rows : List.of("id = 1", "id > 0")) {
+            batch
+                .where(rows)
+                .writeTo("lake." + namespace + ".t")
+                .option("txnAppId", "a")
+                .option("txnVersion", id)
+                .append();
+          }
+        };
 
-    assertFails(() -> run(spark.readStream().table("s").writeStream().foreachBatch(both), "main"), USED);
+    assertFails(
+        () -> run(spark.readStream().table("s").writeStream().foreachBatch(both), "main"), USED);
   }
 
   @Test
   void aRollbackStopsASinkAndAStatementUntilTheyGiveUpWhatItTook() throws Exception {
-    sql("CREATE TABLE s AS SELECT 1 AS id", "CREATE TABLE t AS SELECT 0 AS id", "INSERT INTO `t$txn_a_1` VALUES (7)");
+    sql(
+        "CREATE TABLE s AS SELECT 1 AS id",
+        "CREATE TABLE t AS SELECT 0 AS id",
+        "INSERT INTO `t$txn_a_1` VALUES (7)");
     DataStreamWriter<Row> sink = spark.readStream().table("s").writeStream();
     toTable(sink, "t", "main");
     sql("CALL sys.rollback(table => 't', version => '1')", "INSERT INTO s VALUES (2)");

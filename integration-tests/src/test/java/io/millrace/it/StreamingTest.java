@@ -278,7 +278,9 @@ class StreamingTest extends StreamSqlTest {
             "MERGE INTO t USING (SELECT 1 AS id) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n ="
                 + " n + 10");
       }
-      assertFails("TRUNCATE TABLE t", "another statement has used that version"); } finally { sql("RESET spark.millrace.txnAppId", "RESET spark.millrace.txnVersion");
+      assertFails("TRUNCATE TABLE t", "another statement has used that version");
+    } finally {
+      sql("RESET spark.millrace.txnAppId", "RESET spark.millrace.txnVersion");
     }
 
     assertRows("SELECT * FROM t", "1, 11");

@@ -121,7 +121,7 @@ public record Change(
     }
     if (restored != null) {
       properties.putAll(restored.receipts);
- properties.put(Snapshot.RESTORES, restored.target.fingerprint());
+      properties.put(Snapshot.RESTORES, restored.target.fingerprint());
       properties.put(Snapshot.RESTORED_BY, requireNonNull(operation).name());
       if (entries.isEmpty() && !restored.changesIndexesOf(base)) {
         properties.put(Snapshot.MOVES_ROWS, "true");

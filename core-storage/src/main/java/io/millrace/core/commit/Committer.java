@@ -105,7 +105,8 @@ public record Committer(
   private Optional<Snapshot> race(Proposal proposal, PendingCommit commit) {
     Retry retry = retry(table.options());
     Retry.Attempts attempts = retry.begin();
-    Optional<Admission> admission = Optional.ofNullable(transaction).map(each -> new Admission(table, each));
+    Optional<Admission> admission =
+        Optional.ofNullable(transaction).map(each -> new Admission(table, each));
     do {
       Snapshot base = table.latest();
       OtherEngines.warnIfWriting(table, base);
@@ -127,7 +128,10 @@ public record Committer(
           return Optional.empty();
         }
         Snapshot prepared = commit.prepare(change, base, schema);
-        next = admitted.map(each -> each.receipt().addedTo(prepared, prepared.properties())).orElse(prepared);
+        next =
+            admitted
+                .map(each -> each.receipt().addedTo(prepared, prepared.properties()))
+                .orElse(prepared);
       } catch (StorageException e) {
         // Others may have moved on so far that the base has expired, and its files with it.
         if (Objects.equals(table.latest(), base)) {
@@ -192,11 +196,11 @@ public record Committer(
     return current;
   }
 
-
-
   private boolean changesReceipts(Change change, Optional<Admission.Admitted> admitted) {
     return admitted.filter(Admission.Admitted::closesGap).isPresent()
-        || (change.operation() != null && Receipt.replaces(change.operation().storedName()) && !new TransactionLog(table).keys().isEmpty());
+        || (change.operation() != null
+            && Receipt.replaces(change.operation().storedName())
+            && !new TransactionLog(table).keys().isEmpty());
   }
 
   // Without it the snapshot still tells, and Millrace's expiry leaves the receipt.

@@ -15,7 +15,12 @@ import java.util.Optional;
  * @param isReplayable false if the writer knows that another statement has used the version
  */
 public record Transaction(
-    String application, long version, boolean isBatch, boolean acceptsGap, String statement, boolean isReplayable)
+    String application,
+    long version,
+    boolean isBatch,
+    boolean acceptsGap,
+    String statement,
+    boolean isReplayable)
     implements Serializable {
 
   public Transaction(String application, long version) {
@@ -37,9 +42,15 @@ public record Transaction(
           "Only one of '%s' and '%s' is set. Set both, or neither."
               .formatted(WriteOptions.APPLICATION.key(), WriteOptions.APPLICATION_VERSION.key()));
     }
-    return application.map(id -> new Transaction(id, version.orElseThrow(), false,
-        options.find(WriteOptions.RESUME_AT_BATCH).equals(version),
-        options.find(WriteOptions.STATEMENT).orElse(""), options.get(WriteOptions.REPLAYABLE)));
+    return application.map(
+        id ->
+            new Transaction(
+                id,
+                version.orElseThrow(),
+                false,
+                options.find(WriteOptions.RESUME_AT_BATCH).equals(version),
+                options.find(WriteOptions.STATEMENT).orElse(""),
+                options.get(WriteOptions.REPLAYABLE)));
   }
 
   String user() {

@@ -1,6 +1,5 @@
 package io.millrace.core.commit;
 
-import org.apache.commons.codec.digest.DigestUtils;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
@@ -26,6 +25,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +50,10 @@ public record TransactionLog(TableStore table) {
       forgetUndone(key(application));
       head = head(key(application)).find();
     }
-    return withLosses(live.or(() -> inCopies(application, base, any -> true)).orElse(Receipt.none(application, 0)), head);
+    return withLosses(
+        live.or(() -> inCopies(application, base, any -> true))
+            .orElse(Receipt.none(application, 0)),
+        head);
   }
 
   /** The receipt of one version, if that is still on record. */
@@ -68,37 +71,49 @@ public record TransactionLog(TableStore table) {
 
   /** Copies the receipts of a commit that has just been made. */
   void record(Snapshot commit) {
-    forEachReceipt(commit, (key, copy) -> {
-      copies(key).put(commit.id(), copy);
-      head(key).put(new Head(commit.id(), receiptIn(copy, key).map(Receipt::missing).orElse(List.of())));
-    });
+    forEachReceipt(
+        commit,
+        (key, copy) -> {
+          copies(key).put(commit.id(), copy);
+          head(key)
+              .put(
+                  new Head(
+                      commit.id(), receiptIn(copy, key).map(Receipt::missing).orElse(List.of())));
+        });
   }
 
   /** Makes sure that the log will know of a commit once its snapshot has expired. */
   public void remember(Snapshot commit) {
-    forEachReceipt(commit, (key, copy) -> {
-      SideState.Notes<Snapshot> copies = copies(key);
-      try {
-        if (!table.storage().exists(copies.file(commit.id()))) {
-          copies.create(commit.id(), copy);
-        }
-      } catch (StorageException e) {
-        // Expiry has to work on a full disk, and only the newest is indispensable.
-        if (copies.ids().stream().noneMatch(id -> id > commit.id())) {
-          throw e;
-        }
-      }
-    });
+    forEachReceipt(
+        commit,
+        (key, copy) -> {
+          SideState.Notes<Snapshot> copies = copies(key);
+          try {
+            if (!table.storage().exists(copies.file(commit.id()))) {
+              copies.create(commit.id(), copy);
+            }
+          } catch (StorageException e) {
+            // Expiry has to work on a full disk, and only the newest is indispensable.
+            if (copies.ids().stream().noneMatch(id -> id > commit.id())) {
+              throw e;
+            }
+          }
+        });
   }
 
   /** Gives another copy of the branch what its tags and its commits up to an id depend on. */
   public void copyTo(TableStore other, long lastId) {
     for (String key : keys()) {
       SideState.Notes<Snapshot> target = new TransactionLog(other).copies(key);
-      Set<Long> wanted = around(copies(key).ids(), table.snapshots().earliest().map(Snapshot::id).orElse(0L), lastId);
+      Set<Long> wanted =
+          around(
+              copies(key).ids(), table.snapshots().earliest().map(Snapshot::id).orElse(0L), lastId);
       wanted.removeAll(Set.copyOf(target.ids()));
-      wanted.stream().filter(id -> id <= lastId).flatMap(id -> copies(key).find(id).stream())
-          .filter(this::stands).forEach(copy -> target.create(copy.id(), copy));
+      wanted.stream()
+          .filter(id -> id <= lastId)
+          .flatMap(id -> copies(key).find(id).stream())
+          .filter(this::stands)
+          .forEach(copy -> target.create(copy.id(), copy));
     }
   }
 
@@ -108,9 +123,12 @@ public record TransactionLog(TableStore table) {
     for (String application : applicationsIn(history)) {
       Receipt state = stateOf(application, history, first.id());
       if (state.version() != Receipt.NONE) {
-new TransactionLog(branch).copies(key(application))
-          .put(first.id(), state.at(first.id(), 0, isSure(state, first.id())).addedTo(first, Map.of()));
-}
+        new TransactionLog(branch)
+            .copies(key(application))
+            .put(
+                first.id(),
+                state.at(first.id(), 0, isSure(state, first.id())).addedTo(first, Map.of()));
+      }
     }
   }
 
@@ -121,8 +139,12 @@ new TransactionLog(branch).copies(key(application))
    * @param source the branch of the target
    * @param shared the last snapshot of this branch whose versions the target has
    */
-  public Function<@Nullable Snapshot, Map<String, String>> restoring(TableStore source, Snapshot target, @Nullable Snapshot shared) {
-    List<Snapshot> theirs = source.branch().equals(table.branch()) ? List.of() : new TransactionLog(source).history(0, target);
+  public Function<@Nullable Snapshot, Map<String, String>> restoring(
+      TableStore source, Snapshot target, @Nullable Snapshot shared) {
+    List<Snapshot> theirs =
+        source.branch().equals(table.branch())
+            ? List.of()
+            : new TransactionLog(source).history(0, target);
     long since = shared == null ? 0 : shared.id();
     List<Snapshot> own = history(0, shared);
     AtomicLong read = new AtomicLong(since);
@@ -130,7 +152,8 @@ new TransactionLog(branch).copies(key(application))
       long baseId = base == null ? 0 : base.id();
       own.addAll(history(read.getAndSet(baseId), base));
       Map<String, String> properties = new HashMap<>();
-      for (String application : applicationsIn(Stream.concat(own.stream(), theirs.stream()).toList())) {
+      for (String application :
+          applicationsIn(Stream.concat(own.stream(), theirs.stream()).toList())) {
         Receipt now = withLosses(stateOf(application, own, baseId), head(key(application)).find());
         Receipt then = stateOf(application, theirs, target.id());
         boolean isSure = true;
@@ -138,9 +161,12 @@ new TransactionLog(branch).copies(key(application))
           then = stateOf(application, own, since);
           isSure = isSure(then, since);
         }
-        Stream<Receipt> later = receiptsOf(application, own).filter(each -> each.snapshot() > since);
+        Stream<Receipt> later =
+            receiptsOf(application, own).filter(each -> each.snapshot() > since);
         Receipt next = then.lacking(Stream.concat(later, Stream.of(now)).flatMap(Receipt::seen));
-        if (next.origin() != now.origin() || next.version() != now.version() || !next.missing().equals(now.missing())) {
+        if (next.origin() != now.origin()
+            || next.version() != now.version()
+            || !next.missing().equals(now.missing())) {
           properties.putAll(next.at(baseId + 1, now.snapshot(), isSure).toProperty());
         }
       }
@@ -148,7 +174,10 @@ new TransactionLog(branch).copies(key(application))
     };
   }
 
-  /** Notes that the branch went back to a snapshot by a restore, without these commits and maybe more. */
+  /**
+   * Notes that the branch went back to a snapshot by a restore, without these commits and maybe
+   * more.
+   */
   public void restoredTo(long snapshotId, List<Snapshot> undone) {
     Admission.RESTORED.in(table).put(new Admission.Restore(snapshotId));
     for (String application : applicationsIn(undone)) {
@@ -163,15 +192,20 @@ new TransactionLog(branch).copies(key(application))
 
   /** The hashes of the applications that have written. */
   List<String> keys() {
-    return table.storage().list(SideState.directory(table.branchRoot()).child(DIRECTORY)).stream().map(Storage.Entry::name).toList();
+    return table.storage().list(SideState.directory(table.branchRoot()).child(DIRECTORY)).stream()
+        .map(Storage.Entry::name)
+        .toList();
   }
 
   static String key(String application) {
     return DigestUtils.sha256Hex(application);
   }
 
-  private Optional<Receipt> inSnapshots(String application, @Nullable Snapshot base, Predicate<Receipt> isWanted) {
-    for (Snapshot each = base; each != null; each = table.snapshots().find(each.id() - 1).orElse(null)) {
+  private Optional<Receipt> inSnapshots(
+      String application, @Nullable Snapshot base, Predicate<Receipt> isWanted) {
+    for (Snapshot each = base;
+        each != null;
+        each = table.snapshots().find(each.id() - 1).orElse(null)) {
       Optional<Receipt> found = Receipt.in(each, application).filter(isWanted);
       if (found.isPresent()) {
         return found;
@@ -180,7 +214,8 @@ new TransactionLog(branch).copies(key(application))
     return Optional.empty();
   }
 
-  private Optional<Receipt> inCopies(String application, @Nullable Snapshot base, Predicate<Receipt> isWanted) {
+  private Optional<Receipt> inCopies(
+      String application, @Nullable Snapshot base, Predicate<Receipt> isWanted) {
     SideState.Notes<Snapshot> copies = copies(key(application));
     for (long id : newestFirst(copies)) {
       if (base != null && id <= base.id()) {
@@ -188,7 +223,8 @@ new TransactionLog(branch).copies(key(application))
         if (copy.isEmpty() && !copies.ids().contains(id)) {
           return inCopies(application, base, isWanted); // A later one has just taken its place.
         }
-        Optional<Receipt> found = copy.flatMap(each -> Receipt.in(each, application)).filter(isWanted);
+        Optional<Receipt> found =
+            copy.flatMap(each -> Receipt.in(each, application)).filter(isWanted);
         if (found.isPresent()) {
           return found;
         }
@@ -202,13 +238,16 @@ new TransactionLog(branch).copies(key(application))
     List<Snapshot> history = new ArrayList<>();
     if (last != null && last.id() > after) {
       LongPredicate isWithin = id -> id > after && id <= last.id();
-      table.snapshots().ids().stream().filter(isWithin::test).forEach(id -> table.snapshots().find(id).ifPresent(history::add));
+      table.snapshots().ids().stream()
+          .filter(isWithin::test)
+          .forEach(id -> table.snapshots().find(id).ifPresent(history::add));
       // A branch's first snapshot does not carry what the branch inherits.
       Set<Long> live = history.stream().skip(1).map(Snapshot::id).collect(Collectors.toSet());
       history.add(last);
       for (String key : keys()) {
         forgetUndone(key);
-        copies(key).ids().stream().filter(id -> isWithin.test(id) && !live.contains(id))
+        copies(key).ids().stream()
+            .filter(id -> isWithin.test(id) && !live.contains(id))
             .forEach(id -> copies(key).find(id).ifPresent(history::add));
       }
       history.sort(Comparator.comparingLong(Snapshot::id));
@@ -223,14 +262,18 @@ new TransactionLog(branch).copies(key(application))
       return true;
     }
     SideState.Notes<Snapshot> copies = copies(key(state.application()));
-    return copies.ids().stream().filter(id -> id > snapshotId).findFirst().flatMap(copies::find)
+    return copies.ids().stream()
+        .filter(id -> id > snapshotId)
+        .findFirst()
+        .flatMap(copies::find)
         .flatMap(copy -> Receipt.in(copy, state.application()))
         .filter(next -> next.previous() == Receipt.UNKNOWN)
         .isEmpty();
   }
 
   private static Receipt stateOf(String application, List<Snapshot> history, long snapshotId) {
-    return receiptsOf(application, history).filter(each -> each.snapshot() <= snapshotId)
+    return receiptsOf(application, history)
+        .filter(each -> each.snapshot() <= snapshotId)
         .reduce(Receipt.none(application, 0), (earlier, later) -> later);
   }
 
@@ -239,21 +282,30 @@ new TransactionLog(branch).copies(key(application))
   }
 
   private static List<String> applicationsIn(List<Snapshot> commits) {
-    return commits.stream().flatMap(commit -> Receipt.applicationsIn(commit).stream()).distinct().toList();
+    return commits.stream()
+        .flatMap(commit -> Receipt.applicationsIn(commit).stream())
+        .distinct()
+        .toList();
   }
 
   /** Empty for the copy of a replacement, which does not name the application. */
   private static Optional<Receipt> receiptIn(Snapshot copy, String key) {
-    return Receipt.applicationsIn(copy).stream().filter(name -> key(name).equals(key)).findFirst().flatMap(name -> Receipt.in(copy, name));
+    return Receipt.applicationsIn(copy).stream()
+        .filter(name -> key(name).equals(key))
+        .findFirst()
+        .flatMap(name -> Receipt.in(copy, name));
   }
 
   private static Receipt withLosses(Receipt receipt, Optional<Head> head) {
-    return receipt.lacking(head.filter(last -> last.snapshot >= receipt.snapshot()).stream().flatMap(last -> last.missing.stream()));
+    return receipt.lacking(
+        head.filter(last -> last.snapshot >= receipt.snapshot()).stream()
+            .flatMap(last -> last.missing.stream()));
   }
 
   /** Hands over each copy that a commit needs with its directory, and thins those out when due. */
   private void forEachReceipt(Snapshot commit, BiConsumer<String, Snapshot> store) {
-    Set<String> unnamed = new HashSet<>(Receipt.replaces(commit.commit().operation()) ? keys() : List.of());
+    Set<String> unnamed =
+        new HashSet<>(Receipt.replaces(commit.commit().operation()) ? keys() : List.of());
     for (String application : Receipt.applicationsIn(commit)) {
       Receipt receipt = Receipt.in(commit, application).orElseThrow();
       unnamed.remove(key(application));
@@ -282,33 +334,50 @@ new TransactionLog(branch).copies(key(application))
   private Set<Long> around(List<Long> ids, long... snapshotIds) {
     NavigableSet<Long> all = new TreeSet<>(ids);
     return Stream.concat(table.tags().byId().keySet().stream(), LongStream.of(snapshotIds).boxed())
-        .flatMap(id -> Stream.of(all.floor(id), all.higher(id))).filter(Objects::nonNull)
+        .flatMap(id -> Stream.of(all.floor(id), all.higher(id)))
+        .filter(Objects::nonNull)
         .collect(Collectors.toCollection(HashSet::new));
   }
 
   /** Another engine's rollback leaves the copies of the commits that it has deleted. */
   private void forgetUndone(String key) {
-    forget(key, copy -> !stands(copy), () -> table.commitLog().latest().map(Snapshot::id).orElse(0L));
+    forget(
+        key, copy -> !stands(copy), () -> table.commitLog().latest().map(Snapshot::id).orElse(0L));
   }
 
   private void forget(String key, Predicate<Snapshot> isUndone, LongSupplier newestId) {
     SideState.Notes<Snapshot> copies = copies(key);
-    List<Snapshot> undone = newestFirst(copies).stream().map(copies::find).flatMap(Optional::stream).takeWhile(isUndone).toList();
+    List<Snapshot> undone =
+        newestFirst(copies).stream()
+            .map(copies::find)
+            .flatMap(Optional::stream)
+            .takeWhile(isUndone)
+            .toList();
     if (!undone.isEmpty()) {
-      noteLost(key, newestId.getAsLong(), undone.stream().flatMap(copy -> receiptIn(copy, key).stream()));
+      noteLost(
+          key,
+          newestId.getAsLong(),
+          undone.stream().flatMap(copy -> receiptIn(copy, key).stream()));
       undone.forEach(copy -> copies.delete(copy.id()));
     }
   }
 
   private void noteLost(String key, long newestId, Stream<Receipt> undone) {
-    List<Receipt.Range> lost = Stream.concat(
-        head(key).find().stream().flatMap(last -> last.missing.stream()), undone.flatMap(Receipt::seen)).toList();
+    List<Receipt.Range> lost =
+        Stream.concat(
+                head(key).find().stream().flatMap(last -> last.missing.stream()),
+                undone.flatMap(Receipt::seen))
+            .toList();
     head(key).put(new Head(newestId, Receipt.Range.merged(lost, Receipt.NONE)));
   }
 
   private boolean stands(Snapshot copy) {
-    return table.snapshots().find(copy.id()).map(copy::isSame)
-        .orElseGet(() -> table.commitLog().latest().filter(latest -> latest.id() > copy.id()).isPresent());
+    return table
+        .snapshots()
+        .find(copy.id())
+        .map(copy::isSame)
+        .orElseGet(
+            () -> table.commitLog().latest().filter(latest -> latest.id() > copy.id()).isPresent());
   }
 
   private static List<Long> newestFirst(SideState.Notes<Snapshot> copies) {
@@ -316,11 +385,15 @@ new TransactionLog(branch).copies(key(application))
   }
 
   private SideState.Notes<Snapshot> copies(String key) {
-    return new SideState<>(DIRECTORY + "/" + key + "/snapshot-", Snapshot.class, SideState.Keeping.BACKED_UP).in(table);
+    return new SideState<>(
+            DIRECTORY + "/" + key + "/snapshot-", Snapshot.class, SideState.Keeping.BACKED_UP)
+        .in(table);
   }
 
   private SideState.Notes<Head> head(String key) {
-    return new SideState<>(DIRECTORY + "/" + key + "/head", Head.class, SideState.Keeping.DISPENSABLE).in(table);
+    return new SideState<>(
+            DIRECTORY + "/" + key + "/head", Head.class, SideState.Keeping.DISPENSABLE)
+        .in(table);
   }
 
   /**

@@ -71,7 +71,7 @@ public record Branches(TableStore table) {
     if (tag != null) {
       branch.tags().create(tag);
       new TransactionLog(table).bequeath(branch, tag.snapshot());
- log.publish(tag.snapshot());
+      log.publish(tag.snapshot());
     }
   }
 }

@@ -29,13 +29,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-
 /** Commits the state of another snapshot, as an overwrite that reads and writes no data file. */
 final class StateRestore {
   private final Committer committer;
   private final TableStore table;
   private final TableStore source;
- private final Snapshot target;
+  private final Snapshot target;
   private final Map<Place, ManifestEntry> wanted;
   private final Set<Place> present = new HashSet<>();
   private final Pins pins;
@@ -45,30 +44,34 @@ final class StateRestore {
   StateRestore(Committer committer, TableStore source, Snapshot target, List<ManifestEntry> files) {
     this.committer = committer;
     this.source = source;
-this.target = target;
+    this.target = target;
     table = committer.table();
     wanted = byPlace(files);
     pins = new Pins(table);
   }
 
   /**
-   * @param holders the table's own snapshots with those of the files that it has ever had, newest first
+   * @param holders the table's own snapshots with those of the files that it has ever had, newest
+   *     first
    * @param joint refuses a base, or gives its {@link Change.Restored#joint}
    */
   Snapshot commit(
       Operation operation,
       List<Snapshot> holders,
       Function<@Nullable Snapshot, Optional<Snapshot>> joint) {
-    Function<@Nullable Snapshot, Map<String, String>> receipts = new TransactionLog(table).restoring(source, target, holders.isEmpty() ? null : holders.get(0));
-Snapshot committed;
- try {
+    Function<@Nullable Snapshot, Map<String, String>> receipts =
+        new TransactionLog(table)
+            .restoring(source, target, holders.isEmpty() ? null : holders.get(0));
+    Snapshot committed;
+    try {
       committed =
           committer
               .commit(
                   base ->
                       change(
                           base,
-                          new Change.Restored(target, joint.apply(base).orElse(null), receipts.apply(base)),
+                          new Change.Restored(
+                              target, joint.apply(base).orElse(null), receipts.apply(base)),
                           operation,
                           holders))
               .orElseThrow();

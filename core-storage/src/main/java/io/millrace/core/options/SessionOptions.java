@@ -80,7 +80,10 @@ public final class SessionOptions {
 
   /** Those that take the place of the table's properties in a write, or let it pass a gap. */
   public SessionOptions ofWriting() {
-    return only(option -> (option.isIn(Scope.WRITE) && option.isIn(Scope.TABLE)) || option.equals(WriteOptions.RESUME_AT_BATCH));
+    return only(
+        option ->
+            (option.isIn(Scope.WRITE) && option.isIn(Scope.TABLE))
+                || option.equals(WriteOptions.RESUME_AT_BATCH));
   }
 
   /**

@@ -70,13 +70,23 @@ public final class WriteOptions {
       Option.optional(
               "txnVersion",
               OptionType.LONG,
-              "Numbers that write. A replay of a version that the table has is skipped.") .onlyIn(WRITE, SESSION);
+              "Numbers that write. A replay of a version that the table has is skipped.")
+          .onlyIn(WRITE, SESSION);
 
   public static final Option<String> STATEMENT =
-      Option.optional("millrace.txn-statement", OptionType.TEXT, "Set by Millrace: the kind of that write and, after a space, a digest of its plan.").onlyIn(WRITE);
+      Option.optional(
+              "millrace.txn-statement",
+              OptionType.TEXT,
+              "Set by Millrace: the kind of that write and, after a space, a digest of its plan.")
+          .onlyIn(WRITE);
 
   public static final Option<Boolean> REPLAYABLE =
-      Option.of("millrace.txn-replayable", OptionType.BOOLEAN, "true", "Set by Millrace: false if another statement of the session has used that version.").onlyIn(WRITE);
+      Option.of(
+              "millrace.txn-replayable",
+              OptionType.BOOLEAN,
+              "true",
+              "Set by Millrace: false if another statement of the session has used that version.")
+          .onlyIn(WRITE);
 
   public static final Option<String> OPERATION_COLUMN =
       Option.optional(
@@ -89,7 +99,8 @@ public final class WriteOptions {
       Option.optional(
               "write.resume-at-batch",
               OptionType.LONG,
-              "The batch, or the `txnVersion`, at which a writer goes on although the table has lost earlier ones.").onlyIn(WRITE, SESSION);
+              "The batch, or the `txnVersion`, at which a writer goes on although the table has lost earlier ones.")
+          .onlyIn(WRITE, SESSION);
 
   private WriteOptions() {}
 

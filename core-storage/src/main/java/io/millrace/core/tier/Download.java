@@ -51,7 +51,7 @@ record Download(TableStore remote, TableStore hot, Transfers transfers) {
             .flatMap(id -> remote.snapshots().find(id).stream())
             .toList();
     new TransactionLog(hot).restoredTo(lastId, undone);
-// They stay in the remote tier until the next pass, so the restore can be repeated till then.
+    // They stay in the remote tier until the next pass, so the restore can be repeated till then.
     UndoneCommits.record(hot, undone.stream().map(Snapshot::fingerprint));
     if (last != null) {
       UploadMark.NOTE.in(hot).put(UploadMark.of(last, System.currentTimeMillis()));

@@ -22,10 +22,10 @@ import java.util.stream.Stream;
 public record TierHook() implements SchemaHook, CommitHook, ExpiryHook {
   @Override
   public List<SideState<?>> sideState() {
-    return Stream.concat(Stream.of(RemoteLink.NOTE,
-        TierProgress.NOTE,
-        UploadMark.NOTE,
-        UndoneCommits.NOTE), TransactionLog.OF_BACKUPS.stream()).toList();
+    return Stream.concat(
+            Stream.of(RemoteLink.NOTE, TierProgress.NOTE, UploadMark.NOTE, UndoneCommits.NOTE),
+            TransactionLog.OF_BACKUPS.stream())
+        .toList();
   }
 
   @Override

@@ -45,7 +45,7 @@ class TransactionTest {
 
   private static final String KEEP_ALL = "write-only=true";
 
-@TempDir(factory = InMemory.class)
+  @TempDir(factory = InMemory.class)
   Path directory;
 
   @Test
@@ -105,7 +105,8 @@ class TransactionTest {
         assertThat(add(table, "w" + writer, last[writer])).isEmpty();
       }
       if (last[writer] < highest[writer]) {
-        assertStops(table, "w" + writer, last[writer] + 2, "lacks the versions " + (last[writer] + 1));
+        assertStops(
+            table, "w" + writer, last[writer] + 2, "lacks the versions " + (last[writer] + 1));
       }
       assertThat(add(table, "w" + writer, ++last[writer])).isPresent();
       highest[writer] = last[writer];
@@ -121,7 +122,8 @@ class TransactionTest {
     assertThat(Tables.read(table)).containsExactly(Rows.of(0, (int) LongStream.of(last).sum()));
   }
 
-  @Test void whatARollbackTookIsWrittenAgainInOrder() {
+  @Test
+  void whatARollbackTookIsWrittenAgainInOrder() {
     Table table = create(KEEP_ALL);
     LongStream.of(10, 20, 30).forEach(version -> add(table, "a", version));
     add(table, "new", 7);
@@ -161,11 +163,13 @@ class TransactionTest {
     empty(table, "kept", 1, true);
     new Rollback(table.store()).toSnapshot(1);
 
-    assertThatThrownBy(() -> empty(table, "resumed", 1, true)).hasMessageContaining("batches 0 to 0");
+    assertThatThrownBy(() -> empty(table, "resumed", 1, true))
+        .hasMessageContaining("batches 0 to 0");
     empty(table, "replayed", 0, true);
     empty(table, "resumed", 1, false);
 
-    Stream.of("kept", "replayed", "resumed").forEach(sink -> assertThat(add(table, sink, 2)).isPresent());
+    Stream.of("kept", "replayed", "resumed")
+        .forEach(sink -> assertThat(add(table, sink, 2)).isPresent());
   }
 
   @Test
@@ -234,7 +238,9 @@ class TransactionTest {
     add(table, "a", 5);
     Overwrite.ofAll().commit(table.newOverwrite(Options.EMPTY));
 
-    Overwrite.ofAll().by(Operation.REPLACE_TABLE_AS_SELECT).commit(table.newOverwrite(Options.EMPTY));
+    Overwrite.ofAll()
+        .by(Operation.REPLACE_TABLE_AS_SELECT)
+        .commit(table.newOverwrite(Options.EMPTY));
     LongStream.range(0, 4).forEach(version -> add(table, "other", version));
 
     assertThat(add(table, "a", 1)).isPresent();
@@ -251,8 +257,20 @@ class TransactionTest {
     new Tags(store).create("then", 2L, null);
     Snapshot last = store.snapshots().find(3).orElseThrow();
     store.storage().deleteTree(receipts(table, "a"));
-    store.storage().overwrite(receipts(table, "a").child("snapshot-3"),
-        SnapshotJson.write(new Snapshot(3, last.uuid(), 0, last.manifests(), last.commit(), last.counts(), last.inherited(), Map.of())));
+    store
+        .storage()
+        .overwrite(
+            receipts(table, "a").child("snapshot-3"),
+            SnapshotJson.write(
+                new Snapshot(
+                    3,
+                    last.uuid(),
+                    0,
+                    last.manifests(),
+                    last.commit(),
+                    last.counts(),
+                    last.inherited(),
+                    Map.of())));
     LongStream.of(1, 2, 3).forEach(store.snapshots()::delete);
     assertThat(add(table, "a", 2)).isEmpty();
 
@@ -261,7 +279,6 @@ class TransactionTest {
     assertStops(table, "a", 1, "not known which versions below 2");
     assertThat(add(table, "a", 2)).isPresent();
   }
-
 
   @Test
   void aReplayDoesTheCompactionThatTheFirstTryMissed() {
@@ -285,13 +302,18 @@ class TransactionTest {
 
   private static Optional<Snapshot> add(Table table, String application, long version) {
     TableWrite write = table.newWrite(Options.EMPTY).once(new Transaction(application, version));
-    return write.commit(Tables.runTask(write, 0, List.of(write.fields().size() == 2 ? Rows.of(0, 1) : Rows.of(0, 0, 1)), 1), TaskRunner.SEQUENTIAL); }
+    return write.commit(
+        Tables.runTask(
+            write, 0, List.of(write.fields().size() == 2 ? Rows.of(0, 1) : Rows.of(0, 0, 1)), 1),
+        TaskRunner.SEQUENTIAL);
+  }
 
   private static void empty(Table table, String sink, long batch, boolean needsAllEarlier) {
     table.newWrite(Options.EMPTY).once(new Transaction(sink, batch, needsAllEarlier)).passEmpty();
   }
 
-  private static void assertStops(Table table, String application, long version, String... message) {
+  private static void assertStops(
+      Table table, String application, long version, String... message) {
     assertThatThrownBy(() -> add(table, application, version)).hasMessageContainingAll(message);
   }
 
@@ -301,8 +323,16 @@ class TransactionTest {
 
   private static void insertAndExpire(PaimonTable paimon) throws Exception {
     paimon.insert(List.of(Rows.of(0, 0, 0)));
-    paimon.inPaimon().newExpireSnapshots()
-        .config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).snapshotMaxDeletes(100).build()).expire();
+    paimon
+        .inPaimon()
+        .newExpireSnapshots()
+        .config(
+            ExpireConfig.builder()
+                .snapshotRetainMin(1)
+                .snapshotRetainMax(1)
+                .snapshotMaxDeletes(100)
+                .build())
+        .expire();
   }
 
   private Table create(String options) {

@@ -90,14 +90,19 @@ class RestoredSinkTest {
   void anApplicationStopsUnlessItsVersionFollowsWhatWasRestored() {
     version("ahead", 1);
     version("idle", 1);
-    tiered.table().newWrite(Options.EMPTY).once(new Transaction("idle", 2)).commit(NewFiles.NONE, TaskRunner.SEQUENTIAL);
+    tiered
+        .table()
+        .newWrite(Options.EMPTY)
+        .once(new Transaction("idle", 2))
+        .commit(NewFiles.NONE, TaskRunner.SEQUENTIAL);
     version("undone", 7);
     tiered.pass();
     version("ahead", 2);
     tiered.lose();
     tiered.restore(Tiered.LOCAL, OptionalLong.of(2));
 
-    assertThatThrownBy(() -> version("ahead", 3)).hasMessageContainingAll("restored to snapshot 2", "versions 2 to 2");
+    assertThatThrownBy(() -> version("ahead", 3))
+        .hasMessageContainingAll("restored to snapshot 2", "versions 2 to 2");
     assertThatThrownBy(() -> version("undone", 8)).hasMessageContaining("versions 7 to 7");
     assertThat(version("ahead", 2)).isPresent();
     assertThat(version("idle", 3)).isPresent();
@@ -123,7 +128,8 @@ class RestoredSinkTest {
     assertThatThrownBy(() -> version("a", 3)).hasMessageContaining("versions 2 to 2");
   }
 
-  @Test void aTableThatWasNeverRestoredTakesAnyLaterBatch() {
+  @Test
+  void aTableThatWasNeverRestoredTakesAnyLaterBatch() {
     assertThat(rows("sink", 4, true)).isPresent();
     empty("sink", 7, true);
     assertThat(rows("sink", 9, true)).isPresent();
@@ -136,7 +142,8 @@ class RestoredSinkTest {
   }
 
   private Optional<Snapshot> version(String application, long version) {
-    TableWrite write = tiered.table().newWrite(Options.EMPTY).once(new Transaction(application, version));
+    TableWrite write =
+        tiered.table().newWrite(Options.EMPTY).once(new Transaction(application, version));
     return write.commit(Tables.runTask(write, 0, tiered.nextRows(), 10), TaskRunner.SEQUENTIAL);
   }
 

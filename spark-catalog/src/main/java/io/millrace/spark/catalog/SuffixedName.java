@@ -12,7 +12,10 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
 
-/** The parts of {@code table$branch_name$kind}, of which the last two may be left out. A version to write may stand in place of the kind. */
+/**
+ * The parts of {@code table$branch_name$kind}, of which the last two may be left out. A version to
+ * write may stand in place of the kind.
+ */
 record SuffixedName(TableName table, Optional<String> branch, Optional<String> kind) {
   private static final Pattern PARTS =
       Pattern.compile("(?is)([^$]*)(?:\\$branch_([^$]*))?(?:\\$(.*))?");
@@ -38,7 +41,8 @@ record SuffixedName(TableName table, Optional<String> branch, Optional<String> k
   }
 
   SupportsRead view(String shown, Table main, Options travel) {
-    return kind.filter(suffix -> !("$" + suffix).matches(StatementVersion.SUFFIX)).isEmpty() ? new SparkTable(shown, branchOf(main), travel)
+    return kind.filter(suffix -> !("$" + suffix).matches(StatementVersion.SUFFIX)).isEmpty()
+        ? new SparkTable(shown, branchOf(main), travel)
         : SystemTable.of(shown, kind.get(), branchOf(main), travel);
   }
 }

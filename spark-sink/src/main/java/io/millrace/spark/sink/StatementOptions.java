@@ -21,9 +21,6 @@ import org.apache.spark.sql.types.StructType;
 /** The options of one write. Tables go by the names that Spark shows, or by their paths. */
 public final class StatementOptions {
 
-
-
-
   private StatementOptions() {}
 
   /** Those that the user gave, under Millrace's keys. */
@@ -39,7 +36,9 @@ public final class StatementOptions {
   /** Those given to a stream, over the session's. */
   public static Options overSession(String table, Options given) {
     if (StatementVersion.isIn(table)) {
-      throw new MillraceException("Cannot write a stream to %s: a stream numbers its batches itself. Name the table alone.".formatted(table));
+      throw new MillraceException(
+          "Cannot write a stream to %s: a stream numbers its batches itself. Name the table alone."
+              .formatted(table));
     }
     return over(SessionSettings.current(table), given);
   }
@@ -47,18 +46,23 @@ public final class StatementOptions {
   /** The same with the statement's application and version. */
   static Options of(String table, Options given) {
     if (given.find(WriteOptions.OPERATION_COLUMN).isPresent()) {
-      throw new UnsupportedFeatureException("write the rows",
-          "'%s' outside a streaming write".formatted(WriteOptions.OPERATION_COLUMN.key()), "Use MERGE INTO, or remove the option.");
+      throw new UnsupportedFeatureException(
+          "write the rows",
+          "'%s' outside a streaming write".formatted(WriteOptions.OPERATION_COLUMN.key()),
+          "Use MERGE INTO, or remove the option.");
     }
     SessionOptions session = SessionSettings.current(table);
     Options all = over(session, given).with(StatementVersion.of(table, given, session));
-    if (given.find(WriteOptions.RESUME_AT_BATCH).isPresent() && all.find(WriteOptions.APPLICATION_VERSION).isEmpty()) {
-      throw new UnsupportedFeatureException("write the rows",
-          "'%s' outside a streaming write or one with a version".formatted(WriteOptions.RESUME_AT_BATCH.key()), "Remove the option.");
+    if (given.find(WriteOptions.RESUME_AT_BATCH).isPresent()
+        && all.find(WriteOptions.APPLICATION_VERSION).isEmpty()) {
+      throw new UnsupportedFeatureException(
+          "write the rows",
+          "'%s' outside a streaming write or one with a version"
+              .formatted(WriteOptions.RESUME_AT_BATCH.key()),
+          "Remove the option.");
     }
     return all;
   }
-
 
   /**
    * The error for a write whose columns Spark has fitted to the table's before Millrace sees it.

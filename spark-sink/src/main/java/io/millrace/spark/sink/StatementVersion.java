@@ -33,12 +33,15 @@ public final class StatementVersion {
   /** The options to add to those given. */
   static Map<String, String> of(String table, Options given, SessionOptions session) {
     Matcher name = NAMED.matcher(table);
-    boolean isGiven = given.find(WriteOptions.APPLICATION).isPresent() || given.find(WriteOptions.APPLICATION_VERSION).isPresent();
+    boolean isGiven =
+        given.find(WriteOptions.APPLICATION).isPresent()
+            || given.find(WriteOptions.APPLICATION_VERSION).isPresent();
     Map<String, String> options = new HashMap<>();
     if (name.find()) {
       if (isGiven) {
         throw new MillraceException(
-            "Cannot write to %s with '%s' or '%s': its name has them already. Give them once.".formatted(table, APPLICATION, VERSION));
+            "Cannot write to %s with '%s' or '%s': its name has them already. Give them once."
+                .formatted(table, APPLICATION, VERSION));
       }
       RunningStatement statement = new RunningStatement();
       options.put(APPLICATION, name.group("application").replace("``", "`"));
@@ -47,23 +50,35 @@ public final class StatementVersion {
     } else if (isGiven) {
       RunningStatement statement = new RunningStatement();
       String target = table + " " + given.find(WriteOptions.APPLICATION).orElse("");
-      describe(options, statement.kind(), statement.reusesInBatch(given.find(WriteOptions.APPLICATION_VERSION).toString(), target));
+      describe(
+          options,
+          statement.kind(),
+          statement.reusesInBatch(given.find(WriteOptions.APPLICATION_VERSION).toString(), target));
     } else {
-      Stream.of(APPLICATION, VERSION).forEach(key -> session.options().text(key).ifPresent(value -> options.put(key, value)));
-      session.settingOf(WriteOptions.APPLICATION_VERSION).ifPresent(setting -> {
-        RunningStatement statement = new RunningStatement();
-        if (statement.sharesSettings()) {
-          throw new MillraceException(
-              ("Cannot write to %s while '%s' is set: several foreachBatch functions share this session, and it may be any one's."
-                      + " Name the version in the statement, as in `t$txn_APP_VERSION`, and RESET the setting.").formatted(table, setting));
-        }
-        describe(options, statement.kind() + " " + statement.digest(), statement.reusesSetting(setting, table + " " + options.get(APPLICATION)));
-      });
+      Stream.of(APPLICATION, VERSION)
+          .forEach(key -> session.options().text(key).ifPresent(value -> options.put(key, value)));
+      session
+          .settingOf(WriteOptions.APPLICATION_VERSION)
+          .ifPresent(
+              setting -> {
+                RunningStatement statement = new RunningStatement();
+                if (statement.sharesSettings()) {
+                  throw new MillraceException(
+                      ("Cannot write to %s while '%s' is set: several foreachBatch functions share this session, and it may be any one's."
+                              + " Name the version in the statement, as in `t$txn_APP_VERSION`, and RESET the setting.")
+                          .formatted(table, setting));
+                }
+                describe(
+                    options,
+                    statement.kind() + " " + statement.digest(),
+                    statement.reusesSetting(setting, table + " " + options.get(APPLICATION)));
+              });
     }
     return options;
   }
 
-  private static void describe(Map<String, String> options, String statement, boolean reusesVersion) {
+  private static void describe(
+      Map<String, String> options, String statement, boolean reusesVersion) {
     options.put(WriteOptions.STATEMENT.key(), statement);
     options.put(WriteOptions.REPLAYABLE.key(), Boolean.toString(!reusesVersion));
   }

@@ -1,41 +1,48 @@
 package io.millrace.spark.internal;
 
-import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.spark.sql.execution.SQLExecution;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExpressionWithRandomSeed;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
 import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** The command that this thread is executing, as far as it takes to tell a replay from another write. */
+/**
+ * The command that this thread is executing, as far as it takes to tell a replay from another
+ * write.
+ */
 public final class RunningStatement {
   /** For each session, the first use of the newest version of each table and application. */
   private static final Map<SparkSession, Map<String, Use>> USES = new WeakHashMap<>();
 
   private final SparkSession spark = SparkSession.active();
-  private final String execution = requireNonNull(local(SQLExecution.EXECUTION_ID_KEY()), "No command is running");
-  private final LogicalPlan plan = SQLExecution.getQueryExecution(Long.parseLong(execution)).analyzed();
+  private final String execution =
+      requireNonNull(local(SQLExecution.EXECUTION_ID_KEY()), "No command is running");
+  private final LogicalPlan plan =
+      SQLExecution.getQueryExecution(Long.parseLong(execution)).analyzed();
 
-  /** Appends and overwrites are one kind, since a first {@code saveAsTable} and its replay differ. */
+  /**
+   * Appends and overwrites are one kind, since a first {@code saveAsTable} and its replay differ.
+   */
   public String kind() {
     if (plan instanceof RowLevelWrite change) {
       return change.operation().command().name();
@@ -65,22 +72,30 @@ public final class RunningStatement {
     }
   }
 
-  /** Whether a different statement has used a version for the same target in this call of {@code foreachBatch}. */
+  /**
+   * Whether a different statement has used a version for the same target in this call of {@code
+   * foreachBatch}.
+   */
   public boolean reusesInBatch(String version, String target) {
     String batch = local("streaming.sql.batchId");
     return batch != null
-        && reuses(target, new Use(String.join("/", local("spark.jobGroup.id"), batch, version).intern(), digest()));
+        && reuses(
+            target,
+            new Use(
+                String.join("/", local("spark.jobGroup.id"), batch, version).intern(), digest()));
   }
 
   /** Whether several {@code foreachBatch} functions may be changing this session's settings. */
   public boolean sharesSettings() {
-    return Stream.of(spark.streams().active()).filter(RunningStatement::callsForeachBatch).count() > 1;
+    return Stream.of(spark.streams().active()).filter(RunningStatement::callsForeachBatch).count()
+        > 1;
   }
 
   /** By reflection, since Spark 4.1 moved these classes. */
   private static boolean callsForeachBatch(StreamingQuery query) {
     try {
-      Object sink = MethodUtils.invokeMethod(MethodUtils.invokeMethod(query, "streamingQuery"), "sink");
+      Object sink =
+          MethodUtils.invokeMethod(MethodUtils.invokeMethod(query, "streamingQuery"), "sink");
       return sink.getClass().getSimpleName().equals("ForeachBatchSink");
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("Cannot find the sink of " + query, e);
@@ -89,7 +104,10 @@ public final class RunningStatement {
 
   private boolean reuses(String target, Use use) {
     synchronized (USES) {
-      return !uses().merge(target, use, (first, next) -> first.isOf(next.version) ? first : next).statement.equals(use.statement);
+      return !uses()
+          .merge(target, use, (first, next) -> first.isOf(next.version) ? first : next)
+          .statement
+          .equals(use.statement);
     }
   }
 
@@ -115,7 +133,8 @@ public final class RunningStatement {
       text.append(write.table().name());
     } else if (node instanceof LocalRelation rows) {
       UnsafeProjection bytes = UnsafeProjection.create(rows.schema());
-      CollectionConverters.asJava(rows.data()).forEach(row -> text.append(bytes.apply(row).hashCode()));
+      CollectionConverters.asJava(rows.data())
+          .forEach(row -> text.append(bytes.apply(row).hashCode()));
     } else if (node instanceof SubqueryExpression subquery) {
       describe(subquery.plan(), text);
     }

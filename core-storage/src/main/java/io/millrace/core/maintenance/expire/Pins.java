@@ -7,10 +7,12 @@ import io.millrace.core.store.TableStore;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
@@ -80,28 +82,38 @@ public record Pins(TableStore table) {
         .orElseThrow(() -> missing(id));
   }
 
+  /**
+   * A pin that stays is the nearest tag to some files as any other is, so the pins around it stay
+   * too. The rest go oldest first, so that none of them is taken for the nearest.
+   */
   public void releaseNeedless() {
     List<Tag> tags = table.tags().all();
-    for (Tag tag : tags) {
-      Matcher name = NAME.matcher(tag.name());
-      if (name.matches()
-          && isGone(Long.parseLong(name.group(1)), Long.parseLong(name.group(2)), tags)) {
-        table.tags().delete(tag.name());
-        new TagRelease(table).run(tag.snapshot());
-      }
+    List<Tag> needless = new ArrayList<>(tags);
+    needless.removeIf(tag -> !NAME.matcher(tag.name()).matches());
+    if (needless.isEmpty()) {
+      return;
+    }
+    long oldest =
+        table.changelogs().earliest().or(table.snapshots()::earliest).map(Snapshot::id).orElse(0L);
+    boolean hasShrunk = true;
+    while (hasShrunk) {
+      List<Tag> staying = tags.stream().filter(tag -> !needless.contains(tag)).toList();
+      hasShrunk = needless.removeIf(pin -> isNeeded(pin, oldest, staying));
+    }
+    needless.sort(Comparator.comparingLong(pin -> pin.snapshot().id()));
+    for (Tag pin : needless) {
+      table.tags().delete(pin.name());
+      new TagRelease(table).run(pin.snapshot());
     }
   }
 
-  private boolean isGone(long after, long before, List<Tag> tags) {
-    return table
-            .changelogs()
-            .earliest()
-            .or(table.snapshots()::earliest)
-            .filter(oldest -> oldest.id() >= before)
-            .isPresent()
-        && tags.stream()
-            .noneMatch(
-                tag -> !tag.isPin() && tag.snapshot().id() > after && tag.snapshot().id() < before);
+  private static boolean isNeeded(Tag pin, long oldest, List<Tag> staying) {
+    MatchResult name = NAME.matcher(pin.name()).results().findFirst().orElseThrow();
+    long after = Long.parseLong(name.group(1));
+    long before = Long.parseLong(name.group(2));
+    return oldest < before
+        || staying.stream()
+            .anyMatch(tag -> tag.snapshot().id() > after && tag.snapshot().id() < before);
   }
 
   private MillraceException missing(long id) {
