@@ -3,6 +3,7 @@ package io.millrace.cli;
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
 import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
 import io.millrace.core.options.CatalogOptions;
@@ -112,7 +113,8 @@ public final class TierCommand implements Callable<Integer> {
     require(once || !pause.isZero(), "The interval is 0. Give a longer --interval, or --once.");
 
     Storage storage =
-        Storage.of(StoreSettings.of(new Configuration()).with(CatalogOptions.ofStores(all)));
+        new ResolvingStorage(
+            StoreSettings.of(new Configuration()).with(CatalogOptions.ofStores(all)));
     TierRounds rounds =
         new TierRounds(
             () -> tables(storage, root),

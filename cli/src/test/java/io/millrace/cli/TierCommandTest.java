@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.catalog.Warehouse;
-import io.millrace.core.io.Storage;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
@@ -103,7 +103,7 @@ class TierCommandTest {
 
   private Table create(String name, Map<String, String> options) {
     Location root = Location.of(warehouse);
-    return new Warehouse(Storage.at(root), root)
+    return new Warehouse(ResolvingStorage.DEFAULT, root)
         .createTable(
             new TableName("default", name),
             new TableDefinition(

@@ -1,7 +1,7 @@
 package io.millrace.it;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Storage;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
@@ -26,7 +26,7 @@ class ForeignTypesTest extends SqlTest {
     Location location = Location.of(directoryOf("t"));
     Map<String, String> options = Map.of("primary-key", "millis", "bucket", "1");
     Table.create(
-        Storage.at(location),
+        ResolvingStorage.DEFAULT,
         location,
         "t",
         new TableDefinition(columns, List.of(), options, null));

@@ -3,7 +3,7 @@ package io.millrace.benchmarks.planning;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Storage;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
@@ -64,7 +64,7 @@ final class EventsWriter {
         new TableDefinition(COLUMNS, List.of(Events.PARTITION_COLUMN), options, null);
     this.events = events;
     this.table =
-        Table.create(Storage.at(location), location, Events.TABLE, definition).orElseThrow();
+        Table.create(ResolvingStorage.DEFAULT, location, Events.TABLE, definition).orElseThrow();
     this.store = new ManifestStore(table.store().storage(), location, table.schema());
     this.keyFields = table.schema().keyFields();
   }

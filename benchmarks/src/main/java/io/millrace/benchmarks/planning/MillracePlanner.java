@@ -2,7 +2,7 @@ package io.millrace.benchmarks.planning;
 
 import io.millrace.benchmarks.harness.Worker;
 import io.millrace.core.api.Table;
-import io.millrace.core.io.Storage;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.ScanPlan;
@@ -24,7 +24,7 @@ final class MillracePlanner implements PartitionPlanner {
 
   MillracePlanner(Path warehouse, boolean cached) {
     Location location = EventsWriter.location(warehouse);
-    table = Table.open(Storage.at(location), location, Events.TABLE).orElseThrow();
+    table = Table.open(ResolvingStorage.DEFAULT, location, Events.TABLE).orElseThrow();
     options = new Options(Map.of(ManifestOptions.CACHE.key(), Boolean.toString(cached)));
   }
 

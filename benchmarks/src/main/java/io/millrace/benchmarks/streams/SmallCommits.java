@@ -5,7 +5,7 @@ import io.millrace.benchmarks.harness.Worker;
 import io.millrace.core.api.Table;
 import io.millrace.core.commit.TableWrite;
 import io.millrace.core.commit.Transaction;
-import io.millrace.core.io.Storage;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.stream.Position;
@@ -38,7 +38,7 @@ final class SmallCommits {
     Location root = Location.of(Path.of(warehouse, name));
     TableDefinition definition =
         new TableDefinition(FIELDS, List.of(), Map.of("primary-key", "id", "bucket", "2"), null);
-    Table table = Table.create(Storage.at(root), root, name, definition).orElseThrow();
+    Table table = Table.create(ResolvingStorage.DEFAULT, root, name, definition).orElseThrow();
     TableStream stream =
         new TableStream(table.store(), table.schema(), Options.EMPTY, TaskRunner.SEQUENTIAL);
     Position position = stream.start();

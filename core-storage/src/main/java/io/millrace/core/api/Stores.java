@@ -1,5 +1,6 @@
 package io.millrace.core.api;
 
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
 import io.millrace.core.tier.RemoteDrop;
@@ -14,7 +15,7 @@ public final class Stores {
 
   /** The {@code settings} override Hadoop's. */
   public Stores(Configuration hadoop, Map<String, String> settings) {
-    storage = Storage.of(StoreSettings.of(hadoop).with(settings));
+    storage = new ResolvingStorage(StoreSettings.of(hadoop).with(settings));
   }
 
   public TableSite site(Location location, String name) {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * could not be created is simply not found.
  *
  * <pre>{@code
- * Warehouse warehouse = new Warehouse(Storage.at(root), root);
+ * Warehouse warehouse = new Warehouse(ResolvingStorage.DEFAULT, root);
  * Table orders = warehouse.findTable(new TableName("shop", "orders")).orElseThrow();
  * }</pre>
  */

@@ -8,6 +8,9 @@ import java.util.function.Function;
 
 /** Reaches each location by its scheme. It holds only settings, so tasks can carry it. */
 public record ResolvingStorage(StoreSettings settings) implements ForwardingStorage {
+  /** With no settings but those of Hadoop's site files. */
+  public static final Storage DEFAULT = new ResolvingStorage(StoreSettings.NONE);
+
   private static final Storage LOCAL = new LocalStorage(true);
 
   @Override

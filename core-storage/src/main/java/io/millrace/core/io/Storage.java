@@ -12,15 +12,6 @@ import java.util.Optional;
  * Failures are {@link StorageException}s that name the file.
  */
 public interface Storage extends Serializable {
-  /** Reaches every location by its scheme. */
-  static Storage of(StoreSettings settings) {
-    return new ResolvingStorage(settings);
-  }
-
-  /** The store that holds {@code location}, with no settings but those of Hadoop's site files. */
-  static Storage at(Location location) {
-    return of(StoreSettings.NONE);
-  }
 
   /**
    * Opens a file whose length the table's metadata records. A remote store is not asked until the

@@ -93,8 +93,8 @@ class LocalStorageTest {
   @ValueSource(strings = {"", "file:", "file://", "FILE://localhost"})
   void pathsArePlainText(String prefix) {
     Location file = new Location(prefix + directory + "/").child("a b%2F#?/c");
-    Storage.at(file).overwrite(file, new byte[] {1});
-    Storage.at(file).overwrite(file, new byte[] {2});
+    ResolvingStorage.DEFAULT.overwrite(file, new byte[] {1});
+    ResolvingStorage.DEFAULT.overwrite(file, new byte[] {2});
     assertThat(directory.resolve("a b%2F#?/c")).hasBinaryContent(new byte[] {2});
   }
 

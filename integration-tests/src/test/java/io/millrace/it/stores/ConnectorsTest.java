@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.io.StoreSettings;
@@ -47,17 +48,18 @@ class ConnectorsTest {
 
     assertServesOnlyASingleWriter(
         settings, new Location(scheme + "://millrace" + local), "fs." + scheme + ".impl");
-    assertThat(Table.open(Storage.at(local), local, "t")).isPresent();
+    assertThat(Table.open(ResolvingStorage.DEFAULT, local, "t")).isPresent();
   }
 
   @Test
   void aConnectorThatIsBuiltOnS3aKeepsItsConditionalPuts() {
-    Storage storage = Storage.of(onLoopback("s3", BuiltOnS3A.class.getName()));
+    Storage storage = new ResolvingStorage(onLoopback("s3", BuiltOnS3A.class.getName()));
     Location root = new Location(TestStore.S3.newRoot().text().replace("s3a:", "s3:"));
 
     Numbers.append(Table.create(storage, root, "t", Numbers.DEFINITION).orElseThrow(), 1);
     assertThat(BuiltOnS3A.STARTS).hasValue(1);
-    assertThatThrownBy(() -> Storage.of(onLoopback("s3", "com.example.Absent")).list(root))
+    assertThatThrownBy(
+            () -> new ResolvingStorage(onLoopback("s3", "com.example.Absent")).list(root))
         .hasMessageContaining("com.example.Absent, which 'fs.s3.impl' names, is missing");
   }
 
@@ -69,7 +71,7 @@ class ConnectorsTest {
     Location local = TestStore.LOCAL.newRoot();
     TestStore.LOCAL.storage().createDirectory(local);
     Storage storage =
-        Storage.of(
+        new ResolvingStorage(
             StoreSettings.of(HdfsServer.SETTINGS)
                 .with(
                     Map.of(
@@ -96,7 +98,7 @@ class ConnectorsTest {
 
   @Test
   void aCrashAtAnyStepOfAnOverwriteLeavesTheOldContentOrTheNew() {
-    Storage storage = Storage.of(onLoopback("oss", Vendors.class.getName()).with(ALONE));
+    Storage storage = new ResolvingStorage(onLoopback("oss", Vendors.class.getName()).with(ALONE));
     boolean hasCrashed = true;
     for (int step = 0; hasCrashed; step++) {
       ConsumerStore consumers =
@@ -125,11 +127,12 @@ class ConnectorsTest {
   private static void assertServesOnlyASingleWriter(
       StoreSettings settings, Location root, String reason) {
     Table alone =
-        Table.create(Storage.of(settings.with(ALONE)), root, "t", Numbers.DEFINITION).orElseThrow();
+        Table.create(new ResolvingStorage(settings.with(ALONE)), root, "t", Numbers.DEFINITION)
+            .orElseThrow();
     Numbers.append(alone, 1);
     Numbers.append(alone, 2);
 
-    Table table = Table.open(Storage.of(settings), root, "t").orElseThrow();
+    Table table = Table.open(new ResolvingStorage(settings), root, "t").orElseThrow();
     assertThatThrownBy(() -> Numbers.append(table, 3))
         .hasMessageContainingAll(reason, "commit.single-writer=true");
     assertThat(Numbers.read(table)).containsExactlyInAnyOrder(1L, 2L);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
 import io.millrace.core.options.CatalogOptions;
@@ -113,6 +114,6 @@ class EncryptionTest {
         Stream.of(options.split(";"))
             .map(option -> option.split("=", 2))
             .collect(Collectors.toMap(option -> option[0], option -> option[1]));
-    return Storage.of(settings.with(CatalogOptions.ofStores(new Options(typed))));
+    return new ResolvingStorage(settings.with(CatalogOptions.ofStores(new Options(typed))));
   }
 }

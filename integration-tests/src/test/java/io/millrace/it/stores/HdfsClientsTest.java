@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.io.Request;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.io.StoreSettings;
@@ -97,7 +98,7 @@ class HdfsClientsTest {
             "dfs.namenode.rpc-address.lake.invalid.b", nameNode,
             "dfs.client.failover.proxy.provider.lake.invalid",
                 "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider");
-    Storage named = Storage.of(StoreSettings.of(HdfsServer.SETTINGS).with(cluster));
+    Storage named = new ResolvingStorage(StoreSettings.of(HdfsServer.SETTINGS).with(cluster));
     Location root = file.parent().child("t");
     Location logical = new Location(root.text().replace(nameNode, "lake.invalid"));
     Numbers.append(Table.create(named, logical, "t", Numbers.DEFINITION).orElseThrow(), 1);

@@ -3,6 +3,7 @@ package io.millrace.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
 import io.millrace.core.value.Location;
@@ -56,7 +57,7 @@ class IdleClientsTest {
   }
 
   private static Storage storage(String client) {
-    return Storage.of(
+    return new ResolvingStorage(
         StoreSettings.of(
             Map.of(
                 "fs.counted.impl",

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.value.Location;
 import java.io.IOException;
@@ -95,7 +96,8 @@ class LargeUploadsTest {
 
   private void connect(TestStore store) throws IOException {
     relay = Relay.before(store);
-    relayed = Storage.of(relay.settings(store).with(Map.of("fs.s3a.multipart.size", "5M")));
+    relayed =
+        new ResolvingStorage(relay.settings(store).with(Map.of("fs.s3a.multipart.size", "5M")));
     file = store.newRoot().child("file");
   }
 

@@ -3,6 +3,7 @@ package io.millrace.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.value.Location;
 import java.io.IOException;
@@ -67,7 +68,7 @@ class ListingsTest {
 
   private static Storage paged(Relay relay, TestStore store, String version) {
     String prefix = store == TestStore.S3 ? "fs.s3a." : "fs.oss.";
-    return Storage.of(
+    return new ResolvingStorage(
         relay
             .settings(store)
             .with(Map.of(prefix + "paging.maximum", "2", prefix + "list.version", version)));

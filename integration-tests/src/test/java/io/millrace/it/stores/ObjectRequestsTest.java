@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
 import io.millrace.core.io.InputFile;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.io.StoreSettings;
@@ -138,7 +139,7 @@ class ObjectRequestsTest {
     // The test's servers need not implement what is asked for.
     relay.spoil(store == TestStore.OSS ? Relay.Fault.NONE : DENY, DENY);
     assertThatThrownBy(
-            () -> Storage.of(settings.with(secure)).putIfAbsent(root.child("a"), CONTENT))
+            () -> new ResolvingStorage(settings.with(secure)).putIfAbsent(root.child("a"), CONTENT))
         .hasMessageContaining("403");
     assertThat(relay.takeRequests())
         .last()
@@ -186,7 +187,7 @@ class ObjectRequestsTest {
         .isInstanceOf(UnsupportedFeatureException.class)
         .hasMessageContainingAll("does not honour conditional puts", "commit.single-writer=true");
 
-    Storage alone = Storage.of(settings.with(Map.of("commit.single-writer", " TRUE")));
+    Storage alone = new ResolvingStorage(settings.with(Map.of("commit.single-writer", " TRUE")));
     Numbers.append(Table.open(alone, root, "t").orElseThrow(), 3);
     assertThat(alone.putIfAbsent(root.child("snapshot/snapshot-1"), CONTENT)).isFalse();
     assertThat(Numbers.read(table)).containsExactlyInAnyOrder(1L, 3L);
@@ -200,7 +201,8 @@ class ObjectRequestsTest {
     CyclicBarrier together = new CyclicBarrier(2);
     for (String session : List.of("a", "b")) {
       Storage own =
-          Storage.of(settings.with(Map.of("commit.single-writer", "true", "session", session)));
+          new ResolvingStorage(
+              settings.with(Map.of("commit.single-writer", "true", "session", session)));
       sessions.add(
           () -> {
             long won = 0;
@@ -223,7 +225,7 @@ class ObjectRequestsTest {
   private void connect(TestStore store) throws IOException {
     relay = Relay.before(store);
     settings = relay.settings(store);
-    storage = Storage.of(settings);
+    storage = new ResolvingStorage(settings);
     root = store.newRoot();
   }
 

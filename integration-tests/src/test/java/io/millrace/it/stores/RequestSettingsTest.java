@@ -3,6 +3,7 @@ package io.millrace.it.stores;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.value.Location;
 import java.io.IOException;
@@ -20,7 +21,8 @@ class RequestSettingsTest {
     try (Relay relay = Relay.before(store)) {
       // The AWS SDK would make retries of its own within each try.
       Storage storage =
-          Storage.of(relay.settings(store).with(Map.of(key, "1", "fs.s3a.attempts.maximum", "0")));
+          new ResolvingStorage(
+              relay.settings(store).with(Map.of(key, "1", "fs.s3a.attempts.maximum", "0")));
       Location file = store.newRoot().child("file");
       storage.overwrite(file, CONTENT);
       relay.takeRequests();
@@ -35,7 +37,7 @@ class RequestSettingsTest {
   void objectsAreDeletedTogetherOrOneByOne(String together, String methods) throws IOException {
     try (Relay relay = Relay.before(TestStore.S3)) {
       Storage storage =
-          Storage.of(
+          new ResolvingStorage(
               relay
                   .settings(TestStore.S3)
                   .with(Map.of("fs.s3a.multiobjectdelete.enable", together)));

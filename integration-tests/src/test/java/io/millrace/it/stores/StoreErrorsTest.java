@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
 import io.millrace.core.catalog.Warehouse;
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
 import io.millrace.core.value.Location;
@@ -50,7 +51,8 @@ class StoreErrorsTest {
   void missingOrWrongCredentials(TestStore store, String key, String value, String expected) {
     Location root = store.newRoot();
     assertThat(store.storage().list(root)).isEmpty();
-    Storage storage = Storage.of(StoreSettings.of(store.settings()).with(Map.of(key, value)));
+    Storage storage =
+        new ResolvingStorage(StoreSettings.of(store.settings()).with(Map.of(key, value)));
     assertThatThrownBy(() -> storage.list(root))
         .isInstanceOf(MillraceException.class)
         .hasMessageContainingAll(root.text(), expected)
@@ -103,10 +105,11 @@ class StoreErrorsTest {
     OssStandIn server = new OssStandIn("");
     Location root = TestStore.OSS.newRoot();
     StoreSettings settings = StoreSettings.of(server.settings());
-    Table table = Table.create(Storage.of(settings), root, "t", Numbers.DEFINITION).orElseThrow();
+    Table table =
+        Table.create(new ResolvingStorage(settings), root, "t", Numbers.DEFINITION).orElseThrow();
     server.setVersioning(status);
     assertThatThrownBy(() -> Numbers.append(table, 1)).hasMessageContaining("versioning");
-    Storage fresh = Storage.of(settings.with(Map.of("another", "client")));
+    Storage fresh = new ResolvingStorage(settings.with(Map.of("another", "client")));
     assertThatThrownBy(() -> fresh.putIfAbsent(root.child("a"), new byte[0]))
         .hasMessageContaining("versioning");
     assertThat(Numbers.read(table)).isEmpty();
@@ -115,18 +118,18 @@ class StoreErrorsTest {
   @Test
   void anotherSchemeIsWrittenOnlyByASingleWriter() {
     Location root = new Location("other://host" + TestStore.LOCAL.newRoot());
-    assertThatThrownBy(() -> Storage.at(root).list(root))
+    assertThatThrownBy(() -> ResolvingStorage.DEFAULT.list(root))
         .hasMessageContaining("the connector for 'other' is missing");
     StoreSettings settings =
         StoreSettings.of(Map.of("fs.other.impl", OtherFileSystem.class.getName()));
-    Storage alone = Storage.of(settings.with(Map.of("commit.single-writer", "true")));
+    Storage alone = new ResolvingStorage(settings.with(Map.of("commit.single-writer", "true")));
     Warehouse warehouse = new Warehouse(alone, root);
     TableName name = new TableName("default", "t");
     Table written = warehouse.createTable(name, Numbers.DEFINITION).map(Table::of).orElseThrow();
     Numbers.append(written, 1);
     Numbers.append(written, 2);
 
-    Table table = Table.open(Storage.of(settings), written.location(), "t").orElseThrow();
+    Table table = Table.open(new ResolvingStorage(settings), written.location(), "t").orElseThrow();
     assertThatThrownBy(() -> Numbers.append(table, 3))
         .hasMessageContaining("commit.single-writer=true");
     assertThat(Numbers.read(table)).containsExactlyInAnyOrder(1L, 2L);
@@ -138,7 +141,7 @@ class StoreErrorsTest {
   void aFileSystemThatOnlyAnswersFalseHasFailed() {
     Location root = new Location("other://host" + TestStore.LOCAL.newRoot());
     Storage storage =
-        Storage.of(
+        new ResolvingStorage(
             StoreSettings.of(
                 Map.of(
                     "fs.other.impl",
@@ -163,7 +166,7 @@ class StoreErrorsTest {
     hadoop.set("fs.s3a.secret.key", "hush");
     StoreSettings settings = StoreSettings.of(hadoop);
     assertThat(settings).isEqualTo(StoreSettings.of(Map.of("fs.s3a.secret.key", "hush")));
-    assertThat(Storage.of(settings).toString()).doesNotContain("hush");
+    assertThat(new ResolvingStorage(settings).toString()).doesNotContain("hush");
   }
 
   /** The local disk under a scheme that Millrace does not know. */
@@ -192,7 +195,7 @@ class StoreErrorsTest {
     private Lister() {}
 
     public static void list(Map<String, String> settings, String location) {
-      Storage.of(StoreSettings.of(settings)).list(new Location(location));
+      new ResolvingStorage(StoreSettings.of(settings)).list(new Location(location));
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.millrace.it.stores;
 
+import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
 import io.millrace.core.value.Location;
@@ -38,6 +39,6 @@ public enum TestStore {
   }
 
   public Storage storage() {
-    return Storage.of(StoreSettings.of(settings()));
+    return new ResolvingStorage(StoreSettings.of(settings()));
   }
 }
