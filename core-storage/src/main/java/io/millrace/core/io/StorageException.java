@@ -124,6 +124,10 @@ public final class StorageException extends MillraceException {
     return isDamage;
   }
 
+  public boolean isMissingOrDamaged() {
+    return isMissing || isDamage;
+  }
+
   private StorageException asDamage() {
     isDamage = true;
     return this;

@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives existing data files the indexes that the table's options ask for. No row moves. */
@@ -68,20 +67,9 @@ public record IndexRewrite(TableStore table, TaskRunner runner) {
   }
 
   private List<DataFile> rebuild(List<IndexRebuild> rebuilds) {
-    int size = rebuilds.size() / (runner.parallelism() * TASKS_PER_CORE) + 1;
-    List<Share> tasks =
-        IntStream.iterate(0, from -> from < rebuilds.size(), from -> from + size)
-            .mapToObj(
-                from ->
-                    new Share(
-                        List.copyOf(
-                            rebuilds.subList(from, Math.min(rebuilds.size(), from + size)))))
-            .toList();
     long bytes = rebuilds.stream().mapToLong(each -> each.file().length()).sum();
-    return runner.forBytes(bytes).run("Index the files of " + table.name(), tasks).stream()
-        .flatMap(List::stream)
-        .toList();
-  }
+    return runner.forBytes(bytes).map("Index the files of " + table.name(), rebuilds, runner.parallelism() * TASKS_PER_CORE, each -> each.run().orElse(each.file()));
+}
 
   /** Passes over the files that others have removed or moved meanwhile. */
   private List<ManifestEntry> commit(
@@ -121,10 +109,5 @@ public record IndexRewrite(TableStore table, TaskRunner runner) {
     return snapshot == null ? List.of() : LiveFiles.inPartitions(table, snapshot, partitions);
   }
 
-  private record Share(List<IndexRebuild> rebuilds) implements TaskRunner.Task<List<DataFile>> {
-    @Override
-    public List<DataFile> call() {
-      return rebuilds.stream().map(each -> each.run().orElse(each.file())).toList();
-    }
-  }
+
 }

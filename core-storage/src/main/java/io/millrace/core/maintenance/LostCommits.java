@@ -63,18 +63,12 @@ public record LostCommits(TableStore table) {
 
   /** Empty if the snapshot or one of its manifests stays missing, or is damaged. */
   private Optional<Snapshot> read(Supplier<Optional<Snapshot>> lookup) {
-    try {
-      return MissingFiles.retried(
-          () -> {
-            Optional<Snapshot> found = lookup.get();
-            found.ifPresent(new ReachableFiles(table, false, file -> {})::state);
-            return found;
-          });
-    } catch (StorageException e) {
-      if (!e.isMissing() && !e.isDamage()) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    Supplier<Optional<Snapshot>> whole =
+        () -> {
+          Optional<Snapshot> found = lookup.get();
+          found.ifPresent(new ReachableFiles(table, false, file -> {})::state);
+          return found;
+        };
+    return MissingFiles.unless(StorageException::isMissingOrDamaged, () -> MissingFiles.retried(whole));
   }
 }

@@ -5,24 +5,42 @@ import io.millrace.core.runtime.Retry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Ways to go on where a file has been deleted. Any other failure to read stops the caller. */
+/** Ways to go on where a file is gone or damaged. Any other failure to read stops the caller. */
 public final class MissingFiles {
   private static final int MAX_MISSES_OF_A_FILE = 5;
 
   private MissingFiles() {}
 
-  /** For what an earlier or a concurrent run may have deleted already. */
-  public static <T> List<T> asEmpty(Supplier<List<T>> read) {
+  /** Empty also if the lookup fails in the given way. */
+  public static <T> Optional<T> unless(Predicate<StorageException> failure, Supplier<Optional<T>> lookup) {
     try {
-      return read.get();
+      return lookup.get();
     } catch (StorageException e) {
-      if (!e.isMissing()) {
+      if (!failure.test(e)) {
         throw e;
       }
-      return List.of();
+      return Optional.empty();
     }
+  }
+
+  /** False if the work fails in the given way. */
+  public static boolean attempt(Predicate<StorageException> failure, Runnable work) {
+    return unless(
+            failure,
+            () -> {
+              work.run();
+              return Optional.of(true);
+            })
+        .isPresent();
+  }
+
+  /** For what an earlier or a concurrent run may have deleted already. */
+  public static <T> List<T> asEmpty(Supplier<List<T>> read) {
+    return unless(StorageException::isMissing, () -> Optional.of(read.get())).orElse(List.of());
   }
 
   /** For work that looks up the versions that it reads, any of which may expire under it. */

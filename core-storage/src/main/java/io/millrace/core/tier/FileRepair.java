@@ -62,17 +62,8 @@ final class FileRepair {
 
   /** Either tier's manifests can tell a version's files. False if it is not whole afterwards. */
   private boolean mends(Consumer<BranchCopy> version) {
-    for (BranchCopy direction : List.of(download, upload)) {
-      try {
-        version.accept(direction);
-        return true;
-      } catch (StorageException e) {
-        if (!e.isMissing() && !e.isDamage()) {
-          throw e;
-        }
-      }
-    }
-    return false;
+    return MissingFiles.attempt(StorageException::isMissingOrDamaged, () -> version.accept(download))
+        || MissingFiles.attempt(StorageException::isMissingOrDamaged, () -> version.accept(upload));
   }
 
   private void compare(List<Copy> copies) {

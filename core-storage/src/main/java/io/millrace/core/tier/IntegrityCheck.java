@@ -19,17 +19,10 @@ final class IntegrityCheck {
    * file may be in either tier.
    */
   static boolean isWhole(TableStore hot, Location remoteRoot) {
-    try {
-      return MissingFiles.retried(() -> check(hot, remoteRoot));
-    } catch (StorageException e) {
-      if (!e.isMissing()) {
-        throw e;
-      }
-      return false;
-    }
-  }
+    return MissingFiles.unless(StorageException::isMissing, () -> Optional.of(MissingFiles.retried(() -> check(hot, remoteRoot)))).orElse(false);
+}
 
-  private static boolean check(TableStore hot, Location remoteRoot) {
+private static boolean check(TableStore hot, Location remoteRoot) {
     List<Long> schemas = hot.schemas().ids();
     if (schemas.isEmpty() || schemas.get(schemas.size() - 1) != schemas.size() - 1) {
       return false;

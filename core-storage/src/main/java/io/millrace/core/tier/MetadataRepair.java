@@ -11,6 +11,7 @@ import io.millrace.core.store.AtomicDirectory;
 import io.millrace.core.store.BranchStore;
 import io.millrace.core.store.ChangelogStore;
 import io.millrace.core.store.Hooks;
+import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.SideState;
 import io.millrace.core.store.SnapshotStore;
@@ -65,16 +66,8 @@ final class MetadataRepair {
     return mended;
   }
 
-  /** Empty also if the file is damaged. */
   static <T> Optional<T> unlessDamaged(Supplier<Optional<T>> read) {
-    try {
-      return read.get();
-    } catch (StorageException e) {
-      if (!e.isDamage()) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    return MissingFiles.unless(StorageException::isDamage, read);
   }
 
   private boolean mendLink(Options catalogOptions) {

@@ -1,10 +1,10 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
+import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.SideState;
 import io.millrace.core.store.TableStore;
 import java.util.ArrayList;
@@ -59,18 +59,10 @@ record RecoveryPoints(BranchCopy copy, Options options) {
    * Compares every file with the hot one, and mends it. False if the snapshot expires meanwhile.
    */
   private boolean verifies(Snapshot snapshot) {
-    try {
-      copy.stateOf(snapshot);
-      return true;
-    } catch (StorageException e) {
-      if (!e.isMissing() || copy.from().snapshots().has(snapshot)) {
-        throw e;
-      }
-      return false;
-    }
-  }
+    return MissingFiles.attempt(e -> e.isMissing() && !copy.from().snapshots().has(snapshot), () -> copy.stateOf(snapshot));
+}
 
-  /** Limits how many threads do one kind of work at once. Each brings the limit that it knows. */
+/** Limits how many threads do one kind of work at once. Each brings the limit that it knows. */
   private static final class ConcurrencyLimit {
     private int inside;
 

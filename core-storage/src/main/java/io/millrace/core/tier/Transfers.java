@@ -2,19 +2,19 @@ package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.io.Storage;
+import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.runtime.Threads;
 import io.millrace.core.value.Location;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /** Makes copies, as many at once as the options allow, and counts those that had to be written. */
 final class Transfers {
@@ -41,37 +41,28 @@ final class Transfers {
     run(copies, Copy::verify);
   }
 
-  private void run(List<Copy> copies, Step step) {
-    List<Share> shares = new ArrayList<>();
-    shares.addAll(
-        shares(
-            copies.stream().filter(Copy::isOfLog).toList(),
-            options.get(TierOptions.LOG_TRANSFER_THREADS),
-            step));
-    shares.addAll(
-        shares(
-            copies.stream().filter(copy -> !copy.isOfLog()).toList(),
-            options.get(TierOptions.STATE_TRANSFER_THREADS),
-            step));
+  private void run(List<Copy> copies, Action step) {
+    run(copies.stream().filter(Copy::isOfLog), TierOptions.LOG_TRANSFER_THREADS, step);
+    run(copies.stream().filter(copy -> !copy.isOfLog()), TierOptions.STATE_TRANSFER_THREADS, step);
+  }
+
+  private void run(Stream<Copy> some, Option<Integer> threads, Action step) {
+    List<Copy> copies = some.sorted(Comparator.comparingLong(Copy::length)).toList();
     TaskRunner sized =
         runner.forBytes(
-            copies.stream()
-                .filter(copy -> !copy.from().equals(copy.to()))
-                .mapToLong(copy -> Math.max(0, copy.length()))
-                .sum());
-    List<long[]> written =
-        shares.size() > 1 && sized.equals(TaskRunner.SEQUENTIAL)
-            ? onThreads(shares)
-            : sized.run(description, shares);
-    for (int i = 0; i < shares.size(); i++) {
-      long[] lengths = written.get(i);
-      for (int j = 0; j < lengths.length && !sized.equals(TaskRunner.SEQUENTIAL); j++) {
-        if (lengths[j] > 0) {
-          requireSeenHere(shares.get(i).copies().get(j));
+            copies.stream().filter(copy -> !copy.from().equals(copy.to())).mapToLong(copy -> Math.max(0, copy.length())).sum());
+    boolean isHere = sized.equals(TaskRunner.SEQUENTIAL);
+    Storage sent = storage;
+    List<Long> written =
+        (isHere ? new OnThreads() : sized).map(description, copies, options.get(threads), copy -> step.take(copy, sent));
+    for (int i = 0; i < copies.size(); i++) {
+      if (written.get(i) > 0) {
+        if (!isHere) {
+          requireSeenHere(copies.get(i));
         }
+        files++;
+        bytes += written.get(i);
       }
-      files += LongStream.of(lengths).filter(length -> length > 0).count();
-      bytes += LongStream.of(lengths).sum();
     }
   }
 
@@ -94,48 +85,33 @@ final class Transfers {
     }
   }
 
-  private List<Share> shares(List<Copy> copies, int threads, Step step) {
-    List<Copy> bySize = copies.stream().sorted(Comparator.comparingLong(Copy::length)).toList();
-    return IntStream.range(0, Math.min(threads, bySize.size()))
-        .mapToObj(
-            first ->
-                IntStream.iterate(first, i -> i < bySize.size(), i -> i + threads)
-                    .mapToObj(bySize::get)
-                    .toList())
-        .map(share -> new Share(storage, share, step))
-        .toList();
-  }
 
-  /**
-   * Waits for all of them even if one fails, so that nothing is written after the pass has ended.
-   */
-  private static List<long[]> onThreads(List<Share> shares) {
-    List<CompletableFuture<long[]>> running =
-        shares.stream()
-            .map(share -> CompletableFuture.supplyAsync(share::call, Transfers::start))
-            .toList();
-    try {
-      CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new)).join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
-    return running.stream().map(CompletableFuture::join).toList();
-  }
 
-  private static void start(Runnable work) {
-    Threads.named("millrace-transfer").newThread(work).start();
-  }
+
+
+
 
   /** Gives the number of bytes written. */
-  private interface Step extends Serializable {
+  private interface Action extends Serializable {
     long take(Copy copy, Storage storage);
   }
 
-  private record Share(Storage storage, List<Copy> copies, Step step)
-      implements TaskRunner.Task<long[]> {
+  /** Waits for all tasks even if one fails, so that nothing is written after the pass has ended. */
+  private static final class OnThreads implements TaskRunner {
     @Override
-    public long[] call() {
-      return copies.stream().mapToLong(copy -> step.take(copy, storage)).toArray();
+    public <T> List<T> run(String description, List<? extends Task<T>> tasks) {
+      if (tasks.size() == 1) {
+        return SEQUENTIAL.run(description, tasks);
+      }
+      Executor threads = work -> Threads.named("millrace-transfer").newThread(work).start();
+      List<CompletableFuture<T>> running =
+          tasks.stream().map(task -> CompletableFuture.supplyAsync(task::call, threads)).toList();
+      try {
+        CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new)).join();
+      } catch (CompletionException e) {
+        throw e.getCause() instanceof RuntimeException cause ? cause : e;
+      }
+      return running.stream().map(CompletableFuture::join).toList();
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.WriteOptions;
@@ -101,27 +100,19 @@ final class Upload {
           // A rollback under this pass: the next attempt rewinds.
           throw BranchCopy.missing(hot, previous.id());
         }
-        previous = uploadUnlessUndone(commit, previous, ids) ? commit : null;
+        previous = uploadUnlessUndone(commit, previous) ? commit : null;
       }
     }
   }
 
   /** A commit that has lost files would hold up all later ones, even after a rollback of it. */
-  private boolean uploadUnlessUndone(Snapshot commit, @Nullable Snapshot parent, List<Long> ids) {
-    try {
-      upload(commit, parent);
-      return true;
-    } catch (StorageException e) {
-      if ((e.isMissing() || e.isDamage())
-          && hot.snapshots().has(commit)
-          && ids.stream()
-              .filter(id -> id > commit.id())
-              .flatMap(id -> hot.snapshots().find(id).stream())
-              .anyMatch(Snapshot::restores)) {
-        return false;
-      }
-      throw e;
-    }
+  private boolean uploadUnlessUndone(Snapshot commit, @Nullable Snapshot parent) {
+    return MissingFiles.attempt(
+        e ->
+            e.isMissingOrDamaged()
+                && hot.snapshots().has(commit)
+                && hot.snapshots().all().stream().anyMatch(later -> later.id() > commit.id() && later.restores()),
+        () -> upload(commit, parent));
   }
 
   private void upload(Snapshot commit, @Nullable Snapshot parent) {

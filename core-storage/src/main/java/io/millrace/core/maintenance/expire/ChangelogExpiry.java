@@ -37,15 +37,9 @@ record ChangelogExpiry(TableStore table, Holders holders, LongSupplier firstNeed
     Garbage garbage = new Garbage(table);
     garbage.add().changelog(expired);
     garbage.add().lists(expired);
-    try {
-      garbage.addRemovedBy(expired, file -> true);
-    } catch (StorageException e) {
-      // The delta outlives its snapshot only where streams read it.
-      if (!e.isMissing()) {
-        throw e;
-      }
-    }
-    table
+    // The delta outlives its snapshot only where streams read it.
+MissingFiles.attempt(StorageException::isMissing, () -> garbage.addRemovedBy(expired, file -> true));
+table
         .changelogs()
         .find(expired.id() + 1)
         .ifPresent(next -> garbage.spare(Holders.changesOf(table, next)));

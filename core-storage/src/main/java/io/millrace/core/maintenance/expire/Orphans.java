@@ -21,10 +21,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the files of a table that no snapshot, tag or changelog of any branch refers to. */
@@ -57,7 +55,15 @@ public record Orphans(TableStore table, boolean hasWriters) {
         turnBackCommits();
         orphans = unused(orphans);
       }
-      spread(runner, "Delete orphan files", orphans, share -> new Deletion(table.storage(), share));
+      Storage storage = table.storage();
+      spread(
+          runner,
+          "Delete orphan files",
+          orphans,
+          file -> {
+            storage.delete(file.location());
+            return true;
+          });
       sweeps.ids().stream().filter(time -> time <= olderThanMillis).forEach(sweeps::delete);
     }
     return new Total(orphans.size(), orphans.stream().mapToLong(Found::length).sum());
@@ -121,12 +127,8 @@ public record Orphans(TableStore table, boolean hasWriters) {
           .forEach(directory -> walks.add(new Walk(directory, List.of(), TEMPORARY)));
     }
     walks.addAll(new Walk(table.paths().dataRoot(), levels, data).children(table.storage()));
-    return spread(
-            runner,
-            "List the files",
-            walks,
-            share -> new Listing(table.storage(), share, olderThanMillis))
-        .stream()
+    Storage storage = table.storage();
+return spread(runner, "List the files", walks, walk -> walk.find(storage, olderThanMillis).toList()).stream()
         .flatMap(List::stream)
         .toList();
   }
@@ -166,22 +168,9 @@ public record Orphans(TableStore table, boolean hasWriters) {
     return names;
   }
 
-  private <I, R> List<R> spread(
-      TaskRunner runner, String action, List<I> items, Function<List<I>, TaskRunner.Task<R>> task) {
-    int count =
-        Math.max(
-            1, Math.min(runner.parallelism() * TASKS_PER_CORE, items.size() / MIN_ITEMS_PER_TASK));
-    List<TaskRunner.Task<R>> tasks =
-        IntStream.range(0, count)
-            .mapToObj(
-                share ->
-                    IntStream.iterate(share, i -> i < items.size(), i -> i + count)
-                        .mapToObj(items::get)
-                        .toList())
-            .map(task)
-            .toList();
-    return (count == 1 ? TaskRunner.SEQUENTIAL : runner)
-        .run(action + " of " + table.location(), tasks);
+  private <I, R> List<R> spread(TaskRunner runner, String action, List<I> items, TaskRunner.Step<I, R> step) {
+    int tasks = Math.min(runner.parallelism() * TASKS_PER_CORE, items.size() / MIN_ITEMS_PER_TASK);
+    return (tasks > 1 ? runner : TaskRunner.SEQUENTIAL).map(action + " of " + table.location(), items, tasks, step);
   }
 
   /** How many files, of what length together. */
@@ -220,19 +209,7 @@ public record Orphans(TableStore table, boolean hasWriters) {
     }
   }
 
-  private record Listing(Storage storage, List<Walk> walks, long olderThanMillis)
-      implements TaskRunner.Task<List<Found>> {
-    @Override
-    public List<Found> call() {
-      return walks.stream().flatMap(walk -> walk.find(storage, olderThanMillis)).toList();
-    }
-  }
 
-  private record Deletion(Storage storage, List<Found> files) implements TaskRunner.Task<Integer> {
-    @Override
-    public Integer call() {
-      files.forEach(file -> storage.delete(file.location()));
-      return files.size();
-    }
-  }
+
+
 }
