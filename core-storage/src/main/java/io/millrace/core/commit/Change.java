@@ -113,7 +113,10 @@ public record Change(
         && entry.file().source() != DataFile.Source.COMPACT;
   }
 
-  /** What streams need to know of this change, as properties of the snapshot after {@code base}. */
+  /**
+   * What streams and other writers need to know of this change, as properties of the snapshot after
+   * {@code base}.
+   */
   Map<String, String> marks(@Nullable Snapshot base) {
     Map<String, String> properties = new HashMap<>();
     if (base != null) {
@@ -128,6 +131,8 @@ public record Change(
       }
     } else if (operation == Operation.RESCALE) {
       properties.put(Snapshot.MOVES_ROWS, "true");
+    } else if (operation == Operation.WRITE_AFTER_READ) {
+      properties.put(Snapshot.HAS_READ, "true");
     } else if (operation == Operation.RETENTION) {
       properties.put(Snapshot.REMOVES_OLD_ROWS, "true");
     } else if (kind == Snapshot.Kind.OVERWRITE && index.clearedPartitions().isEmpty()) {

@@ -24,6 +24,7 @@ record LaterCommit(TableStore table, @Nullable Snapshot before, Snapshot after) 
   /** Whether it only added records, and would have added the same whatever the table held. */
   boolean isBlind() {
     return after.commit().kind() == Snapshot.Kind.APPEND
+        && !after.properties().containsKey(Snapshot.HAS_READ)
         && Stream.of(Operation.DELETE, Operation.UPDATE, Operation.MERGE)
             .noneMatch(statement -> statement.name().equals(after.commit().operation()))
         && masked(partition -> true).isEmpty();

@@ -126,9 +126,9 @@ public final class TableWrite implements Serializable {
   public Optional<Snapshot> commit(NewFiles written, TaskRunner runner, Operation operation) {
     PendingFiles files = pending(written, runner);
     ReadCheck check = ReadCheck.ofRows(this, written.data(), runner);
-    // The name tells other writers that the commit is not blind.
+
     Operation named =
-        operation == Operation.WRITE && !reads.isEmpty() ? Operation.MERGE : operation;
+        operation == Operation.WRITE && !reads.isEmpty() ? Operation.WRITE_AFTER_READ : operation;
     return files.commit(
         base -> {
           // A write of no rows might as well have ended when it had read the table.

@@ -68,8 +68,14 @@ public record IndexRewrite(TableStore table, TaskRunner runner) {
 
   private List<DataFile> rebuild(List<IndexRebuild> rebuilds) {
     long bytes = rebuilds.stream().mapToLong(each -> each.file().length()).sum();
-    return runner.forBytes(bytes).map("Index the files of " + table.name(), rebuilds, runner.parallelism() * TASKS_PER_CORE, each -> each.run().orElse(each.file()));
-}
+    return runner
+        .forBytes(bytes)
+        .map(
+            "Index the files of " + table.name(),
+            rebuilds,
+            runner.parallelism() * TASKS_PER_CORE,
+            each -> each.run().orElse(each.file()));
+  }
 
   /** Passes over the files that others have removed or moved meanwhile. */
   private List<ManifestEntry> commit(
@@ -108,6 +114,4 @@ public record IndexRewrite(TableStore table, TaskRunner runner) {
   private List<ManifestEntry> live(@Nullable Snapshot snapshot, Set<BinaryRow> partitions) {
     return snapshot == null ? List.of() : LiveFiles.inPartitions(table, snapshot, partitions);
   }
-
-
 }

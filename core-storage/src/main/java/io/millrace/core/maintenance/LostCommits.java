@@ -69,6 +69,7 @@ public record LostCommits(TableStore table) {
           found.ifPresent(new ReachableFiles(table, false, file -> {})::state);
           return found;
         };
-    return MissingFiles.unless(StorageException::isMissingOrDamaged, () -> MissingFiles.retried(whole));
+    return MissingFiles.unless(
+        StorageException::isMissingOrDamaged, () -> MissingFiles.retried(whole));
   }
 }

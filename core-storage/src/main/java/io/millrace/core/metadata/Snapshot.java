@@ -45,6 +45,9 @@ public record Snapshot(
   /** The property that tells which of the two it was. */
   public static final String RESTORED_BY = "millrace.restored-by";
 
+  /** The property of an insert whose rows depend on those that the table had. */
+  public static final String HAS_READ = "millrace.has-read";
+
   public Snapshot {
     properties = Map.copyOf(properties);
   }

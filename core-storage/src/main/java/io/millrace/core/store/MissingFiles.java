@@ -16,7 +16,8 @@ public final class MissingFiles {
   private MissingFiles() {}
 
   /** Empty also if the lookup fails in the given way. */
-  public static <T> Optional<T> unless(Predicate<StorageException> failure, Supplier<Optional<T>> lookup) {
+  public static <T> Optional<T> unless(
+      Predicate<StorageException> failure, Supplier<Optional<T>> lookup) {
     try {
       return lookup.get();
     } catch (StorageException e) {

@@ -6,6 +6,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.store.ConsumerStore;
 import io.millrace.core.store.FileCommitLog;
+import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.SideState;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
@@ -104,17 +105,8 @@ record BranchCopy(TableStore from, TableStore to, Consumer<List<Copy>> files) {
 
   /** False for changes that have lost files, as those do whose expiry has begun. */
   private boolean copiesChanges(Snapshot commit) {
-    try {
-      if (!to.snapshots().has(commit)) {
-        changesOf(commit);
-      }
-      return true;
-    } catch (StorageException e) {
-      if (!e.isMissing()) {
-        throw e;
-      }
-      return false;
-    }
+    return to.snapshots().has(commit)
+        || MissingFiles.attempt(StorageException::isMissing, () -> changesOf(commit));
   }
 
   private void store(Location file, byte[] content) {

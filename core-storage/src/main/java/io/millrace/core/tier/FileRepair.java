@@ -62,7 +62,8 @@ final class FileRepair {
 
   /** Either tier's manifests can tell a version's files. False if it is not whole afterwards. */
   private boolean mends(Consumer<BranchCopy> version) {
-    return MissingFiles.attempt(StorageException::isMissingOrDamaged, () -> version.accept(download))
+    return MissingFiles.attempt(
+            StorageException::isMissingOrDamaged, () -> version.accept(download))
         || MissingFiles.attempt(StorageException::isMissingOrDamaged, () -> version.accept(upload));
   }
 

@@ -19,10 +19,13 @@ final class IntegrityCheck {
    * file may be in either tier.
    */
   static boolean isWhole(TableStore hot, Location remoteRoot) {
-    return MissingFiles.unless(StorageException::isMissing, () -> Optional.of(MissingFiles.retried(() -> check(hot, remoteRoot)))).orElse(false);
-}
+    return MissingFiles.unless(
+            StorageException::isMissing,
+            () -> Optional.of(MissingFiles.retried(() -> check(hot, remoteRoot))))
+        .orElse(false);
+  }
 
-private static boolean check(TableStore hot, Location remoteRoot) {
+  private static boolean check(TableStore hot, Location remoteRoot) {
     List<Long> schemas = hot.schemas().ids();
     if (schemas.isEmpty() || schemas.get(schemas.size() - 1) != schemas.size() - 1) {
       return false;

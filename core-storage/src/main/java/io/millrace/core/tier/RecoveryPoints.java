@@ -59,10 +59,11 @@ record RecoveryPoints(BranchCopy copy, Options options) {
    * Compares every file with the hot one, and mends it. False if the snapshot expires meanwhile.
    */
   private boolean verifies(Snapshot snapshot) {
-    return MissingFiles.attempt(e -> e.isMissing() && !copy.from().snapshots().has(snapshot), () -> copy.stateOf(snapshot));
-}
+    return MissingFiles.attempt(
+        e -> e.isMissing() && !copy.from().snapshots().has(snapshot), () -> copy.stateOf(snapshot));
+  }
 
-/** Limits how many threads do one kind of work at once. Each brings the limit that it knows. */
+  /** Limits how many threads do one kind of work at once. Each brings the limit that it knows. */
   private static final class ConcurrencyLimit {
     private int inside;
 

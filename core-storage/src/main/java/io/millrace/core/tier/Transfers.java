@@ -50,11 +50,15 @@ final class Transfers {
     List<Copy> copies = some.sorted(Comparator.comparingLong(Copy::length)).toList();
     TaskRunner sized =
         runner.forBytes(
-            copies.stream().filter(copy -> !copy.from().equals(copy.to())).mapToLong(copy -> Math.max(0, copy.length())).sum());
+            copies.stream()
+                .filter(copy -> !copy.from().equals(copy.to()))
+                .mapToLong(copy -> Math.max(0, copy.length()))
+                .sum());
     boolean isHere = sized.equals(TaskRunner.SEQUENTIAL);
     Storage sent = storage;
     List<Long> written =
-        (isHere ? new OnThreads() : sized).map(description, copies, options.get(threads), copy -> step.take(copy, sent));
+        (isHere ? new OnThreads() : sized)
+            .map(description, copies, options.get(threads), copy -> step.take(copy, sent));
     for (int i = 0; i < copies.size(); i++) {
       if (written.get(i) > 0) {
         if (!isHere) {
@@ -84,12 +88,6 @@ final class Transfers {
               .formatted(made.from(), file));
     }
   }
-
-
-
-
-
-
 
   /** Gives the number of bytes written. */
   private interface Action extends Serializable {

@@ -111,7 +111,8 @@ final class Upload {
         e ->
             e.isMissingOrDamaged()
                 && hot.snapshots().has(commit)
-                && hot.snapshots().all().stream().anyMatch(later -> later.id() > commit.id() && later.restores()),
+                && hot.snapshots().all().stream()
+                    .anyMatch(later -> later.id() > commit.id() && later.restores()),
         () -> upload(commit, parent));
   }
 

@@ -38,8 +38,9 @@ record ChangelogExpiry(TableStore table, Holders holders, LongSupplier firstNeed
     garbage.add().changelog(expired);
     garbage.add().lists(expired);
     // The delta outlives its snapshot only where streams read it.
-MissingFiles.attempt(StorageException::isMissing, () -> garbage.addRemovedBy(expired, file -> true));
-table
+    MissingFiles.attempt(
+        StorageException::isMissing, () -> garbage.addRemovedBy(expired, file -> true));
+    table
         .changelogs()
         .find(expired.id() + 1)
         .ifPresent(next -> garbage.spare(Holders.changesOf(table, next)));

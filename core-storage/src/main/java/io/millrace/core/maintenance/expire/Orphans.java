@@ -128,7 +128,9 @@ public record Orphans(TableStore table, boolean hasWriters) {
     }
     walks.addAll(new Walk(table.paths().dataRoot(), levels, data).children(table.storage()));
     Storage storage = table.storage();
-return spread(runner, "List the files", walks, walk -> walk.find(storage, olderThanMillis).toList()).stream()
+    return spread(
+            runner, "List the files", walks, walk -> walk.find(storage, olderThanMillis).toList())
+        .stream()
         .flatMap(List::stream)
         .toList();
   }
@@ -168,9 +170,11 @@ return spread(runner, "List the files", walks, walk -> walk.find(storage, olderT
     return names;
   }
 
-  private <I, R> List<R> spread(TaskRunner runner, String action, List<I> items, TaskRunner.Step<I, R> step) {
+  private <I, R> List<R> spread(
+      TaskRunner runner, String action, List<I> items, TaskRunner.Step<I, R> step) {
     int tasks = Math.min(runner.parallelism() * TASKS_PER_CORE, items.size() / MIN_ITEMS_PER_TASK);
-    return (tasks > 1 ? runner : TaskRunner.SEQUENTIAL).map(action + " of " + table.location(), items, tasks, step);
+    return (tasks > 1 ? runner : TaskRunner.SEQUENTIAL)
+        .map(action + " of " + table.location(), items, tasks, step);
   }
 
   /** How many files, of what length together. */
@@ -208,8 +212,4 @@ return spread(runner, "List the files", walks, walk -> walk.find(storage, olderT
           .map(entry -> new Found(directory.child(entry.name()), entry.length()));
     }
   }
-
-
-
-
 }
