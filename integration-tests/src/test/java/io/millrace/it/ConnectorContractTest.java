@@ -4,15 +4,16 @@ import static org.apache.spark.sql.functions.count_distinct;
 import static org.apache.spark.sql.functions.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.core.runtime.TaskRunner;
 import io.millrace.spark.source.QueryStops;
-import io.millrace.spark.source.SparkTaskRunner;
+import io.millrace.spark.source.SparkCluster;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.serializer.KryoSerializer;
@@ -173,14 +174,15 @@ class ConnectorContractTest extends SqlTest {
   @Test
   void aQueryThatIsStoppedInOneOfOurJobsHasNotFailed(@TempDir Path checkpoint) throws Exception {
     sql("CREATE TABLE t (n INT)", "INSERT INTO t VALUES (1)");
-    List<TaskRunner.Task<Boolean>> tasks =
+    List<Supplier<Boolean>> tasks =
         List.of(
-            () -> {
-              awaitStop();
-              throw new IllegalStateException("Killed");
-            });
+            (Supplier<Boolean> & Serializable)
+                () -> {
+                  awaitStop();
+                  throw new IllegalStateException("Killed");
+                });
     assertStopsCleanly(
-        checkpoint, () -> QueryStops.run(() -> new SparkTaskRunner(spark).run("Wait", tasks)));
+        checkpoint, () -> QueryStops.run(() -> new SparkCluster(spark).run("Wait", tasks)));
   }
 
   private void assertStopsCleanly(Path checkpoint, Runnable batch) throws Exception {

@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -108,6 +109,30 @@ class LayeringTest {
   }
 
   @Test
+  void theSparkModulesSeeOnlyTheApiOptionsAndValues() {
+    List<JavaClass> ofSpark =
+        MAIN.stream().filter(type -> type.getName().startsWith("io.millrace.spark.")).toList();
+
+    assertThat(
+            ofSpark.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> isBehindApi(use.getTargetClass()))
+                .map(Dependency::getDescription))
+        .isEmpty();
+    // A call such as Table.store() counts as no dependency on the types of its signature.
+    assertThat(
+            ofSpark.stream()
+                .flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
+                .filter(
+                    call ->
+                        call.getTarget().resolveMember().stream()
+                            .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+                            .anyMatch(LayeringTest::isBehindApi))
+                .map(JavaAccess::getDescription))
+        .isEmpty();
+  }
+
+  @Test
   void theEngineKnowsNothingOfSpark() {
     noClasses()
         .that()
@@ -144,6 +169,10 @@ class LayeringTest {
   @Test
   void paimonIsOnlyForTests() {
     noClasses().should().dependOnClassesThat().resideInAPackage("org.apache.paimon..").check(MAIN);
+  }
+
+  private static boolean isBehindApi(JavaClass type) {
+    return type.getPackageName().matches("io\\.millrace\\.core\\.(?!(api|options|value)\\b).*");
   }
 
   private static int layer(JavaClass type) {

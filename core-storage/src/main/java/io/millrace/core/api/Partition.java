@@ -3,7 +3,10 @@ package io.millrace.core.api;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.version.TableVersion;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -23,6 +26,12 @@ public final class Partition {
   /** One for each partition column. */
   public List<@Nullable Value> values() {
     return row.values(fields);
+  }
+
+  static List<Partition> in(TableVersion version) {
+    Set<BinaryRow> found = new HashSet<>();
+    version.forEachFile(Predicate.always(), entry -> found.add(entry.bucket().partition()));
+    return of(version.schema(), found.stream());
   }
 
   /** Each once, in the order of their values. */

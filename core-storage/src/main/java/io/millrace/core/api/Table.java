@@ -35,12 +35,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An unchanging handle on a table. It holds no snapshot: each query asks for a {@link #version}.
- *
- * <pre>{@code
- * Table table = Table.open(storage, location, "shop.orders").orElseThrow();
- * ScanPlan plan = table.version(Options.EMPTY).plan(filter, parallelism);
- * }</pre>
+ * An unchanging handle on a table. It holds no snapshot: {@link QueryVersions} finds each query's.
+ * The methods that name types of the engine's own, such as {@link #store}, are not for connectors.
  */
 public final class Table implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -91,11 +87,6 @@ public final class Table implements Serializable {
     return store.schema();
   }
 
-  /** The schema that is the latest now. */
-  public TableSchema currentSchema() {
-    return store.currentSchema();
-  }
-
   public String branch() {
     return store.branch();
   }
@@ -116,12 +107,12 @@ public final class Table implements Serializable {
 
   /** The partitions of the version that the options name. */
   public List<Partition> partitions(Options readOptions) {
-    return new Version(version(readOptions)).partitions();
+    return Partition.in(version(readOptions));
   }
 
   /** Those of the newest commit, whatever time travel the table's options ask for. */
   public List<Partition> newestPartitions() {
-    return new Version(newestVersion()).partitions();
+    return Partition.in(newestVersion());
   }
 
   public Table onBranch(String wanted) {
@@ -196,9 +187,21 @@ public final class Table implements Serializable {
     return alter(changes, new ClusterRunner(cluster));
   }
 
+  /** Follows the columns of {@code analyzed}, the schema that the query was defined on. */
+  public ChangeStream stream(
+      TableView view, TableSchema analyzed, Options options, Cluster cluster) {
+    return new ChangeStream(store, view, analyzed, options, cluster);
+  }
+
   /** The options of the table's catalog may name its remote tier. */
   public Maintenance maintenance(Cluster cluster, Options catalogOptions) {
     return new Maintenance(store, cluster, catalogOptions);
+  }
+
+  /** Begins a write whose rows come of these reads of the table too. */
+  public WriteJob write(WriteMode mode, Options writeOptions, List<WriteJob.Read> reads) {
+    return new WriteJob(
+        mode.overwrites() ? newOverwrite(writeOptions) : newWrite(writeOptions), mode, reads);
   }
 
   /** Empties the partitions that match, without opening a data file. */

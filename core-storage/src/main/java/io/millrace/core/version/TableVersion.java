@@ -6,11 +6,9 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestFile;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.TablePaths;
-import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SplitOptions;
 import io.millrace.core.runtime.TaskRunner;
-import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.scan.plan.RecordPlanner;
 import io.millrace.core.scan.plan.ScanPlan;
@@ -116,16 +114,6 @@ public record TableVersion(
   public ReadSpec readSpec(ScanPlan plan, List<Field> columns, Predicate filter) {
     return new ReadSpec(
         table.storage(), schema, plan.fileSchemas(), columns, filter, withRetractions);
-  }
-
-  /** Whether a struct in this column may be read without some of its members. */
-  public boolean canPruneMembers(Field column) {
-    if (records instanceof Records.Diff && schema.hasPrimaryKey()) {
-      return false;
-    }
-    return !schema.hasPrimaryKey()
-        || !schema.options().get(MergeOptions.ENGINE).folds()
-        || !new FoldRules(schema).needsWhole(column);
   }
 
   /** The manifests that describe the live files. */

@@ -30,10 +30,10 @@ import io.millrace.spark.internal.StoredTable;
 import io.millrace.spark.sink.RowOperation;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.MillraceScanBuilder;
-import io.millrace.spark.source.PartitionCondition;
 import io.millrace.spark.source.PartitionRows;
 import io.millrace.spark.source.SessionSettings;
 import io.millrace.spark.source.SparkTypes;
+import io.millrace.spark.source.TranslatedFilter;
 import io.millrace.spark.streaming.MillraceStream;
 import io.millrace.spark.streaming.StreamingWriteBuilder;
 import java.util.List;
@@ -217,8 +217,14 @@ public record SparkTable(
           "Spark fixes a catalog table's columns before it hands over '%s'. Read `%s$audit_log` instead, or use format(\"millrace\").load(...)."
               .formatted(StreamOptions.WITH_KINDS.key(), stored.name()));
     }
+    Options read = SessionSettings.underRead(name, all);
     return new MillraceScanBuilder(
-        stored, view, definition, SessionSettings.underRead(name, all), MillraceStream::open);
+        stored,
+        view,
+        definition,
+        read,
+        (columns, checkpoint) ->
+            MillraceStream.open(stored, view, definition, columns, read, checkpoint));
   }
 
   @Override
@@ -245,7 +251,8 @@ public record SparkTable(
 
   @Override
   public boolean canDeleteWhere(Predicate[] conditions) {
-    return !producesChangelog() && PartitionCondition.of(conditions, stored.schema()).isPresent();
+    return !producesChangelog()
+        && TranslatedFilter.ofPartitions(conditions, stored.schema()).isPresent();
   }
 
   @Override
@@ -368,7 +375,7 @@ public record SparkTable(
   private void empty(Predicate[] conditions, Operation statement) {
     changeable()
         .delete(
-            PartitionCondition.of(conditions, stored.schema()).orElseThrow(),
+            TranslatedFilter.ofPartitions(conditions, stored.schema()).orElseThrow(),
             statement,
             StatementOptions.ofSession(name));
     CachedQueries.refresh(stored.location());

@@ -4,15 +4,14 @@ import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.MetadataTable;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
-import io.millrace.core.api.Version;
 import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.SessionOptions;
 import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.spark.internal.SessionQueries;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.internal.StoredTable;
-import io.millrace.spark.source.QueryVersions;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -78,7 +77,7 @@ public record SystemTable(
             schema(),
             listing.rows(
                 stored.onBranch(read),
-                () -> new Version(QueryVersions.resolve(stored, read)),
+                () -> SessionQueries.versions().resolve(stored, read),
                 SparkInternals::redact));
   }
 

@@ -1,7 +1,7 @@
 package io.millrace.spark.sink;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.commit.TableRead;
+import io.millrace.core.api.WriteJob;
 import io.millrace.spark.source.ScannedRows;
 import java.util.List;
 import org.apache.spark.sql.connector.write.Write;
@@ -9,7 +9,7 @@ import org.apache.spark.sql.connector.write.Write;
 /** A write that is told, before it runs, what its query reads of the same table. */
 public abstract class DependentWrite implements Write {
   private final Table table;
-  private List<TableRead> reads = List.of();
+  private List<WriteJob.Read> reads = List.of();
 
   DependentWrite(Table table) {
     this.table = table;
@@ -17,17 +17,14 @@ public abstract class DependentWrite implements Write {
 
   /** A named version, another branch and another table stay as they are whatever is committed. */
   public boolean dependsOn(ScannedRows rows) {
-    Table read = Table.of(rows.version().table());
-    return rows.isNewest()
-        && read.location().isSameAs(table.location())
-        && read.branch().equals(table.branch());
+    return rows.isNewest() && rows.version().isOf(table.location(), table.branch());
   }
 
-  public void setReads(List<TableRead> all) {
+  public void setReads(List<WriteJob.Read> all) {
     reads = List.copyOf(all);
   }
 
-  List<TableRead> reads() {
+  List<WriteJob.Read> reads() {
     return reads;
   }
 }

@@ -3,8 +3,7 @@ package io.millrace.spark.sink;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
-import io.millrace.core.commit.Overwrite;
-import io.millrace.core.commit.TableWrite;
+import io.millrace.core.api.WriteMode;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.TimeTravelOptions;
@@ -16,15 +15,13 @@ import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
-import org.jspecify.annotations.Nullable;
 
 /** Builds an insert, an upsert or an overwrite. */
 public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
   protected final String name;
   protected final Table table;
   protected final Options options;
-  protected @Nullable Overwrite overwrite;
-  private Operation operation = Operation.WRITE;
+  protected WriteMode mode = WriteMode.add(Operation.WRITE);
 
   /**
    * Begins a write to a table, or to the branch that the options name.
@@ -44,13 +41,14 @@ public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynami
 
   /** Names the statement that adds the rows. */
   public WriteBuilder append(Operation statement) {
-    operation = statement;
+    mode = WriteMode.add(statement);
     return this;
   }
 
   /** Has a statement replace all rows, whatever the overwrite mode is. */
   public WriteBuilder replace(Operation statement) {
-    return overwriting(Overwrite.ofAll().by(statement));
+    return overwriting(
+        WriteMode.replace(io.millrace.core.value.predicate.Predicate.always(), statement));
   }
 
   @Override
@@ -79,14 +77,7 @@ public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynami
 
       @Override
       public BatchWrite toBatch() {
-        Options all = StatementOptions.of(name, options);
-        Overwrite replaced = overwrite;
-        if (replaced != null) {
-          TableWrite write = table.newOverwrite(all).withReads(reads());
-          return new FilesWrite(write, (files, runner) -> replaced.commit(write, files, runner));
-        }
-        TableWrite write = table.newWrite(all).withReads(reads());
-        return new FilesWrite(write, (files, runner) -> write.commit(files, runner, operation));
+        return new JobWrite(table, table.write(mode, StatementOptions.of(name, options), reads()));
       }
 
       @Override
@@ -101,7 +92,7 @@ public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynami
     throw new UnsupportedOperationException("Table " + name + " takes no stream");
   }
 
-  private WriteBuilder overwriting(Overwrite partitions) {
+  private WriteBuilder overwriting(WriteMode partitions) {
     if (options.find(SparkOptions.OVERWRITE_SCHEMA).orElse(false)) {
       throw new UnsupportedFeatureException(
           "overwrite table " + table.name(),
@@ -109,7 +100,7 @@ public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynami
               .formatted(SparkOptions.OVERWRITE_SCHEMA.key()),
           "Overwrite the whole table with save or saveAsTable, or use REPLACE TABLE.");
     }
-    overwrite = partitions;
+    mode = partitions;
     return this;
   }
 }

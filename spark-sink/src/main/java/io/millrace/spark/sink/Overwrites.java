@@ -6,13 +6,15 @@ import static io.millrace.core.options.SparkOptions.REPLACE_WHERE;
 import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
-import io.millrace.core.commit.Overwrite;
+import io.millrace.core.api.WriteMode;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.SparkOptions.OverwriteMode;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.Operation;
 import io.millrace.spark.internal.Catalyst;
-import io.millrace.spark.source.PartitionCondition;
 import io.millrace.spark.source.SparkTypes;
+import io.millrace.spark.source.TranslatedFilter;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.spark.sql.AnalysisException;
@@ -24,12 +26,16 @@ import org.apache.spark.sql.connector.expressions.Expression;
  */
 record Overwrites(Table table, Options options) {
   /** Spark asks for all rows. */
-  Overwrite ofAll() {
+  WriteMode ofAll() {
     boolean isDynamic = isMode(OverwriteMode.DYNAMIC) && !table.schema().partitionKeys().isEmpty();
-    return byOption().orElse(isDynamic ? Overwrite.ofWrittenPartitions() : Overwrite.ofAll());
+    return byOption()
+        .orElse(
+            isDynamic
+                ? WriteMode.REPLACE_WRITTEN
+                : WriteMode.replace(Predicate.always(), Operation.OVERWRITE));
   }
 
-  Overwrite ofMatching(Expression[] conditions) {
+  WriteMode ofMatching(Expression[] conditions) {
     if (SparkOptions.confineOverwrite(options)) {
       throw contradiction(
           "the statement names partitions, and so does the option '%s'"
@@ -38,21 +44,21 @@ record Overwrites(Table table, Options options) {
     return matching(Optional.of(conditions), "the condition " + Arrays.toString(conditions));
   }
 
-  Overwrite ofWrittenPartitions() {
-    Optional<Overwrite> named = byOption();
+  WriteMode ofWrittenPartitions() {
+    Optional<WriteMode> named = byOption();
     if (named.isEmpty() && isMode(OverwriteMode.STATIC)) {
       throw contradiction(
           "the option '%s' is static, but the call or Spark's setting asks for a dynamic overwrite"
               .formatted(OVERWRITE_MODE.key()));
     }
-    return named.orElseGet(Overwrite::ofWrittenPartitions);
+    return named.orElse(WriteMode.REPLACE_WRITTEN);
   }
 
-  private Optional<Overwrite> byOption() {
+  private Optional<WriteMode> byOption() {
     return options.find(REPLACE_WHERE).map(this::where);
   }
 
-  private Overwrite where(String text) {
+  private WriteMode where(String text) {
     String shown = "the condition \"%s\" of '%s'".formatted(text, REPLACE_WHERE.key());
     if (isMode(OverwriteMode.DYNAMIC)) {
       throw contradiction(
@@ -72,10 +78,10 @@ record Overwrites(Table table, Options options) {
     }
   }
 
-  private Overwrite matching(Optional<Expression[]> conditions, String shown) {
+  private WriteMode matching(Optional<Expression[]> conditions, String shown) {
     return conditions
-        .flatMap(each -> PartitionCondition.of(each, table.schema()))
-        .map(Overwrite::ofMatching)
+        .flatMap(each -> TranslatedFilter.ofPartitions(each, table.schema()))
+        .map(filter -> WriteMode.replace(filter, Operation.OVERWRITE))
         .orElseThrow(
             () ->
                 new UnsupportedFeatureException(

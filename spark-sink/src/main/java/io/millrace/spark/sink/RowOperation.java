@@ -4,9 +4,8 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
-import io.millrace.core.commit.RowChanges;
-import io.millrace.core.commit.TableRead;
-import io.millrace.core.commit.TableWrite;
+import io.millrace.core.api.WriteJob;
+import io.millrace.core.api.WriteMode;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
@@ -16,7 +15,6 @@ import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.Operation;
-import io.millrace.core.write.change.RowId;
 import io.millrace.spark.source.MillraceScanBuilder;
 import io.millrace.spark.source.SessionSettings;
 import java.util.List;
@@ -47,7 +45,7 @@ public final class RowOperation implements SupportsDelta {
     table.requireWritable();
     requireExactValues(
         command == Command.DELETE
-            ? ((RowType) RowId.of(table.schema()).type()).fields()
+            ? ((RowType) Table.rowId(table.schema()).type()).fields()
             : table.schema().fields());
   }
 
@@ -63,7 +61,7 @@ public final class RowOperation implements SupportsDelta {
 
   @Override
   public NamedReference[] rowId() {
-    return new NamedReference[] {Expressions.column(RowId.of(table.schema()).name())};
+    return new NamedReference[] {Expressions.column(Table.rowId(table.schema()).name())};
   }
 
   @Override
@@ -72,7 +70,7 @@ public final class RowOperation implements SupportsDelta {
     MillraceScanBuilder builder =
         new MillraceScanBuilder(table, TableView.ROWS, table.schema(), read, null);
     if (!builder.version().readsRows()
-        || !builder.version().table().branch().equals(table.branch())) {
+        || !builder.version().isOf(table.location(), table.branch())) {
       throw new MillraceException(
           "Cannot run %s on table %s: its options have it read something else than the rows that would be changed. Remove those options."
               .formatted(command, table.name()));
@@ -98,13 +96,12 @@ public final class RowOperation implements SupportsDelta {
   }
 
   // Spark makes no scan if it can tell that no row matches.
-  private RowChanges begin(Options options, List<TableRead> reads) {
-    TableWrite write = table.newWrite(StatementOptions.of(name, options)).withReads(reads);
-    Operation operation = Operation.valueOf(command.name());
+  private WriteJob begin(Options options, List<WriteJob.Read> reads) {
+    WriteMode mode = WriteMode.add(Operation.valueOf(command.name()));
+    WriteJob job = table.write(mode, StatementOptions.of(name, options), reads);
     return target == null
-        ? new RowChanges(
-            write, operation, table.store().commitLog().latest().orElse(null), Predicate.always())
-        : new RowChanges(write, operation, target.version().snapshot(), target.filter());
+        ? job.changing(null, Predicate.always())
+        : job.changing(target.version(), target.filter());
   }
 
   /** Values come back from Spark cut to microseconds, which would change or miss rows. */
@@ -148,7 +145,7 @@ public final class RowOperation implements SupportsDelta {
 
     @Override
     public DeltaBatchWrite toBatch() {
-      return new RowChangeWrite(table, begin(options, reads()));
+      return new JobWrite(table, begin(options, reads()));
     }
   }
 }

@@ -1,52 +1,77 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.commit.TableWrite;
+import io.millrace.core.api.WriteJob;
 import io.millrace.core.value.Field;
-import io.millrace.core.value.vector.Batch;
-import io.millrace.core.value.vector.BytesVector;
-import io.millrace.core.write.TaskWriter;
+import io.millrace.core.value.Packed;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.connector.write.DataWriter;
-import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
 
-/** A task's side of a write: it turns Spark's rows into column batches for the engine. */
-public final class RowWriter implements DataWriter<InternalRow> {
-  private final TaskWriter writer;
-  private final RowBatcher rows;
+/** A task's side of a write: it gathers each kind of Spark's rows into batches for the engine. */
+public final class RowWriter implements DeltaWriter<InternalRow> {
+  private final RowBatcher deletedIds;
+  private final RowBatcher updatedIds;
+  private final RowBatcher updatedRows;
+  private final RowBatcher insertedRows;
   private final UnaryOperator<InternalRow> projection;
   private final @Nullable String operationColumn;
+  private final boolean changesRows;
+  private final WriteJob.Writer writer;
 
   /**
-   * Writes rows that have {@code fields} once they are projected.
+   * Inserts rows that have {@code fields} once they are projected.
    *
    * @param operationColumn the name of the last field, if that spells each row's kind
    */
   public RowWriter(
-      TaskWriter writer,
+      WriteJob job,
+      int task,
+      int tasks,
       List<Field> fields,
       UnaryOperator<InternalRow> projection,
       @Nullable String operationColumn) {
-    this.writer = writer;
-    this.rows = new RowBatcher(fields);
     this.projection = projection;
     this.operationColumn = operationColumn;
+    changesRows = !job.rowId().isEmpty();
+    deletedIds = new RowBatcher(job.rowId());
+    updatedIds = new RowBatcher(job.rowId());
+    updatedRows = new RowBatcher(changesRows ? fields : List.of());
+    insertedRows = new RowBatcher(fields);
+    writer = job.newWriter(task, tasks);
   }
 
   @Override
-  public void write(InternalRow row) {
-    if (rows.add(projection.apply(row))) {
-      handOver();
+  public void delete(InternalRow metadata, InternalRow id) {
+    if (deletedIds.add(id)) {
+      writer.delete(deletedIds.take());
+    }
+  }
+
+  @Override
+  public void update(InternalRow metadata, InternalRow id, InternalRow row) {
+    if (updatedIds.add(id) | updatedRows.add(row)) {
+      writer.update(updatedIds.take(), updatedRows.take());
+    }
+  }
+
+  @Override
+  public void insert(InternalRow row) {
+    if (insertedRows.add(projection.apply(row))) {
+      writer.insert(insertedRows.take(), operationColumn);
     }
   }
 
   @Override
   public WriterCommitMessage commit() {
-    handOver();
-    return new TaskReport(writer.finish());
+    if (changesRows) {
+      writer.delete(deletedIds.take());
+      writer.update(updatedIds.take(), updatedRows.take());
+    }
+    writer.insert(insertedRows.take(), operationColumn);
+    return new Report(writer.finish());
   }
 
   @Override
@@ -59,25 +84,14 @@ public final class RowWriter implements DataWriter<InternalRow> {
     writer.close();
   }
 
-  private void handOver() {
-    Batch batch = rows.take();
-    if (operationColumn == null) {
-      writer.write(batch);
-    } else {
-      int last = batch.columns().size() - 1;
-      writer.write(
-          new Batch(batch.columns().subList(0, last), batch.rowCount()),
-          (BytesVector) batch.column(last),
-          operationColumn);
-    }
-  }
+  /** It travels by 'spark.serializer', which may be Kryo, and that cannot make records. */
+  static final class Report implements WriterCommitMessage {
+    private static final long serialVersionUID = 1L;
 
-  /** What is sent to the executors. */
-  record Factory(TableWrite write) implements DataWriterFactory {
-    @Override
-    public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {
-      return new RowWriter(
-          write.newTaskWriter(partitionId), write.fields(), UnaryOperator.identity(), null);
+    final Packed<?> result;
+
+    Report(Packed<?> result) {
+      this.result = result;
     }
   }
 }

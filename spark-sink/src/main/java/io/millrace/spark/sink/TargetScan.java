@@ -1,6 +1,6 @@
 package io.millrace.spark.sink;
 
-import io.millrace.core.version.TableVersion;
+import io.millrace.core.api.Version;
 import io.millrace.spark.source.MillraceScanBuilder;
 import io.millrace.spark.source.ScannedRows;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -32,7 +32,7 @@ public final class TargetScan
     this.builder = builder;
   }
 
-  public TableVersion version() {
+  public Version version() {
     return builder.version();
   }
 

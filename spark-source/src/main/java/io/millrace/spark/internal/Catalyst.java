@@ -91,6 +91,9 @@ public final class Catalyst {
     return OptionConverters.toJava(QueryPlanningTracker.get()).map(Object.class::cast);
   }
 
+  /**
+   * Whether this thread is within Spark's analyzer or optimizer, and not yet choosing operators.
+   */
   public static boolean isOptimizing() {
     return QueryPlanningTracker.get()
         .exists(tracker -> !tracker.phases().contains(QueryPlanningTracker.OPTIMIZATION()));

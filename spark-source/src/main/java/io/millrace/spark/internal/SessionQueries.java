@@ -1,11 +1,10 @@
 package io.millrace.spark.internal;
 
+import io.millrace.core.api.QueryVersions;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import scala.Function1;
@@ -13,22 +12,28 @@ import scala.jdk.javaapi.OptionConverters;
 import scala.runtime.BoxedUnit;
 
 /**
- * What the scans and the write of one query share. The extension gives each session one of these,
- * as a check that passes every plan, since a session has no other place for an extension's state.
+ * What the scans of one query share. The extension gives each session one of these, as a check that
+ * passes every plan, since a session has no other place for an extension's state.
  *
  * <p>The connector API does not say which query a scan belongs to. But Spark builds every scan of a
  * query, those of subqueries included, in one run of its optimizer, during which the thread holds
  * that query's planning tracker. The state lives as long as the tracker.
  */
 public final class SessionQueries implements Function1<LogicalPlan, BoxedUnit> {
-  private final Map<Object, Map<Class<?>, Object>> byTracker =
+  private final Map<Object, QueryVersions> byTracker =
       Collections.synchronizedMap(new WeakHashMap<>());
 
-  /** The one object of this class that the query now being planned has; empty outside a query. */
-  public static <T> Optional<T> shared(Class<T> type, Supplier<T> first) {
+  /** Those of the query that is now being planned; new ones outside a query. */
+  public static QueryVersions versions() {
     return Catalyst.plannedQuery()
-        .flatMap(tracker -> ofActiveSession().map(session -> session.of(tracker)))
-        .map(state -> type.cast(state.computeIfAbsent(type, absent -> first.get())));
+        .flatMap(
+            tracker ->
+                ofActiveSession()
+                    .map(
+                        session ->
+                            session.byTracker.computeIfAbsent(
+                                tracker, absent -> new QueryVersions())))
+        .orElseGet(QueryVersions::new);
   }
 
   /** Empty if the session lacks the extension. */
@@ -45,9 +50,5 @@ public final class SessionQueries implements Function1<LogicalPlan, BoxedUnit> {
   @Override
   public BoxedUnit apply(LogicalPlan plan) {
     return BoxedUnit.UNIT;
-  }
-
-  private Map<Class<?>, Object> of(Object tracker) {
-    return byTracker.computeIfAbsent(tracker, absent -> new ConcurrentHashMap<>());
   }
 }

@@ -1,20 +1,21 @@
 package io.millrace.spark.internal;
 
-import io.millrace.core.runtime.TaskContext;
+import io.millrace.core.api.TaskHost;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 
 /** Gives the engine Spark's task slots, local directories and kills, wherever Spark is running. */
-public final class SparkTaskContext implements TaskContext {
+public final class SparkTaskContext implements TaskHost {
   private static final Pattern LOCAL = Pattern.compile("local(?:\\[([0-9]+|\\*)\\s*(?:,.*)?])?");
 
   @Override
   public int slots() {
     SparkEnv spark = SparkEnv.get();
-    int processors = TaskContext.super.slots();
+    int processors = TaskHost.super.slots();
     return spark == null ? processors : slots(spark.conf(), processors);
   }
 
@@ -22,13 +23,13 @@ public final class SparkTaskContext implements TaskContext {
   public Path spillFile(String name) {
     SparkEnv spark = SparkEnv.get();
     return spark == null
-        ? TaskContext.super.spillFile(name)
+        ? TaskHost.super.spillFile(name)
         : spark.blockManager().diskBlockManager().getFile(name).toPath();
   }
 
   @Override
   public void requireNotKilled() {
-    org.apache.spark.TaskContext task = org.apache.spark.TaskContext.get();
+    TaskContext task = TaskContext.get();
     if (task != null) {
       task.killTaskIfInterrupted();
     }

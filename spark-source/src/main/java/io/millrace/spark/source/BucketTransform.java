@@ -1,12 +1,13 @@
 package io.millrace.spark.source;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.metadata.BucketFunction;
+import io.millrace.core.api.Bucketing;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.functions.BoundFunction;
@@ -27,13 +28,6 @@ public final class BucketTransform implements UnboundFunction {
   /** Whether Spark asks a catalog for this function. */
   public static boolean isNamedBy(Identifier ident) {
     return ident.namespace().length == 0 && ident.name().equalsIgnoreCase(NAME);
-  }
-
-  /** Whether keys of this stored type are in the same bucket whenever Spark finds them equal. */
-  static boolean describes(AtomicType type) {
-    return !type.kind().isFloatingPoint()
-        && (!type.kind().isTimestamp()
-            || type.precision() == AtomicType.MAX_LONG_TIMESTAMP_PRECISION);
   }
 
   @Override
@@ -65,7 +59,7 @@ public final class BucketTransform implements UnboundFunction {
     private final Field key;
     private final DataType type;
     // Each task has its own copy of the function, but the driver's threads share one.
-    private transient @Nullable Evaluator evaluator;
+    private transient @Nullable ToIntFunction<InternalRow> evaluator;
 
     Bound(Field key, DataType type) {
       this.key = key;
@@ -98,33 +92,23 @@ public final class BucketTransform implements UnboundFunction {
         throw new MillraceException("bucket() needs a number of buckets of at least 1.");
       }
       if (evaluator == null) {
-        evaluator = new Evaluator(key);
+        evaluator = evaluator(key);
       }
-      return evaluator.bucket(input);
+      return evaluator.applyAsInt(input);
     }
   }
 
-  private static final class Evaluator {
-    private final RowAppender appender;
-    private final Vector[] arguments;
-    private final FlatVector[] keyColumn;
-    private final BucketFunction function;
-    private final int[] result = new int[1];
-
-    Evaluator(Field key) {
-      List<Field> fields = List.of(new Field(-1, "count", AtomicType.INT), key);
-      appender = new RowAppender(fields);
-      arguments = Vector.of(fields);
-      keyColumn = new FlatVector[] {(FlatVector) arguments[1]};
-      function = BucketFunction.hashing(List.of(key));
-    }
-
-    int bucket(InternalRow input) {
+  private static ToIntFunction<InternalRow> evaluator(Field key) {
+    List<Field> fields = List.of(new Field(-1, "count", AtomicType.INT), key);
+    RowAppender appender = new RowAppender(fields);
+    Vector[] arguments = Vector.of(fields);
+    FlatVector[] keyColumn = {(FlatVector) arguments[1]};
+    Bucketing.Hash hash = Bucketing.hashOf(key);
+    return input -> {
       arguments[0].clear();
       arguments[1].clear();
       appender.append(input, arguments);
-      function.assign(keyColumn, 1, input.getInt(0), result);
-      return result[0];
-    }
+      return hash.bucket(keyColumn, input.getInt(0));
+    };
   }
 }

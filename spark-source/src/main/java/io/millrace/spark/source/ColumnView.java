@@ -7,6 +7,8 @@ import io.millrace.core.value.Layout;
 import io.millrace.core.value.MapType;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.VariantType;
+import io.millrace.core.value.vector.ListVector;
+import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
 import java.util.List;
 import org.apache.spark.sql.types.Decimal;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * each layout, so that each call site in Spark's generated code sees one receiver and inlines it.
  */
 abstract sealed class ColumnView extends ColumnVector
-    permits LongView, BytesView, ListView, StructView {
+    permits LongView, BytesView, ColumnView.ListView, ColumnView.StructView {
   private boolean[] nulls = new boolean[0];
   private boolean mayHaveNulls;
   private int size;
@@ -147,5 +149,62 @@ abstract sealed class ColumnView extends ColumnVector
 
   private IllegalStateException wrongGetter() {
     return new IllegalStateException("Wrong getter for a column of type " + type.sql());
+  }
+
+  /** Structs, and variants, which Spark also reads as two members: value, then metadata. */
+  static final class StructView extends ColumnView {
+    private final ColumnView[] members;
+
+    StructView(DataType type, ColumnView[] members) {
+      super(type);
+      this.members = members;
+    }
+
+    @Override
+    void bindValues(Vector vector) {
+      for (int i = 0; i < members.length; i++) {
+        members[i].bind(((StructVector) vector).member(i));
+      }
+    }
+
+    @Override
+    public ColumnVector getChild(int ordinal) {
+      return members[ordinal];
+    }
+  }
+
+  /** Arrays, and maps, whose elements are key-value structs. */
+  static final class ListView extends ColumnView {
+    private final ColumnView elements;
+    private ListVector lists;
+
+    ListView(DataType type, ColumnView elements) {
+      super(type);
+      this.elements = elements;
+      this.lists = (ListVector) Vector.of(type);
+    }
+
+    @Override
+    void bindValues(Vector vector) {
+      lists = (ListVector) vector;
+      elements.bind(lists.elements());
+    }
+
+    @Override
+    public @Nullable ColumnarArray getArray(int row) {
+      return isNullAt(row) ? null : new ColumnarArray(elements, lists.start(row), length(row));
+    }
+
+    @Override
+    public @Nullable ColumnarMap getMap(int row) {
+      return isNullAt(row)
+          ? null
+          : new ColumnarMap(
+              elements.getChild(0), elements.getChild(1), lists.start(row), length(row));
+    }
+
+    private int length(int row) {
+      return lists.end(row) - lists.start(row);
+    }
   }
 }

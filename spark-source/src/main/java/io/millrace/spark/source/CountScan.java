@@ -1,6 +1,6 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.scan.plan.Split;
+import io.millrace.core.api.PlannedScan;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.spark.internal.Catalyst;
@@ -42,6 +42,20 @@ record CountScan(MillraceScan rows) implements Scan, Batch, ScannedRows.Provider
         && functions[0] instanceof CountStar;
   }
 
+  /**
+   * A row count as numbers for Spark to sum. Spark passes COUNT(DISTINCT constant) off as COUNT(*),
+   * and then sums only the distinct numbers. So these are chosen to be right either way: all of
+   * them add up to the count, and the distinct ones, of any number of counts, to 1 if there is a
+   * row.
+   */
+  static List<Long> terms(long count) {
+    if (count < 2) {
+      return List.of(count);
+    }
+    long rest = count - 1;
+    return rest == 1 ? List.of(1L, 1L) : List.of(1L, rest, rest, -rest);
+  }
+
   @Override
   public StructType readSchema() {
     return SparkTypes.toSpark(COUNT);
@@ -63,7 +77,7 @@ record CountScan(MillraceScan rows) implements Scan, Batch, ScannedRows.Provider
     InputPartition[] partitions = rows.planInputPartitions();
     return partitions.length > 0
         ? partitions
-        : new InputPartition[] {new SplitPartition.Plain(new Split(List.of()))};
+        : new InputPartition[] {new TaskReaders.Input(PlannedScan.Task.EMPTY, null)};
   }
 
   @Override
@@ -110,7 +124,7 @@ record CountScan(MillraceScan rows) implements Scan, Batch, ScannedRows.Provider
         if (ended) {
           return false;
         }
-        terms = CountTerms.of(countSome()).iterator();
+        terms = terms(countSome()).iterator();
       }
       term = terms.next();
       return true;

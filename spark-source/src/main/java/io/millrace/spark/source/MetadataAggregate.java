@@ -1,5 +1,6 @@
 package io.millrace.spark.source;
 
+import io.millrace.core.api.Version;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.DataType;
@@ -9,7 +10,6 @@ import io.millrace.core.value.Totals;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
-import io.millrace.core.version.TableVersion;
 import io.millrace.spark.internal.Catalyst;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  * manifests.
  *
  * @param fields the group columns, and then one for each function
- * @param isComplete false if Spark has to combine the results, which then hold {@link CountTerms}
+ * @param isComplete false if Spark has to combine the results, which then hold {@link
+ *     CountScan#terms}
  */
 record MetadataAggregate(
     List<Field> fields, List<List<@Nullable Value>> results, boolean isComplete, String description)
@@ -42,7 +43,7 @@ record MetadataAggregate(
 
   /** The answer, if manifests give it exactly. The filter tests partition columns alone. */
   static Optional<MetadataAggregate> of(
-      TableVersion version, Predicate filter, Aggregation aggregation) {
+      Version version, Predicate filter, Aggregation aggregation) {
     List<AggregateFunc> functions = List.of(aggregation.aggregateExpressions());
     List<Field> groupColumns =
         Stream.of(aggregation.groupByExpressions())
@@ -75,9 +76,7 @@ record MetadataAggregate(
             || Catalyst.plansNoDistinctAggregate();
     String description =
         "MillraceAggregate Snapshot: %s, Aggregates: %s"
-            .formatted(
-                version.snapshot() == null ? "none" : version.snapshot().id(),
-                functions.stream().map(Expression::describe).toList());
+            .formatted(version, functions.stream().map(Expression::describe).toList());
     return version
         .totals(filter, groupColumns, columns)
         .map(groups -> groups.isEmpty() && groupColumns.isEmpty() ? noRows(columns) : groups)
@@ -112,7 +111,7 @@ record MetadataAggregate(
     groups.forEach(
         (group, totals) -> {
           List<Long> terms =
-              isComplete ? List.of(totals.rowCount()) : CountTerms.of(totals.rowCount());
+              isComplete ? List.of(totals.rowCount()) : CountScan.terms(totals.rowCount());
           for (int i = 0; i < terms.size(); i++) {
             List<@Nullable Value> values = new ArrayList<>(group);
             for (Output output : outputs) {

@@ -1,12 +1,13 @@
 package io.millrace.spark.source;
 
-import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.scan.plan.ScanPlan;
-import io.millrace.core.scan.plan.Split;
+import io.millrace.core.api.Bucketing;
+import io.millrace.core.api.PlannedScan;
+import io.millrace.core.api.ScanMetric;
+import io.millrace.core.api.Version;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
-import io.millrace.core.version.Records;
-import io.millrace.core.version.TableVersion;
+import io.millrace.spark.source.TaskReaders.BucketInput;
+import io.millrace.spark.source.TaskReaders.Input;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportPartitioning;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.apache.spark.sql.connector.read.partitioning.KeyGroupedPartitioning;
 import org.apache.spark.sql.connector.read.partitioning.Partitioning;
 import org.apache.spark.sql.connector.read.partitioning.UnknownPartitioning;
 import org.apache.spark.sql.types.StructField;
@@ -42,18 +44,19 @@ final class MillraceScan
         SupportsReportPartitioning,
         SupportsRuntimeV2Filtering,
         ScannedRows.Provider {
-  private final TableVersion version;
+  private static final String SPARK_USES_BUCKETS = "spark.sql.sources.v2.bucketing.enabled";
+
+  private final Version version;
   private final List<Field> columns;
   private final Predicate filter;
   private final ScannedRows scanned;
-  private final SparkSession spark = SparkSession.active();
-  private final int parallelism = spark.sparkContext().defaultParallelism();
+  private final SparkCluster cluster = SparkCluster.active();
   private final OptionalInt limit;
   private @Nullable Planned planned;
-  private @Nullable ScanPlan narrowedAtRuntime;
+  private @Nullable PlannedScan narrowedAtRuntime;
   // Spark may copy a scan to several places of a plan, and filter it for only one. So a narrowed
   // plan goes to the thread that asked for it, which calls toBatch next, and to nobody else.
-  private final Map<Thread, ScanPlan> awaited = new HashMap<>();
+  private final Map<Thread, PlannedScan> awaited = new HashMap<>();
 
   /** The conditions of {@code scanned} are what {@code filter} was made from. */
   MillraceScan(ScannedRows scanned, List<Field> columns, Predicate filter, OptionalInt limit) {
@@ -76,7 +79,7 @@ final class MillraceScan
 
   @Override
   public synchronized Batch toBatch() {
-    ScanPlan narrowed = awaited.remove(Thread.currentThread());
+    PlannedScan narrowed = awaited.remove(Thread.currentThread());
     return narrowed == null ? this : new Narrowed(narrowed);
   }
 
@@ -90,20 +93,26 @@ final class MillraceScan
     return partitions(plan());
   }
 
-  private InputPartition[] partitions(ScanPlan plan) {
-    Stream<Split> splits = plan.splits().stream();
-    return (planned().bucketing().isPresent()
-            ? splits.flatMap(Bucketing::partitions)
-            : splits.<InputPartition>map(SplitPartition.Plain::new))
-        .toArray(InputPartition[]::new);
+  private InputPartition[] partitions(PlannedScan plan) {
+    return planned().bucketing().isPresent()
+        ? plan.tasksOfBuckets().stream()
+            .map(each -> new BucketInput(each.getKey(), new Input(each.getValue(), null)))
+            .toArray(InputPartition[]::new)
+        : plan.tasks().stream().map(task -> new Input(task, null)).toArray(InputPartition[]::new);
   }
 
   @Override
   public Partitioning outputPartitioning() {
     return planned()
         .bucketing()
-        .map(Bucketing::partitioning)
-        .orElseGet(() -> new UnknownPartitioning(plan().splits().size()));
+        .<Partitioning>map(
+            buckets ->
+                new KeyGroupedPartitioning(
+                    new Expression[] {
+                      Expressions.bucket(buckets.total(), SparkTypes.quote(buckets.key().name()))
+                    },
+                    buckets.occupied()))
+        .orElseGet(() -> new UnknownPartitioning(plan().tasks().size()));
   }
 
   @Override
@@ -127,38 +136,30 @@ final class MillraceScan
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return SplitReaderFactory.of(version.readSpec(plan(), columns, filter));
+    return new TaskReaders(plan().readers());
   }
 
   @Override
   public Statistics estimateStatistics() {
-    return new Estimate(
-        OptionalLong.of(plan().decodedBytes(columns)), OptionalLong.of(plan().rowCount()));
+    return new Estimate(OptionalLong.of(plan().decodedBytes()), OptionalLong.of(plan().rowCount()));
   }
 
   @Override
   public CustomMetric[] supportedCustomMetrics() {
-    return Stream.of(ScanMetric.values()).map(ScanMetric::declare).toArray(CustomMetric[]::new);
+    return SumMetric.from(ScanMetric.FILES_READ);
   }
 
   @Override
   public synchronized CustomTaskMetric[] reportDriverMetrics() {
-    ScanPlan plan = narrowedAtRuntime != null ? narrowedAtRuntime : plan();
-    return new CustomTaskMetric[] {
-      ScanMetric.FILES_READ.report(plan.filesRead()),
-      ScanMetric.FILES_SKIPPED.report(plan.filesSkipped()),
-      ScanMetric.ROWS_IN_SKIPPED_FILES.report(plan.rowsSkipped()),
-      ScanMetric.FILE_BYTES.report(plan.bytes())
-    };
+    return SumMetric.report((narrowedAtRuntime != null ? narrowedAtRuntime : plan()).metrics());
   }
 
   @Override
   public String description() {
-    Snapshot snapshot = version.snapshot();
+
     return "MillraceScan Snapshot: %s, Columns: %s, PushedFilters: %s"
         .formatted(
-            (snapshot == null ? "none" : snapshot.id())
-                + (version.records().equals(Records.STATE) ? "" : " (" + version.records() + ")"),
+            version,
             Stream.of(readSchema().fields()).map(MillraceScan::describe).toList(),
             scanned.conditions().stream().map(Expression::describe).toList());
   }
@@ -166,7 +167,7 @@ final class MillraceScan
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof MillraceScan that
-        && version.hasSameRecords(that.version)
+        && version.equals(that.version)
         && columns.equals(that.columns)
         && filter.equals(that.filter)
         && limit.equals(that.limit);
@@ -174,34 +175,36 @@ final class MillraceScan
 
   @Override
   public int hashCode() {
-    return Objects.hash(version.table().location(), version.snapshot(), columns);
+    return Objects.hash(version, columns);
   }
 
-  private ScanPlan plan() {
+  private PlannedScan plan() {
     return planned().plan();
   }
 
   private synchronized Planned planned() {
     if (planned == null) {
-      ScanPlan plan = planFor(filter);
+      PlannedScan plan = planFor(filter);
+      boolean usesBuckets =
+          limit.isEmpty()
+              && Boolean.parseBoolean(SparkSession.active().conf().get(SPARK_USES_BUCKETS).strip());
       planned =
-          limit.isPresent()
-              ? new Planned(plan.limitedTo(limit.getAsInt()), Optional.empty())
-              : new Planned(plan, Bucketing.of(version, columns, plan, parallelism));
+          new Planned(
+              plan,
+              usesBuckets ? Bucketing.of(version, plan, cluster.parallelism()) : Optional.empty());
     }
     return planned;
   }
 
-  private ScanPlan planFor(Predicate rows) {
-    return QueryStops.call(
-        () -> version.splitFor(columns).plan(rows, parallelism, new SparkTaskRunner(spark)));
+  private PlannedScan planFor(Predicate rows) {
+    return QueryStops.call(() -> version.plan(columns, rows, limit, cluster));
   }
 
   /** The scan after a runtime filter. */
   private final class Narrowed implements Batch {
-    private final ScanPlan plan;
+    private final PlannedScan plan;
 
-    Narrowed(ScanPlan plan) {
+    Narrowed(PlannedScan plan) {
       this.plan = plan;
     }
 
@@ -216,7 +219,7 @@ final class MillraceScan
     }
   }
 
-  private record Planned(ScanPlan plan, Optional<Bucketing> bucketing) {}
+  private record Planned(PlannedScan plan, Optional<Bucketing> bucketing) {}
 
   private static String describe(StructField column) {
     return column.name() + ":" + column.dataType().catalogString();

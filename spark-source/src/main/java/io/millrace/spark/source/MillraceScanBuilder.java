@@ -2,17 +2,19 @@ package io.millrace.spark.source;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
+import io.millrace.core.api.Version;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.table.MetadataFields;
 import io.millrace.core.value.table.TableSchema;
-import io.millrace.core.version.TableVersion;
-import io.millrace.core.write.change.RowId;
+import io.millrace.spark.internal.Catalyst;
+import io.millrace.spark.internal.SessionQueries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
@@ -21,6 +23,7 @@ import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
 import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +37,8 @@ public final class MillraceScanBuilder
   private final TableView view;
   private final TableSchema analyzed;
   private final Options readOptions;
-  private final @Nullable StreamFactory streams;
-  private @Nullable TableVersion resolved;
+  private final @Nullable BiFunction<List<Field>, String, MicroBatchStream> streams;
+  private @Nullable Version resolved;
   private final List<Field> tableColumns;
   private final List<Predicate> pushed = new ArrayList<>();
   private final List<io.millrace.core.value.predicate.Predicate> conjuncts = new ArrayList<>();
@@ -48,14 +51,15 @@ public final class MillraceScanBuilder
    * Begins a scan. That of a batch query fixes its snapshot at once.
    *
    * @param analyzed the schema that Spark resolved the query against, perhaps long ago
-   * @param streams null where the scan can only be a batch
+   * @param streams opens a stream of some columns at a checkpoint; null where the scan can only be
+   *     a batch
    */
   public MillraceScanBuilder(
       Table table,
       TableView view,
       TableSchema analyzed,
       Options readOptions,
-      @Nullable StreamFactory streams) {
+      @Nullable BiFunction<List<Field>, String, MicroBatchStream> streams) {
     this.table = table;
     this.view = view;
     this.analyzed = analyzed;
@@ -63,10 +67,10 @@ public final class MillraceScanBuilder
     this.streams = streams;
     this.columns = view.columns(analyzed);
     this.tableColumns =
-        Stream.of(columns, MetadataFields.of(analyzed), List.of(RowId.of(analyzed)))
+        Stream.of(columns, MetadataFields.of(analyzed), List.of(Table.rowId(analyzed)))
             .flatMap(List::stream)
             .toList();
-    if (QueryVersions.isOptimizing()) {
+    if (Catalyst.isOptimizing()) {
       version();
     }
   }
@@ -81,8 +85,7 @@ public final class MillraceScanBuilder
         pushed.add(condition);
         conjuncts.add(filter.predicate());
       }
-      if (!filter.exact()
-          || !version().schema().partitionFields().containsAll(filter.predicate().columns())) {
+      if (!filter.choosesPartitions(version().schema())) {
         remaining.add(condition);
       }
     }
@@ -143,11 +146,9 @@ public final class MillraceScanBuilder
     if (streams == null || resolved != null) {
       return batchScan();
     }
-    StreamFactory factory = streams;
+    BiFunction<List<Field>, String, MicroBatchStream> factory = streams;
     return new StreamScan(
-        columns,
-        checkpoint -> factory.open(table, view, analyzed, columns, readOptions, checkpoint),
-        this::batchScan);
+        columns, checkpoint -> factory.apply(columns, checkpoint), this::batchScan);
   }
 
   private Scan batchScan() {
@@ -160,10 +161,9 @@ public final class MillraceScanBuilder
   }
 
   /** The version that a batch scan reads. The first call fixes it. */
-  public TableVersion version() {
+  public Version version() {
     if (resolved == null) {
-      resolved =
-          view.of(AnalyzedColumns.reconcile(analyzed, QueryVersions.resolve(table, readOptions)));
+      resolved = SessionQueries.versions().resolve(table, readOptions).seenAs(view, analyzed);
     }
     return resolved;
   }

@@ -1,10 +1,11 @@
 package io.millrace.spark.source;
 
+import io.millrace.core.api.Version;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
-import io.millrace.core.version.TableVersion;
+import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,15 +25,38 @@ import org.apache.spark.sql.connector.expressions.NamedReference;
  * @param predicate matches every row for which the condition is true
  * @param exact whether it matches no other row
  */
-record TranslatedFilter(Predicate predicate, boolean exact) {
+public record TranslatedFilter(Predicate predicate, boolean exact) {
   private static final TranslatedFilter UNKNOWN = new TranslatedFilter(Predicate.always(), false);
 
-  static TranslatedFilter of(Expression condition, TableVersion version) {
+  static TranslatedFilter of(Expression condition, Version version) {
     return of(condition, new Columns(version.schema().fields(), version::partitionValues));
   }
 
   static TranslatedFilter of(Expression condition, Columns columns) {
     return where(condition, true, columns);
+  }
+
+  /** All the conditions together, whatever values the table has. */
+  public static TranslatedFilter ofAll(List<? extends Expression> conditions, TableSchema schema) {
+    Columns columns = new Columns(schema.fields(), column -> Optional.empty());
+    return joined(conditions.stream().map(each -> of(each, columns)).toList(), true);
+  }
+
+  /** Empty unless the values of a row's partition decide all the conditions exactly. */
+  public static Optional<Predicate> ofPartitions(Expression[] conditions, TableSchema schema) {
+    TranslatedFilter all = ofAll(List.of(conditions), schema);
+    return all.choosesPartitions(schema) ? Optional.of(all.predicate) : Optional.empty();
+  }
+
+  boolean choosesPartitions(TableSchema schema) {
+    return exact && schema.partitionFields().containsAll(predicate.columns());
+  }
+
+  private static TranslatedFilter joined(List<TranslatedFilter> parts, boolean byAnd) {
+    List<Predicate> predicates = parts.stream().map(TranslatedFilter::predicate).toList();
+    return new TranslatedFilter(
+        byAnd ? Predicate.and(predicates) : Predicate.or(predicates),
+        parts.stream().allMatch(TranslatedFilter::exact));
   }
 
   /** The rows for which the condition has the given outcome. */
@@ -49,16 +73,10 @@ record TranslatedFilter(Predicate predicate, boolean exact) {
               operator.equals("ALWAYS_TRUE") == outcome ? Predicate.always() : Predicate.never(),
               true);
       case "NOT" -> where(operands.get(0), !outcome, columns);
-      case "AND", "OR" -> {
-        List<TranslatedFilter> parts =
-            operands.stream().map(operand -> where(operand, outcome, columns)).toList();
-        List<Predicate> predicates = parts.stream().map(TranslatedFilter::predicate).toList();
-        yield new TranslatedFilter(
-            operator.equals("AND") == outcome
-                ? Predicate.and(predicates)
-                : Predicate.or(predicates),
-            parts.stream().allMatch(TranslatedFilter::exact));
-      }
+      case "AND", "OR" ->
+          joined(
+              operands.stream().map(operand -> where(operand, outcome, columns)).toList(),
+              operator.equals("AND") == outcome);
       default -> test(operator, operands, outcome, columns).orElse(UNKNOWN);
     };
   }
@@ -69,7 +87,9 @@ record TranslatedFilter(Predicate predicate, boolean exact) {
         && operands.get(0) instanceof Literal<?>
         && !(operands.get(1) instanceof Literal<?>)) {
       return mirror(operator)
-          .flatMap(mirrored -> test(mirrored, swapped(operands), outcome, columns));
+          .flatMap(
+              mirrored ->
+                  test(mirrored, List.of(operands.get(1), operands.get(0)), outcome, columns));
     }
     if (operands.isEmpty()) {
       return Optional.empty();
@@ -127,10 +147,6 @@ record TranslatedFilter(Predicate predicate, boolean exact) {
         ? Field.named(columns, reference.fieldNames()[0])
             .filter(column -> column.type() instanceof AtomicType)
         : Optional.empty();
-  }
-
-  private static List<Expression> swapped(List<Expression> pair) {
-    return List.of(pair.get(1), pair.get(0));
   }
 
   private static Optional<String> mirror(String operator) {

@@ -2,17 +2,15 @@ package io.millrace.spark.streaming;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
-import io.millrace.core.commit.Overwrite;
-import io.millrace.core.commit.TableWrite;
-import io.millrace.core.commit.Transaction;
+import io.millrace.core.api.WriteJob;
+import io.millrace.core.api.WriteMode;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.Field;
-import io.millrace.core.write.NewFiles;
 import io.millrace.spark.internal.StreamingInternals;
+import io.millrace.spark.sink.JobWrite;
 import io.millrace.spark.sink.RowWriter;
 import io.millrace.spark.sink.StatementOptions;
-import io.millrace.spark.sink.TaskResults;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -22,7 +20,6 @@ import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingDataWriterFactory;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The driver's side of one micro-batch. The query's id, which its checkpoint keeps, and the batch's
@@ -30,17 +27,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class EpochWrite implements StreamingWrite {
   private final String queryId;
-  private final @Nullable Overwrite overwrite;
+
   private final Optional<Long> resumeAt;
-  private final TableWrite write;
+  private final WriteJob job;
   private final RowShape shape;
   private final String tableName;
-  private final TaskResults<NewFiles> results;
+  private final JobWrite results;
   private long committedEpoch = -1;
 
-  EpochWrite(Table opened, LogicalWriteInfo info, Options options, @Nullable Overwrite overwrite) {
+  EpochWrite(Table opened, LogicalWriteInfo info, Options options, WriteMode mode) {
     this.queryId = info.queryId();
-    this.overwrite = overwrite;
+
     this.tableName = opened.name();
     Optional<String> kinds = options.find(WriteOptions.OPERATION_COLUMN).map(String::strip);
     // The query has had its handle since it started, and columns may have been added.
@@ -54,8 +51,8 @@ final class EpochWrite implements StreamingWrite {
                   .toList());
     }
     resumeAt = options.find(WriteOptions.RESUME_AT_BATCH);
-    write = overwrite == null ? table.newWrite(options) : table.newOverwrite(options);
-    results = new TaskResults<>(table, NewFiles.class, NewFiles::concat, write::abort);
+    job = table.write(mode, options, List.of());
+    results = new JobWrite(table, job);
     shape = RowShape.of(table, info.schema(), kinds);
   }
 
@@ -68,7 +65,7 @@ final class EpochWrite implements StreamingWrite {
           "continuous processing",
           "Use a trigger of micro-batches, such as Trigger.ProcessingTime.");
     }
-    return new Factory(write, shape);
+    return new Factory(job, info.numPartitions(), shape);
   }
 
   @Override
@@ -77,19 +74,11 @@ final class EpochWrite implements StreamingWrite {
     if (epochId == committedEpoch) {
       return;
     }
-    boolean needsAllEarlier = overwrite == null && !resumeAt.equals(Optional.of(epochId));
-    TableWrite once = write.once(new Transaction("query-" + queryId, epochId, needsAllEarlier));
+    boolean acceptsGap = resumeAt.equals(Optional.of(epochId));
     results.commit(
         messages,
-        (files, runner) -> {
-          if (overwrite != null) {
-            overwrite.commit(once, files, runner);
-          } else if (files.all().isEmpty()) {
-            once.passEmpty();
-          } else {
-            once.commit(files, runner);
-          }
-        });
+        (written, cluster) ->
+            job.commit("query-" + queryId, epochId, acceptsGap, written, cluster));
     committedEpoch = epochId;
   }
 
@@ -98,11 +87,14 @@ final class EpochWrite implements StreamingWrite {
     results.abort(messages);
   }
 
-  private record Factory(TableWrite write, RowShape shape) implements StreamingDataWriterFactory {
+  private record Factory(WriteJob job, int tasks, RowShape shape)
+      implements StreamingDataWriterFactory {
     @Override
     public DataWriter<InternalRow> createWriter(int partitionId, long taskId, long epochId) {
       return new RowWriter(
-          write.newTaskWriter(partitionId),
+          job,
+          partitionId,
+          tasks,
           shape.fields(),
           shape.conversion().open(),
           shape.operationColumn());

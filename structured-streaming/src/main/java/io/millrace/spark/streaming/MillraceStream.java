@@ -1,22 +1,18 @@
 package io.millrace.spark.streaming;
 
+import io.millrace.core.api.ChangeStream;
+import io.millrace.core.api.PlannedScan;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
-import io.millrace.core.scan.plan.ScanPlan;
-import io.millrace.core.scan.read.ReadSpec;
-import io.millrace.core.stream.Position;
-import io.millrace.core.stream.TableStream;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.MetadataFields;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.source.QueryStops;
-import io.millrace.spark.source.SelfContainedSplit;
-import io.millrace.spark.source.SparkTaskRunner;
-import java.util.Collections;
-import java.util.HashMap;
+import io.millrace.spark.source.SparkCluster;
+import io.millrace.spark.source.TaskReaders;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,19 +37,13 @@ public final class MillraceStream
   /** Stands for the limits in the options, which Spark's own kinds cannot all express. */
   private static final ReadLimit BY_OPTIONS = new ReadLimit() {};
 
-  private final Source source;
+  private final ChangeStream stream;
+  private final StartFile start;
   private final List<Field> columns;
   private final Predicate filter;
   private final boolean isView;
 
-  private MillraceStream(Source source, List<Field> columns, Predicate filter, boolean isView) {
-    this.source = source;
-    this.columns = columns;
-    this.filter = filter;
-    this.isView = isView;
-  }
-
-  /** As a {@link StreamFactory}. */
+  /** Follows the columns of {@code analyzed}, the schema that the query was defined on. */
   public static MillraceStream open(
       Table table,
       TableView view,
@@ -61,22 +51,21 @@ public final class MillraceStream
       List<Field> columns,
       Options options,
       String checkpoint) {
-    SparkSession spark = SparkSession.active();
-    TableStream stream =
-        new TableStream(table.store(), analyzed, options, new SparkTaskRunner(spark));
-    StartFile start = new StartFile(checkpoint, StreamingInternals.hadoopSettings(spark));
     return new MillraceStream(
-        new Source(
-            table.name(),
-            stream,
-            analyzed,
-            view == TableView.AUDIT_LOG,
-            start,
-            spark.sparkContext().defaultParallelism(),
-            Collections.synchronizedMap(new HashMap<>())),
+        table.stream(view, analyzed, options, SparkCluster.active()),
+        new StartFile(checkpoint, StreamingInternals.hadoopSettings(SparkSession.active())),
         columns,
         Predicate.always(),
         false);
+  }
+
+  private MillraceStream(
+      ChangeStream stream, StartFile start, List<Field> columns, Predicate filter, boolean isView) {
+    this.stream = stream;
+    this.start = start;
+    this.columns = columns;
+    this.filter = filter;
+    this.isView = isView;
   }
 
   public boolean isView() {
@@ -84,15 +73,16 @@ public final class MillraceStream
   }
 
   public TableSchema schema() {
-    return source.schema;
+    return stream.schema();
   }
 
   /** A view of some columns, which may be metadata columns. The filter saves work only. */
   public MillraceStream narrowedTo(List<String> names, Predicate rows) {
     List<Field> readable =
-        Stream.concat(columns.stream(), MetadataFields.of(source.schema).stream()).toList();
+        Stream.concat(columns.stream(), MetadataFields.of(stream.schema()).stream()).toList();
     return new MillraceStream(
-        source,
+        stream,
+        start,
         names.stream().map(name -> Field.named(readable, name).orElseThrow()).toList(),
         rows,
         true);
@@ -100,12 +90,12 @@ public final class MillraceStream
 
   @Override
   public Offset initialOffset() {
-    return new StreamOffset(QueryStops.call(() -> source.start.readOrWrite(source.stream::start)));
+    return new StreamOffset(QueryStops.call(() -> start.readOrWrite(stream::start)));
   }
 
   @Override
   public void prepareForTriggerAvailableNow() {
-    QueryStops.run(source.stream::endAtNewest);
+    QueryStops.run(stream::endAtNewest);
   }
 
   @Override
@@ -114,11 +104,10 @@ public final class MillraceStream
   }
 
   @Override
-  public Offset latestOffset(Offset start, ReadLimit limit) {
-    source.plans.clear();
+  public Offset latestOffset(Offset from, ReadLimit limit) {
+
     boolean isLimited = !(limit instanceof ReadAllAvailable);
-    return new StreamOffset(
-        QueryStops.call(() -> source.stream.advance(StreamOffset.positionOf(start), isLimited)));
+    return new StreamOffset(QueryStops.call(() -> stream.advance(from.json(), isLimited)));
   }
 
   @Override
@@ -128,85 +117,69 @@ public final class MillraceStream
 
   @Override
   public @Nullable Offset reportLatestOffset() {
-    return source.stream.newest().map(StreamOffset::new).orElse(null);
+    return stream.newest().map(StreamOffset::new).orElse(null);
   }
 
   @Override
   public Map<String, String> metrics(Optional<Offset> consumed) {
-    Position newest = source.stream.newest().orElse(null);
-    if (newest == null || consumed.isEmpty()) {
-      return Map.of();
-    }
-    Position done = StreamOffset.positionOf(consumed.get());
-    return Map.of(
-        "snapshotsBehind", Long.toString(Math.max(0, newest.nextSnapshot() - done.nextSnapshot())),
-        "millisBehind",
-            Long.toString(
-                done.snapshot() == 0 ? 0 : Math.max(0, newest.timeMillis() - done.timeMillis())));
+    return consumed.map(offset -> stream.lag(offset.json())).orElse(Map.of());
   }
 
-  /** Spark asks several times for each batch. */
   @Override
-  public InputPartition[] planInputPartitions(Offset start, Offset end) {
-    Request request =
-        new Request(StreamOffset.positionOf(start), StreamOffset.positionOf(end), filter);
-    return QueryStops.call(() -> partitions(request));
-  }
-
-  private InputPartition[] partitions(Request request) {
-    ScanPlan plan =
-        source.plans.computeIfAbsent(
-            request, each -> source.stream.plan(each.from, each.to, filter, source.parallelism));
-    ReadSpec spec = source.stream.readSpec(plan, columns, filter, source.withRetractions);
-    return plan.splits().stream()
-        .map(split -> new SelfContainedSplit(spec, split))
+  public InputPartition[] planInputPartitions(Offset from, Offset to) {
+    PlannedScan plan = QueryStops.call(() -> stream.plan(from.json(), to.json(), columns, filter));
+    PlannedScan.Readers readers = plan.readers();
+    return plan.tasks().stream()
+        .map(task -> new TaskReaders.Input(task, readers))
         .toArray(InputPartition[]::new);
   }
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return SelfContainedSplit.READERS;
+    return new TaskReaders(null);
   }
 
   @Override
   public Offset deserializeOffset(String json) {
-    return new StreamOffset(Position.parse(json));
+    return new StreamOffset(ChangeStream.parse(json));
   }
 
   @Override
   public void commit(Offset end) {
-    QueryStops.run(() -> source.stream.acknowledge(StreamOffset.positionOf(end)));
+    QueryStops.run(() -> stream.acknowledge(end.json()));
   }
 
   @Override
   public void stop() {
-    source.plans.clear();
+    stream.stop();
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof MillraceStream that && source.stream.equals(that.source.stream);
+    return other instanceof MillraceStream that && stream.equals(that.stream);
   }
 
   @Override
   public int hashCode() {
-    return source.stream.hashCode();
+    return stream.hashCode();
   }
 
   @Override
   public String toString() {
-    return "MillraceStream[" + source.name + "]";
+    return "MillraceStream[" + stream + "]";
   }
 
-  /** What a stream and its views share. */
-  private record Source(
-      String name,
-      TableStream stream,
-      TableSchema schema,
-      boolean withRetractions,
-      StartFile start,
-      int parallelism,
-      Map<Request, ScanPlan> plans) {}
+  /** Spark logs and compares a position by its JSON. */
+  private static final class StreamOffset extends Offset {
+    private final String json;
 
-  private record Request(Position from, Position to, Predicate filter) {}
+    StreamOffset(String json) {
+      this.json = json;
+    }
+
+    @Override
+    public String json() {
+      return json;
+    }
+  }
 }

@@ -3,7 +3,7 @@ package io.millrace.spark.streaming;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.stream.Position;
+import io.millrace.core.api.ChangeStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,19 +18,19 @@ import org.apache.hadoop.fs.Path;
  * for the beginning again whenever it replays the first.
  */
 record StartFile(String checkpoint, Configuration configuration) {
-  Position readOrWrite(Supplier<Position> start) {
+  String readOrWrite(Supplier<String> start) {
     Path file = new Path(checkpoint, "start");
     try {
       FileSystem files = file.getFileSystem(configuration);
       if (files.exists(file)) {
         try (InputStream in = files.open(file)) {
-          return Position.parse(new String(in.readAllBytes(), UTF_8));
+          return ChangeStream.parse(new String(in.readAllBytes(), UTF_8));
         }
       }
-      Position position = start.get();
+      String position = start.get();
       Path draft = new Path(checkpoint, ".start-" + UUID.randomUUID());
       try (OutputStream out = files.create(draft)) {
-        out.write(position.toJson().getBytes(UTF_8));
+        out.write(position.getBytes(UTF_8));
       }
       if (!files.rename(draft, file)) {
         throw new IOException("another run of the query has just written it");

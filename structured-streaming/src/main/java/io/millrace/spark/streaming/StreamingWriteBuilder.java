@@ -35,7 +35,7 @@ public class StreamingWriteBuilder extends MillraceWriteBuilder {
   @Override
   protected StreamingWrite streaming() {
     return QueryStops.call(
-        () -> new EpochWrite(table, info, StatementOptions.overSession(name, options), overwrite));
+        () -> new EpochWrite(table, info, StatementOptions.overSession(name, options), mode));
   }
 
   private static final class Upserting extends StreamingWriteBuilder

@@ -1,11 +1,9 @@
 package io.millrace.spark.internal.extension;
 
-import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.api.Version;
 import io.millrace.core.options.ReadOptions;
-import io.millrace.core.version.TableVersion;
 import io.millrace.spark.sink.TargetScan;
 import java.util.List;
-import java.util.Objects;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
@@ -68,13 +66,8 @@ final class MergePruning extends SparkStrategy {
   }
 
   /** The keys of a source that cannot be computed again are also what a conflict check goes by. */
-  private static boolean isWorthIt(TableVersion version, LogicalPlan source) {
-    Snapshot snapshot = version.snapshot();
-    long records =
-        snapshot == null
-            ? 0
-            : Objects.requireNonNullElse(snapshot.counts().total(), Long.MAX_VALUE);
+  private static boolean isWorthIt(Version version, LogicalPlan source) {
     return version.schema().options().get(ReadOptions.PRUNE_MERGE_TARGET)
-        && (records >= MIN_TARGET_RECORDS || !source.deterministic());
+        && (version.recordCount() >= MIN_TARGET_RECORDS || !source.deterministic());
   }
 }

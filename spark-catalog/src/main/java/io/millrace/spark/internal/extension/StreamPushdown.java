@@ -3,7 +3,7 @@ package io.millrace.spark.internal.extension;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.spark.internal.Catalyst;
-import io.millrace.spark.source.StreamScan;
+import io.millrace.spark.source.TranslatedFilter;
 import io.millrace.spark.streaming.MillraceStream;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -117,7 +117,7 @@ final class StreamPushdown extends Rule<LogicalPlan> {
         CollectionConverters.asScala(kept).toList(),
         use.stream.narrowedTo(
             kept.stream().map(AttributeReference::name).toList(),
-            StreamScan.filterOf(translated, use.stream.schema())),
+            TranslatedFilter.ofAll(translated, use.stream.schema()).predicate()),
         use.relation.startOffset(),
         use.relation.endOffset());
   }

@@ -1,6 +1,6 @@
 package io.millrace.spark.internal.extension;
 
-import io.millrace.core.commit.TableRead;
+import io.millrace.core.api.WriteJob;
 import io.millrace.spark.sink.DependentWrite;
 import io.millrace.spark.source.ScannedRows;
 import java.util.ArrayList;
@@ -84,7 +84,7 @@ final class WriteReads extends SparkStrategy {
 
   private final class Search {
     private final DependentWrite write;
-    private final List<TableRead> reads = new ArrayList<>();
+    private final List<WriteJob.Read> reads = new ArrayList<>();
     // Caches that build on each other may be reached by very many paths.
     private final Set<SparkPlan> caches = Collections.newSetFromMap(new IdentityHashMap<>());
 

@@ -1,10 +1,9 @@
-package io.millrace.spark.source;
+package io.millrace.core.api;
 
-import org.apache.spark.sql.connector.metric.CustomMetric;
-import org.apache.spark.sql.connector.metric.CustomTaskMetric;
-
-/** What Spark's SQL tab shows of a scan. */
-enum ScanMetric {
+/**
+ * What is counted of a scan: first by its planning, and from {@link #ROWS_READ} on by its tasks.
+ */
+public enum ScanMetric {
   FILES_READ("filesRead", "files read"),
   FILES_SKIPPED("filesSkipped", "files skipped"),
   ROWS_IN_SKIPPED_FILES("rowsInSkippedFiles", "rows in skipped files"),
@@ -16,21 +15,11 @@ enum ScanMetric {
   BATCHES_SKIPPED("batchesSkipped", "log batches skipped"),
   BYTES_SKIPPED("bytesSkipped", "log bytes skipped");
 
-  private final String key;
-  private final String description;
+  public final String key;
+  public final String description;
 
   ScanMetric(String key, String description) {
     this.key = key;
     this.description = description;
   }
-
-  CustomMetric declare() {
-    return new SumMetric(key, description);
-  }
-
-  CustomTaskMetric report(long value) {
-    return new Reading(key, value);
-  }
-
-  private record Reading(String name, long value) implements CustomTaskMetric {}
 }

@@ -1,14 +1,11 @@
-package io.millrace.spark.source;
+package io.millrace.core.api;
 
-import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
-import io.millrace.spark.internal.Catalyst;
-import io.millrace.spark.internal.SessionQueries;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,38 +14,23 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * Makes all scans of a table in one query read one snapshot: the newest when the first is planned.
  *
- * <p>The snapshot cannot be fixed when Spark loads the table, since views and DataFrames keep a
+ * <p>The snapshot cannot be fixed when the table is loaded, since views and DataFrames keep a
  * loaded table for later queries.
  */
 public final class QueryVersions {
   private final Map<Request, TableVersion> firstReads = new ConcurrentHashMap<>();
 
-  private QueryVersions() {}
-
-  /** The version that the query now being planned reads under these options. */
-  public static TableVersion resolve(Table table, Options readOptions) {
+  /** The version that the query reads under these options. */
+  public Version resolve(Table table, Options readOptions) {
     TableVersion fresh = table.version(readOptions);
-    Optional<QueryVersions> query = SessionQueries.shared(QueryVersions.class, QueryVersions::new);
-    if (query.isEmpty()) {
-      return fresh;
-    }
     TableVersion first =
-        query
-            .get()
-            .firstReads
-            .computeIfAbsent(Request.of(fresh.table(), readOptions), request -> fresh);
+        firstReads.computeIfAbsent(Request.of(fresh.table(), readOptions), request -> fresh);
     // A schema that came meanwhile may be that of a replacement, which does not fit the snapshot.
     TableSchema schema =
         fresh.schema().id() == first.schema().id() ? fresh.schema() : first.schema();
-    return new TableVersion(
-        fresh.table(), schema, first.snapshot(), fresh.records(), fresh.withRetractions());
-  }
-
-  /**
-   * Whether this thread is within Spark's analyzer or optimizer, and not yet choosing operators.
-   */
-  public static boolean isOptimizing() {
-    return Catalyst.isOptimizing();
+    return new Version(
+        new TableVersion(
+            fresh.table(), schema, first.snapshot(), fresh.records(), fresh.withRetractions()));
   }
 
   /** A table, and the options that choose among its snapshots. */

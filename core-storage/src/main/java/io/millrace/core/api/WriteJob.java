@@ -1,0 +1,190 @@
+package io.millrace.core.api;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.core.commit.Overwrite;
+import io.millrace.core.commit.RowChanges;
+import io.millrace.core.commit.TableRead;
+import io.millrace.core.commit.TableWrite;
+import io.millrace.core.commit.Transaction;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Packed;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.vector.Batch;
+import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.value.vector.StructVector;
+import io.millrace.core.write.NewFiles;
+import io.millrace.core.write.TaskWriter;
+import io.millrace.core.write.change.RowChangeWriter;
+import io.millrace.core.write.change.RowDelta;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement's write: any number of tasks make files, and then one commit publishes them all.
+ */
+public final class WriteJob implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final TableWrite write;
+  private final @Nullable RowChanges changes;
+  // Tasks have no use for it.
+  private final transient WriteMode mode;
+
+  WriteJob(TableWrite write, WriteMode mode, List<Read> reads) {
+    this(
+        write.withReads(
+            reads.stream().map(read -> new TableRead(read.version.version, read.filter)).toList()),
+        mode,
+        (RowChanges) null);
+  }
+
+  private WriteJob(TableWrite write, WriteMode mode, @Nullable RowChanges changes) {
+    this.write = write;
+    this.mode = mode;
+    this.changes = changes;
+  }
+
+  /**
+   * The job of a DELETE, an UPDATE or a MERGE, whose tasks name old rows by {@link Table#rowId}.
+   *
+   * @param target the version whose rows it changes; null if it has had to read none
+   * @param filter matches every row that it changes
+   */
+  public WriteJob changing(@Nullable Version target, Predicate filter) {
+    Snapshot read = target == null ? write.table().latest() : target.version.snapshot();
+    return new WriteJob(write, mode, new RowChanges(write, mode.statement(), read, filter));
+  }
+
+  /** The columns of new rows. */
+  public List<Field> fields() {
+    return write.fields();
+  }
+
+  /** The column that names old rows, if it changes any. */
+  public List<Field> rowId() {
+    return changes == null ? List.of() : List.of(changes.rowId());
+  }
+
+  public Writer newWriter(int task, int tasks) {
+    return changes == null
+        ? new Writer(write.newTaskWriter(task), null)
+        : new Writer(null, changes.newTaskWriter(task, tasks));
+  }
+
+  /**
+   * Publishes the tasks' results, given in task order. After a failure their files are deleted,
+   * unless the commit may have succeeded.
+   */
+  public void commit(List<Packed<?>> results, Cluster cluster) {
+    if (changes == null) {
+      commit(write, files(results), cluster);
+    } else {
+      changes.commit(delta(results), new ClusterRunner(cluster));
+    }
+  }
+
+  /** The same for a stream's batch, which the table takes once. */
+  public void commit(
+      String application,
+      long batch,
+      boolean acceptsGap,
+      List<Packed<?>> results,
+      Cluster cluster) {
+    TableWrite once =
+        write.once(new Transaction(application, batch, !acceptsGap && !mode.overwrites()));
+    NewFiles files = files(results);
+    if (!mode.overwrites() && files.all().isEmpty()) {
+      once.passEmpty();
+    } else {
+      commit(once, files, cluster);
+    }
+  }
+
+  /** Deletes the files of tasks that finished, for a write that will never be committed. */
+  public void abort(List<Packed<?>> results) {
+    write.abort(changes == null ? files(results) : delta(results).all());
+  }
+
+  private void commit(TableWrite by, NewFiles files, Cluster cluster) {
+    Predicate partitions = mode.partitions();
+    if (mode.overwrites()) {
+      (partitions == null ? Overwrite.ofWrittenPartitions() : Overwrite.ofMatching(partitions))
+          .by(mode.statement())
+          .commit(by, files, new ClusterRunner(cluster));
+    } else {
+      by.commit(files, new ClusterRunner(cluster), mode.statement());
+    }
+  }
+
+  private static NewFiles files(List<Packed<?>> results) {
+    return NewFiles.concat(results.stream().map(each -> (NewFiles) each.unpack()).toList());
+  }
+
+  private static RowDelta delta(List<Packed<?>> results) {
+    return RowDelta.concat(results.stream().map(each -> (RowDelta) each.unpack()).toList());
+  }
+
+  /**
+   * Rows of its own table that a write has read, as the newest. Later commits can conflict with it.
+   *
+   * @param filter matches them all, and is asked for only after a commit that could have changed
+   *     them
+   */
+  public record Read(Version version, Supplier<Predicate> filter) {}
+
+  /**
+   * One task's side. It takes over the vectors that it is given. Unless {@link #finish} has handed
+   * its files over, closing deletes them.
+   */
+  public static final class Writer implements AutoCloseable {
+    private final @Nullable TaskWriter rows;
+    private final @Nullable RowChangeWriter changes;
+
+    private Writer(@Nullable TaskWriter rows, @Nullable RowChangeWriter changes) {
+      this.rows = rows;
+      this.changes = changes;
+    }
+
+    /** {@code kindColumn} names a last column that spells each row's kind, and is not stored. */
+    public void insert(Batch batch, @Nullable String kindColumn) {
+      if (rows == null) {
+        requireNonNull(changes).insert(batch);
+      } else if (kindColumn == null) {
+        rows.write(batch);
+      } else {
+        int last = batch.columns().size() - 1;
+        rows.write(
+            new Batch(batch.columns().subList(0, last), batch.rowCount()),
+            (BytesVector) batch.column(last),
+            kindColumn);
+      }
+    }
+
+    public void delete(Batch ids) {
+      requireNonNull(changes).delete((StructVector) ids.column(0));
+    }
+
+    /** Replaces each row by the one beside its id. */
+    public void update(Batch ids, Batch batch) {
+      requireNonNull(changes).update((StructVector) ids.column(0), batch);
+    }
+
+    /** The task's result, for the job. */
+    public Packed<?> finish() {
+      return new Packed<>(rows == null ? requireNonNull(changes).finish() : rows.finish());
+    }
+
+    @Override
+    public void close() {
+      if (rows == null) {
+        requireNonNull(changes).close();
+      } else {
+        rows.close();
+      }
+    }
+  }
+}

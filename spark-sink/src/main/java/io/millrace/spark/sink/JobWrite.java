@@ -1,0 +1,79 @@
+package io.millrace.spark.sink;
+
+import io.millrace.core.MillraceException;
+import io.millrace.core.api.Cluster;
+import io.millrace.core.api.Table;
+import io.millrace.core.api.WriteJob;
+import io.millrace.core.value.Packed;
+import io.millrace.spark.internal.CachedQueries;
+import io.millrace.spark.source.QueryStops;
+import io.millrace.spark.source.SparkCluster;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DeltaBatchWrite;
+import org.apache.spark.sql.connector.write.DeltaWriter;
+import org.apache.spark.sql.connector.write.DeltaWriterFactory;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+
+/** The driver's side of a write: it commits or discards what the tasks have made. */
+public final class JobWrite implements DeltaBatchWrite {
+  private final Table table;
+  private final WriteJob job;
+  private boolean commitStarted;
+
+  public JobWrite(Table table, WriteJob job) {
+    this.table = table;
+    this.job = job;
+  }
+
+  @Override
+  public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+    return new Factory(job, info.numPartitions());
+  }
+
+  @Override
+  public void commit(WriterCommitMessage[] messages) {
+    commit(messages, job::commit);
+  }
+
+  public void commit(WriterCommitMessage[] messages, BiConsumer<List<Packed<?>>, Cluster> commit) {
+    commitStarted = true;
+    try {
+      QueryStops.run(() -> commit.accept(results(messages), SparkCluster.active()));
+    } catch (MillraceException e) {
+      // If it read a cache that another process has outdated, it would conflict every time.
+      CachedQueries.refresh(table.location());
+      throw e;
+    }
+    CachedQueries.refresh(table.location());
+  }
+
+  @Override
+  public void abort(WriterCommitMessage[] messages) {
+    // Spark also aborts after a failed commit, which alone knows whether its files may go.
+    if (!commitStarted) {
+      job.abort(results(messages));
+    }
+  }
+
+  /** In task order. A task that failed has no message. */
+  private static List<Packed<?>> results(WriterCommitMessage[] messages) {
+    return Stream.of(messages)
+        .filter(Objects::nonNull)
+        .<Packed<?>>map(message -> ((RowWriter.Report) message).result)
+        .toList();
+  }
+
+  /** What is sent to the executors. */
+  private record Factory(WriteJob job, int tasks) implements DeltaWriterFactory {
+    @Override
+    public DeltaWriter<InternalRow> createWriter(int partitionId, long taskId) {
+      return new RowWriter(job, partitionId, tasks, job.fields(), UnaryOperator.identity(), null);
+    }
+  }
+}
