@@ -60,9 +60,7 @@ final class Erasure {
       Change change, Snapshot base, Predicate filter, Map<String, RoaringBitmap> positions) {
     List<ManifestEntry> files = new ArrayList<>();
     Set<String> missing = new TreeSet<>(positions.keySet());
-    LiveFiles.forEach(
-        table.manifests(),
-        table.schema(),
+    LiveFiles.forEach(table,
         base,
         filter,
         entry -> {

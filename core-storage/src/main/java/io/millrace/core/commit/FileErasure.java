@@ -3,6 +3,7 @@ package io.millrace.core.commit;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.read.KeyJoin;
+import io.millrace.core.scan.read.SelectedRows;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.table.MetadataFields;
 import io.millrace.core.value.vector.Batch;

@@ -68,7 +68,7 @@ record LaterCommit(TableStore table, @Nullable Snapshot before, Snapshot after) 
     }
     DeletionVectors was = DeletionVectors.of(table.paths(), old);
     DeletionVectors is = DeletionVectors.of(table.paths(), now);
-    return LiveFiles.inPartitions(table.manifests(), table.schema(), after, changed).stream()
+    return LiveFiles.inPartitions(table, after, changed).stream()
         .filter(entry -> !mark(was, entry).equals(mark(is, entry)))
         .toList();
   }

@@ -49,7 +49,7 @@ sealed interface PartitionChoice {
         }
       }
       List<ManifestEntry> live = new ArrayList<>();
-      LiveFiles.forEach(table.manifests(), table.schema(), snapshot, filter, live::add);
+      LiveFiles.forEach(table, snapshot, filter, live::add);
       return live;
     }
   }
@@ -63,7 +63,7 @@ sealed interface PartitionChoice {
 
     @Override
     public List<ManifestEntry> liveFiles(TableStore table, Snapshot snapshot) {
-      return LiveFiles.inPartitions(table.manifests(), table.schema(), snapshot, partitions);
+      return LiveFiles.inPartitions(table, snapshot, partitions);
     }
   }
 }

@@ -5,11 +5,10 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Sections;
-import io.millrace.core.scan.plan.Split;
 import io.millrace.core.scan.read.KeyJoin;
-import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.RewriteInput;
+import io.millrace.core.scan.read.SelectedRows;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.BatchFilter;
@@ -18,31 +17,25 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.Vector;
-import io.millrace.core.write.Rewrite;
 import java.io.Serializable;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * Some files of one partition, with all that a task needs to read them in key order.
- *
- * @param schemas those that the files were written with, by id
- */
+/** Some files of one partition, with all that a task needs to read them in key order. */
 record StoredFiles(
     TableStore target,
-    Map<Long, TableSchema> schemas,
+    
     List<ManifestEntry> entries,
     DeletionVectors vectors)
     implements Serializable {
   static StoredFiles of(TableStore target, List<ManifestEntry> entries, DeletionVectors vectors) {
 
     List<DataFile> files = entries.stream().map(ManifestEntry::file).toList();
-    return new StoredFiles(
-        target,
-        DataFile.schemasOf(files.stream(), target::fileSchema),
+    // The table takes the schemas that it has read along to the task.
+files.forEach(file -> target.fileSchema(file.schemaId()));
+return new StoredFiles(target,
         entries,
         vectors.restrictTo(files));
   }
@@ -59,7 +52,7 @@ record StoredFiles(
   /** The merged rows. */
   KeyJoin.Side rows(List<Field> columns) {
     return new KeyJoin.Side(
-        open(target.schema(), columns, Predicate.always(), false),
+        open(target, columns, Predicate.always(), false),
         columns,
         target.schema().keyFields());
   }
@@ -71,14 +64,14 @@ record StoredFiles(
     // The one engine that merges any records without an error, and reads no value to do so.
     Options choosing = schema.options().with(Map.of(MergeOptions.ENGINE.key(), "deduplicate"));
     return new KeyJoin.Side(
-        open(schema.withOptions(choosing), columns, Predicate.always(), true),
+        open(target.withOptions(choosing), columns, Predicate.always(), true),
         columns,
         schema.keyFields());
   }
 
   /** Every record of the one file, retractions included. */
   BatchReader records(List<Field> columns) {
-    return open(target.schema(), columns, Predicate.always(), true);
+    return open(target, columns, Predicate.always(), true);
   }
 
   /** How many records of the one file match. It may stop once it has counted {@code enough}. */
@@ -106,7 +99,7 @@ record StoredFiles(
     Predicate rest = inPartition(filter);
     BatchFilter test = new BatchFilter(rest, columns);
     return new SelectedRows(
-        open(target.schema(), columns, rest, withRetractions),
+        open(target, columns, rest, withRetractions),
         columns.size(),
         (batch, kept) ->
             test.select(batch.columns().toArray(Vector[]::new), batch.rowCount(), kept));
@@ -125,24 +118,8 @@ record StoredFiles(
   }
 
   private BatchReader open(
-      TableSchema schema, List<Field> columns, Predicate filter, boolean withRetractions) {
-    Map<String, ManifestEntry> byName = new HashMap<>();
-    entries.forEach(entry -> byName.put(entry.file().name(), entry));
-    List<Section> sections =
-        Sections.of(schema.keyFields(), entries.stream().map(ManifestEntry::file).toList()).stream()
-            .map(
-                files ->
-                    Section.whole(
-                        entries.get(0).bucket(),
-                        files.stream()
-                            .map(DataFile::name)
-                            .map(byName::get)
-                            .map(
-                                each ->
-                                    Rewrite.planned(target, each.bucket(), each.file(), vectors))
-                            .toList()))
-            .toList();
-    return new ReadSpec(target.storage(), schema, schemas, columns, filter, withRetractions)
-        .openOrdered(new Split(sections));
-  }
+      TableStore table, List<Field> columns, Predicate filter, boolean withRetractions) {
+    RewriteInput input = new RewriteInput(table, Sections.merging(target, entries, vectors));
+return input.spec(columns, filter, withRetractions).openOrdered(input.sections());
+}
 }

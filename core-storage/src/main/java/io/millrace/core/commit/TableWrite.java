@@ -75,7 +75,7 @@ public final class TableWrite implements Serializable {
     return new TableWrite(
         committer,
         schemaWith(committer, OptionOverrides.forWrite(table, options)),
-        BucketCounts.stored(table.manifests(), table.schema(), table.latest()),
+        BucketCounts.stored(table),
         afterCommit);
   }
 

@@ -6,12 +6,11 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestStore;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.LayoutOptions;
-import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.store.TableStore;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How many buckets each partition has. One that holds files keeps the count that they were written
@@ -25,12 +24,14 @@ public record BucketCounts(int usual, Map<BinaryRow, Integer> exceptions) implem
   }
 
   /**
-   * The counts of a snapshot's partitions. A rescale leaves no trace in the schemas, so this reads
+   * The counts of the table's partitions. A rescale leaves no trace in the schemas, so this reads
    * the manifests that the manifest lists do not show to have the usual count throughout.
    */
   public static BucketCounts stored(
-      ManifestStore store, TableSchema schema, @Nullable Snapshot snapshot) {
-    int usual = schema.options().get(LayoutOptions.BUCKET);
+      TableStore table) {
+ManifestStore store = table.manifests();
+Snapshot snapshot = table.latest();
+int usual = table.options().get(LayoutOptions.BUCKET);
     Map<ManifestEntry.Identity, Bucket> live = new HashMap<>();
     if (usual > 0 && snapshot != null) {
       store.read(

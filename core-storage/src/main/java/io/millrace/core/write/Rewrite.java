@@ -1,11 +1,9 @@
 package io.millrace.core.write;
 
 import io.millrace.core.format.deletion.DeletionVectors;
-import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.runtime.TaskRunner;
-import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Sections;
 import io.millrace.core.scan.read.RewriteInput;
@@ -27,10 +25,7 @@ public record Rewrite(RewriteInput input, Output output)
     return new Rewrite(RewriteInput.ofNew(target, sections), output);
   }
 
-  public static PlannedFile planned(
-      TableStore target, Bucket bucket, DataFile file, DeletionVectors vectors) {
-    return PlannedFile.of(target, bucket, file, vectors);
-  }
+
 
   @Override
   public List<ManifestEntry> call() {

@@ -1,5 +1,6 @@
 package io.millrace.core.maintenance.compact;
 
+import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.MergeOptions;
@@ -33,7 +34,7 @@ final class LookupCompaction {
     this.parallelism = parallelism;
     TableSchema schema = input.target().schema();
     Section all = input.section(pick.bucket(), pick.allFiles());
-    records = new RewriteInput(input.target(), List.of(all)).spec(schema.recordFields(), false);
+    records = new RewriteInput(input.target(), List.of(all)).spec(schema.recordFields(), Predicate.always(), false);
     older = input.section(pick.bucket(), pick.older()).files();
     goal =
         new LookupTask.Goal(

@@ -51,38 +51,15 @@ public final class LiveFiles {
     return live;
   }
 
-  public static List<ManifestEntry> all(
-      ManifestStore store, TableSchema schema, Snapshot snapshot) {
-    List<ManifestEntry> live = new ArrayList<>();
-    forEach(store, schema, snapshot, Predicate.always(), live::add);
-    return live;
+  public static List<ManifestEntry> all(ManifestStore store, TableSchema schema, Snapshot snapshot) {
+List<ManifestEntry> live = new ArrayList<>();
+forEach(store, Share.whole(store.dataManifests(snapshot)), PartitionFilter.of(schema, Predicate.always()), BucketFilter.ALL, live::add);
+return live;
   }
 
-  public static List<ManifestEntry> inPartitions(
-      ManifestStore store, TableSchema schema, Snapshot snapshot, Set<BinaryRow> partitions) {
-    List<ManifestEntry> live = new ArrayList<>();
-    forEach(
-        store,
-        Share.whole(store.dataManifests(snapshot)),
-        PartitionFilter.among(schema, partitions),
-        BucketFilter.ALL,
-        live::add);
-    return live;
-  }
 
-  public static void forEach(
-      ManifestStore store,
-      TableSchema schema,
-      Snapshot snapshot,
-      Predicate filter,
-      Consumer<ManifestEntry> live) {
-    forEach(
-        store,
-        Share.whole(store.dataManifests(snapshot)),
-        PartitionFilter.of(schema, filter),
-        BucketFilter.ALL,
-        live);
-  }
+
+
 
   /** The files of these buckets that {@code manifests} add and do not remove. */
   public static List<ManifestEntry> inBuckets(

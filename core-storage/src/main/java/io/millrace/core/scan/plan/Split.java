@@ -15,15 +15,17 @@ public final class Split implements Serializable {
   /** Enough to compress well, and few enough for a task to unpack in a millisecond or two. */
   private static final int FILES_PER_PACK = 256;
 
-  private final Source source;
+  private final List<Section> sections;
+private final @Nullable Pack pack;
   private final int index;
 
   public Split(List<Section> sections) {
-    this(new Plain(List.copyOf(sections)), 0);
+    this(List.copyOf(sections), null, 0);
   }
 
-  private Split(Source source, int index) {
-    this.source = source;
+  private Split(List<Section> sections, @Nullable Pack pack, int index) {
+this.sections = sections;
+this.pack = pack;
     this.index = index;
   }
 
@@ -38,14 +40,14 @@ public final class Split implements Serializable {
         files += sections.stream().mapToInt(section -> section.files().size()).sum();
       }
       Pack pack = new Pack(neighbours);
-      IntStream.range(0, neighbours.size()).forEach(i -> packed.add(new Split(pack, i)));
+      IntStream.range(0, neighbours.size()).forEach(i -> packed.add(new Split(List.of(), pack, i)));
     }
     return packed;
   }
 
   /** A packed split is unpacked for the call. Whoever keeps the result gives up the saving. */
   public List<Section> sections() {
-    return source.sections(index);
+    return pack == null ? sections : pack.sections(index);
   }
 
   @Override
@@ -63,18 +65,11 @@ public final class Split implements Serializable {
     return "Split" + sections();
   }
 
-  private sealed interface Source extends Serializable {
-    List<Section> sections(int index);
-  }
 
-  private record Plain(List<Section> all) implements Source {
-    @Override
-    public List<Section> sections(int index) {
-      return all;
-    }
-  }
 
-  private static final class Pack implements Source {
+
+
+  private static final class Pack implements Serializable {
     private static final long serialVersionUID = 1L;
 
     private final Packed<List<List<Section>>> splits;
@@ -85,8 +80,7 @@ public final class Split implements Serializable {
       this.splits = new Packed<>(splits);
     }
 
-    @Override
-    public List<Section> sections(int index) {
+    List<Section> sections(int index) {
       WeakReference<List<List<Section>>> reference = recent;
       List<List<Section>> unpacked = reference == null ? null : reference.get();
       if (unpacked == null) {

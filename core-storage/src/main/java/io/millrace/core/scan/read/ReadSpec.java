@@ -11,7 +11,6 @@ import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Split;
-import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.MetadataFields;
@@ -67,18 +66,9 @@ public record ReadSpec(
         files::close);
   }
 
-  public static ReadSpec ofAll(
-      TableStore table,
-      Map<Long, TableSchema> fileSchemas,
-      List<Field> columns,
-      boolean withRetractions) {
-    return new ReadSpec(
-        table.storage(), table.schema(), fileSchemas, columns, Predicate.always(), withRetractions);
-  }
 
-  public BatchReader openOrdered(Split split) {
-    return openOrdered(split.sections());
-  }
+
+
 
   /** Reads for a rewrite: the sections one after the other, each in key order. */
   public BatchReader openOrdered(List<Section> sections) {
@@ -126,7 +116,7 @@ public record ReadSpec(
     return reading(newColumns, Predicate.always(), retractions);
   }
 
-  public ReadSpec reading(List<Field> newColumns, Predicate newFilter, boolean retractions) {
+  ReadSpec reading(List<Field> newColumns, Predicate newFilter, boolean retractions) {
     return new ReadSpec(storage, schema, fileSchemas, newColumns, newFilter, retractions);
   }
 

@@ -28,16 +28,16 @@ public record RewriteInput(TableStore table, List<Section> sections) implements 
     return sections.get(0).bucket();
   }
 
-  public ReadSpec spec(List<Field> columns, boolean withRetractions) {
+  public ReadSpec spec(List<Field> columns, Predicate filter, boolean withRetractions) {
     Stream<DataFile> files =
         sections.stream().flatMap(section -> section.files().stream()).map(PlannedFile::meta);
     Map<Long, TableSchema> schemas = DataFile.schemasOf(files, table::fileSchema);
     return new ReadSpec(
-        table.storage(), table.schema(), schemas, columns, Predicate.always(), withRetractions);
+        table.storage(), table.schema(), schemas, columns, filter, withRetractions);
   }
 
   public BatchReader open(List<Field> columns, boolean withRetractions) {
-    return spec(columns, withRetractions).openOrdered(sections);
+    return spec(columns, Predicate.always(), withRetractions).openOrdered(sections);
   }
 
   /** Hands over each batch, which is valid only during the call. */

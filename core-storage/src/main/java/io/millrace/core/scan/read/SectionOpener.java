@@ -66,7 +66,7 @@ final class SectionOpener {
             // Not by a merge, which would join the records of a changelog that share a key.
             return needsNoMerge()
                 ? scan.apply(spec.columns())
-                : WithoutRetractions.over(spec.columns(), scan);
+                : SelectedRows.additions(spec.columns(), scan);
           }
           return merge(inputs, false, false);
         });
