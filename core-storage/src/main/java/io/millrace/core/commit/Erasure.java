@@ -60,7 +60,8 @@ final class Erasure {
       Change change, Snapshot base, Predicate filter, Map<String, RoaringBitmap> positions) {
     List<ManifestEntry> files = new ArrayList<>();
     Set<String> missing = new TreeSet<>(positions.keySet());
-    LiveFiles.forEach(table,
+    LiveFiles.forEach(
+        table,
         base,
         filter,
         entry -> {

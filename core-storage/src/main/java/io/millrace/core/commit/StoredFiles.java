@@ -24,20 +24,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Some files of one partition, with all that a task needs to read them in key order. */
-record StoredFiles(
-    TableStore target,
-    
-    List<ManifestEntry> entries,
-    DeletionVectors vectors)
+record StoredFiles(TableStore target, List<ManifestEntry> entries, DeletionVectors vectors)
     implements Serializable {
   static StoredFiles of(TableStore target, List<ManifestEntry> entries, DeletionVectors vectors) {
 
     List<DataFile> files = entries.stream().map(ManifestEntry::file).toList();
     // The table takes the schemas that it has read along to the task.
-files.forEach(file -> target.fileSchema(file.schemaId()));
-return new StoredFiles(target,
-        entries,
-        vectors.restrictTo(files));
+    files.forEach(file -> target.fileSchema(file.schemaId()));
+    return new StoredFiles(target, entries, vectors.restrictTo(files));
   }
 
   /** Files that a statement has just written. */
@@ -52,9 +46,7 @@ return new StoredFiles(target,
   /** The merged rows. */
   KeyJoin.Side rows(List<Field> columns) {
     return new KeyJoin.Side(
-        open(target, columns, Predicate.always(), false),
-        columns,
-        target.schema().keyFields());
+        open(target, columns, Predicate.always(), false), columns, target.schema().keyFields());
   }
 
   /** Each key that any record has, once, followed by {@code others} of one of its records. */
@@ -120,6 +112,6 @@ return new StoredFiles(target,
   private BatchReader open(
       TableStore table, List<Field> columns, Predicate filter, boolean withRetractions) {
     RewriteInput input = new RewriteInput(table, Sections.merging(target, entries, vectors));
-return input.spec(columns, filter, withRetractions).openOrdered(input.sections());
-}
+    return input.spec(columns, filter, withRetractions).openOrdered(input.sections());
+  }
 }

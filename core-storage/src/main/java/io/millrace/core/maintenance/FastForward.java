@@ -68,7 +68,7 @@ public final class FastForward {
 
   private Snapshot commit(boolean isForced) {
     versionsOf(source).forEach(version -> known.put(version.fingerprint(), version));
-    List<ManifestEntry> files = LiveFiles.all(source.manifests(), source.schema(), target);
+    List<ManifestEntry> files = LiveFiles.all(source, target);
     BranchSchemas schemas = new BranchSchemas(main, source, files, this::refusal);
     List<Snapshot> common =
         versionsOf(main)

@@ -33,7 +33,7 @@ public record Rollback(TableStore table) {
 
   private Snapshot to(Snapshot target) {
     WriteGuards.requireWritable(table);
-    List<ManifestEntry> files = LiveFiles.all(table.manifests(), table.schema(), target);
+    List<ManifestEntry> files = LiveFiles.all(table, target);
     requireSameMeaning(target, files);
     new LostCommits(table).giveUpAfter(target);
     return new StateRestore(new Committer(table), table, target, files)

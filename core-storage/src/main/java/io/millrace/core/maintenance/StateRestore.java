@@ -104,8 +104,7 @@ final class StateRestore {
       Change.Restored restored,
       Operation operation,
       List<Snapshot> holders) {
-    Map<Place, ManifestEntry> live =
-        byPlace(base == null ? List.of() : LiveFiles.all(table.manifests(), table.schema(), base));
+    Map<Place, ManifestEntry> live = byPlace(base == null ? List.of() : LiveFiles.all(table, base));
     List<ManifestEntry> removals =
         without(live, wanted)
             .map(entry -> ManifestEntry.delete(entry.bucket(), entry.file()))

@@ -11,7 +11,7 @@ public final class WriteOptions {
               OptionType.SIZE,
               "256 mb",
               "The most that one task buffers before it spills. All tasks of a JVM together keep to"
-                  + " a quarter of its heap.")
+                  + " a fifth of its heap.")
           .alsoIn(WRITE);
 
   public static final Option<String> DATA_FILE_PREFIX =

@@ -27,11 +27,10 @@ public record BucketCounts(int usual, Map<BinaryRow, Integer> exceptions) implem
    * The counts of the table's partitions. A rescale leaves no trace in the schemas, so this reads
    * the manifests that the manifest lists do not show to have the usual count throughout.
    */
-  public static BucketCounts stored(
-      TableStore table) {
-ManifestStore store = table.manifests();
-Snapshot snapshot = table.latest();
-int usual = table.options().get(LayoutOptions.BUCKET);
+  public static BucketCounts stored(TableStore table) {
+    ManifestStore store = table.manifests();
+    Snapshot snapshot = table.latest();
+    int usual = table.options().get(LayoutOptions.BUCKET);
     Map<ManifestEntry.Identity, Bucket> live = new HashMap<>();
     if (usual > 0 && snapshot != null) {
       store.read(

@@ -25,8 +25,6 @@ public record Rewrite(RewriteInput input, Output output)
     return new Rewrite(RewriteInput.ofNew(target, sections), output);
   }
 
-
-
   @Override
   public List<ManifestEntry> call() {
     return call(UnaryOperator.identity());

@@ -1,6 +1,5 @@
 package io.millrace.core.maintenance.compact;
 
-import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.MergeOptions;
@@ -11,6 +10,7 @@ import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Sections;
 import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.scan.read.RewriteInput;
+import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,9 @@ final class LookupCompaction {
     this.parallelism = parallelism;
     TableSchema schema = input.target().schema();
     Section all = input.section(pick.bucket(), pick.allFiles());
-    records = new RewriteInput(input.target(), List.of(all)).spec(schema.recordFields(), Predicate.always(), false);
+    records =
+        new RewriteInput(input.target(), List.of(all))
+            .spec(schema.recordFields(), Predicate.always(), false);
     older = input.section(pick.bucket(), pick.older()).files();
     goal =
         new LookupTask.Goal(

@@ -43,30 +43,16 @@ public final class LiveFiles {
     List<ManifestEntry> live = new ArrayList<>();
     Share all = Share.whole(table.manifests().dataManifests(snapshot));
     forEach(
-        table.manifests(),
-        all,
-        PartitionFilter.among(table.schema(), partitions),
-        BucketFilter.ALL,
-        live::add);
+        table, all, PartitionFilter.among(table.schema(), partitions), BucketFilter.ALL, live::add);
     return live;
   }
-
-  public static List<ManifestEntry> all(ManifestStore store, TableSchema schema, Snapshot snapshot) {
-List<ManifestEntry> live = new ArrayList<>();
-forEach(store, Share.whole(store.dataManifests(snapshot)), PartitionFilter.of(schema, Predicate.always()), BucketFilter.ALL, live::add);
-return live;
-  }
-
-
-
-
 
   /** The files of these buckets that {@code manifests} add and do not remove. */
   public static List<ManifestEntry> inBuckets(
       TableStore table, List<ManifestFile> manifests, Set<Bucket> buckets) {
     List<ManifestEntry> live = new ArrayList<>();
     forEach(
-        table.manifests(),
+        table,
         Share.whole(manifests),
         partitionsOf(table.schema(), buckets),
         BucketFilter.ALL,
@@ -94,27 +80,24 @@ return live;
       Consumer<ManifestEntry> live) {
     Share all = Share.whole(table.manifests().dataManifests(snapshot));
     forEach(
-        table.manifests(),
-        all,
-        PartitionFilter.of(table.schema(), partitionFilter),
-        BucketFilter.ALL,
-        live);
+        table, all, PartitionFilter.of(table.schema(), partitionFilter), BucketFilter.ALL, live);
   }
 
   /** Streams the files that {@code manifests} add and do not remove. */
   public static void forEach(
       TableStore table, List<ManifestFile> manifests, Consumer<ManifestEntry> live) {
     PartitionFilter all = PartitionFilter.of(table.schema(), Predicate.always());
-    forEach(table.manifests(), Share.whole(manifests), all, BucketFilter.ALL, live);
+    forEach(table, Share.whole(manifests), all, BucketFilter.ALL, live);
   }
 
   static void forEach(
-      ManifestStore store,
+      TableStore table,
       Share share,
       PartitionFilter partitions,
       BucketFilter buckets,
       Consumer<ManifestEntry> live) {
 
+    ManifestStore store = table.manifests();
     List<ManifestFile> relevant = share.manifests().stream().filter(partitions::mayMatch).toList();
     // A removal need not repeat the bucket count of its addition, so buckets do not filter these.
     Set<ManifestEntry.Identity> removed = new HashSet<>();

@@ -31,8 +31,7 @@ public record PlannedFile(
   private static final int BYTES_PER_KEY_BYTE = 4;
 
   /** A file of which all rows are read that its vector leaves. */
-  static PlannedFile of(
-      TableStore table, Bucket bucket, DataFile file, DeletionVectors vectors) {
+  static PlannedFile of(TableStore table, Bucket bucket, DataFile file, DeletionVectors vectors) {
     DeletionVector vector = vectors.find(file).orElse(null);
     return new PlannedFile(
         table.paths().dataFile(bucket, file),

@@ -71,7 +71,7 @@ public record RecordPlanner(TableStore table, Predicate filter, int parallelism)
         state == null ? DeletionVectors.NONE : files.vectors(state, state.schemaId());
     Map<Bucket, BucketPlan> buckets = new LinkedHashMap<>();
     LiveFiles.forEach(
-        table.manifests(),
+        table,
         Share.whole(listed),
         files.partitions(),
         BucketFilter.of(table, filter),

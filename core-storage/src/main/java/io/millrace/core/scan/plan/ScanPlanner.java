@@ -70,7 +70,7 @@ public record ScanPlanner(TableStore table, int lowestLevel, boolean cuts) imple
     DeletionVectors vectors = files.vectors(snapshot, schema.id());
     Map<BucketId, BucketPlan> buckets = new LinkedHashMap<>();
     LiveFiles.forEach(
-        table.manifests(),
+        table,
         share,
         files.partitions(),
         BucketFilter.of(table, filter),

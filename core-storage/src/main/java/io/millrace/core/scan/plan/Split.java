@@ -16,7 +16,7 @@ public final class Split implements Serializable {
   private static final int FILES_PER_PACK = 256;
 
   private final List<Section> sections;
-private final @Nullable Pack pack;
+  private final @Nullable Pack pack;
   private final int index;
 
   public Split(List<Section> sections) {
@@ -24,8 +24,8 @@ private final @Nullable Pack pack;
   }
 
   private Split(List<Section> sections, @Nullable Pack pack, int index) {
-this.sections = sections;
-this.pack = pack;
+    this.sections = sections;
+    this.pack = pack;
     this.index = index;
   }
 
@@ -64,10 +64,6 @@ this.pack = pack;
   public String toString() {
     return "Split" + sections();
   }
-
-
-
-
 
   private static final class Pack implements Serializable {
     private static final long serialVersionUID = 1L;

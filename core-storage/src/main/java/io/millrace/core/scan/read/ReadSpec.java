@@ -66,10 +66,6 @@ public record ReadSpec(
         files::close);
   }
 
-
-
-
-
   /** Reads for a rewrite: the sections one after the other, each in key order. */
   public BatchReader openOrdered(List<Section> sections) {
     return openOrdered(sections, Map.of(), false, new ReadMetrics());

@@ -32,8 +32,7 @@ public record RewriteInput(TableStore table, List<Section> sections) implements 
     Stream<DataFile> files =
         sections.stream().flatMap(section -> section.files().stream()).map(PlannedFile::meta);
     Map<Long, TableSchema> schemas = DataFile.schemasOf(files, table::fileSchema);
-    return new ReadSpec(
-        table.storage(), table.schema(), schemas, columns, filter, withRetractions);
+    return new ReadSpec(table.storage(), table.schema(), schemas, columns, filter, withRetractions);
   }
 
   public BatchReader open(List<Field> columns, boolean withRetractions) {

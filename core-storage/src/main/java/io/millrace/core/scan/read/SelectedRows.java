@@ -20,21 +20,29 @@ import java.util.stream.Stream;
  */
 public record SelectedRows(BatchReader source, int width, ToIntBiFunction<Batch, int[]> selection)
     implements BatchReader {
-  /** Reads {@code columns} without the retractions, through an opener that is asked for the kind too. */
+  /**
+   * Reads {@code columns} without the retractions, through an opener that is asked for the kind
+   * too.
+   */
   static BatchReader additions(List<Field> columns, Function<List<Field>, BatchReader> opener) {
-    BatchReader records = opener.apply(Stream.concat(columns.stream(), Stream.of(SystemFields.VALUE_KIND)).toList());
-    return new SelectedRows(records, columns.size(), (batch, kept) -> {
-      long[] kinds = ((LongVector) batch.column(columns.size())).slots();
-      int count = 0;
-      for (int row = 0; row < batch.rowCount(); row++) {
-        kept[count] = row;
-        count += RowKind.isRetraction(kinds[row]) ? 0 : 1;
-      }
-      return count;
-    });
+    BatchReader records =
+        opener.apply(Stream.concat(columns.stream(), Stream.of(SystemFields.VALUE_KIND)).toList());
+    return new SelectedRows(
+        records,
+        columns.size(),
+        (batch, kept) -> {
+          long[] kinds = ((LongVector) batch.column(columns.size())).slots();
+          int count = 0;
+          for (int row = 0; row < batch.rowCount(); row++) {
+            kept[count] = row;
+            count += RowKind.isRetraction(kinds[row]) ? 0 : 1;
+          }
+          return count;
+        });
   }
 
-  @Override public Optional<Batch> next() {
+  @Override
+  public Optional<Batch> next() {
     Optional<Batch> batch;
     do {
       batch = source.next().map(this::thin);

@@ -1,10 +1,5 @@
 package io.millrace.core.scan.read;
 
-import io.millrace.core.value.ArrayType;
-import io.millrace.core.value.DataType;
-import io.millrace.core.value.MapType;
-import io.millrace.core.value.RowType;
-import java.util.stream.Stream;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.format.FileFormat;
 import io.millrace.core.format.file.ColumnCursor;
@@ -15,8 +10,12 @@ import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.scan.plan.PlannedFile;
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.MetadataFields;
@@ -32,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -242,44 +242,46 @@ final class TableFile implements AutoCloseable {
     return reader;
   }
 
-/**
- * Holds a file to the schema that it was written with, since a reader gives nulls for a column that
- * it does not find. Only an adopted file may lack one. Nothing marks it as adopted, but it is in an
- * append table, no compaction wrote it, and its statistics count no value in that column.
- */
-private record RequiredColumns(PlannedFile file, TableSchema fileSchema) {
-  /** Takes the columns as {@link ColumnMapping} names them. */
-  void check(DataFileReader reader, List<Field> columns) {
-    boolean mayBeAdopted =
-        !fileSchema.hasPrimaryKey() && file.meta().source() != DataFile.Source.COMPACT;
-    for (Field column : columns) {
-      if (!reader.hasColumn(column.name())) {
-        require(mayBeAdopted && !file.filled().contains(fileSchema, column), column);
-      } else if (!mayBeAdopted) {
-        members(column.type())
-            .forEach(member -> require(reader.mayHaveMember(column.name(), member.name()), member));
+  /**
+   * Holds a file to the schema that it was written with, since a reader gives nulls for a column
+   * that it does not find. Only an adopted file may lack one. Nothing marks it as adopted, but it
+   * is in an append table, no compaction wrote it, and its statistics count no value in that
+   * column.
+   */
+  private record RequiredColumns(PlannedFile file, TableSchema fileSchema) {
+    /** Takes the columns as {@link ColumnMapping} names them. */
+    void check(DataFileReader reader, List<Field> columns) {
+      boolean mayBeAdopted =
+          !fileSchema.hasPrimaryKey() && file.meta().source() != DataFile.Source.COMPACT;
+      for (Field column : columns) {
+        if (!reader.hasColumn(column.name())) {
+          require(mayBeAdopted && !file.filled().contains(fileSchema, column), column);
+        } else if (!mayBeAdopted) {
+          members(column.type())
+              .forEach(
+                  member -> require(reader.mayHaveMember(column.name(), member.name()), member));
+        }
+      }
+    }
+
+    private static Stream<Field> members(DataType type) {
+      if (type instanceof RowType row) {
+        return row.fields().stream()
+            .filter(ColumnMapping::isStored)
+            .flatMap(member -> Stream.concat(Stream.of(member), members(member.type())));
+      } else if (type instanceof MapType map) {
+        return Stream.concat(members(map.key()), members(map.value()));
+      }
+      return type instanceof ArrayType array ? members(array.element()) : Stream.empty();
+    }
+
+    private void require(boolean isRight, Field column) {
+      if (!isRight) {
+        throw StorageException.damaged(
+            file.location(),
+            "it lacks the column '%s' of the schema that it was written with"
+                .formatted(column.name()));
       }
     }
   }
-
-  private static Stream<Field> members(DataType type) {
-    if (type instanceof RowType row) {
-      return row.fields().stream()
-          .filter(ColumnMapping::isStored)
-          .flatMap(member -> Stream.concat(Stream.of(member), members(member.type())));
-    } else if (type instanceof MapType map) {
-      return Stream.concat(members(map.key()), members(map.value()));
-    }
-    return type instanceof ArrayType array ? members(array.element()) : Stream.empty();
-  }
-
-  private void require(boolean isRight, Field column) {
-    if (!isRight) {
-      throw StorageException.damaged(
-          file.location(),
-          "it lacks the column '%s' of the schema that it was written with"
-              .formatted(column.name()));
-    }
-  }
-}
 }
