@@ -75,8 +75,10 @@
       --add-opens=java.base/sun.security.action=ALL-UNNAMED
       --add-opens=java.base/sun.util.calendar=ALL-UNNAMED
     </spark.jvm.args>
-    <!-- Tests are short-lived, so the second JIT tier costs them more than it returns. -->
-    <test.jvm.args>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC</test.jvm.args>
+    <!-- Tests are short-lived, so the second JIT tier and a growing heap cost them more than they return. -->
+    <test.jvm.args>-Xms2g -Xmx3g -XX:MetaspaceSize=512m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages ${test.verifier.args}</test.jvm.args>
+    <!-- Loading Spark and ten releases of Paimon is much of the tests' time. -->
+    <test.verifier.args>-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.verifier.args>
     <!-- Branch-free loops use & and | on booleans by design; Guava's Splitter is not at hand. -->
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ShortCircuitBoolean:OFF -Xep:StringSplitter:OFF</errorprone.args>
   </properties>

@@ -16,6 +16,8 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <millrace.jar>${project.basedir}/../bundle/target/millrace-spark-4-${project.version}.jar</millrace.jar>
+    <!-- The finished jar must pass the verifier, on each Spark. -->
+    <test.verifier.args/>
   </properties>
 
   <dependencies>

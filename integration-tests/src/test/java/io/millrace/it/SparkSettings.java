@@ -13,7 +13,9 @@ final class SparkSettings {
         .config("spark.ui.enabled", false)
         // Or tasks ask the driver for every class name that generated code might mean.
         .config("spark.sql.artifact.isolation.enabled", false)
-        .config("spark.sql.shuffle.partitions", 2)
+        // Tests repeat their queries on many tables, and Spark keeps only 100 compiled classes.
+ .config("spark.sql.codegen.cache.maxEntries", 2000)
+.config("spark.sql.shuffle.partitions", 2)
         .config("spark.sql.session.timeZone", "UTC")
         .config("spark.sql.warehouse.dir", scratch.resolve("spark").toString());
   }

@@ -148,9 +148,8 @@ class PaimonReadersTest {
     List<Integer> positions = columns.stream().map(table.fields()::indexOf).toList();
     List<List<Object>> read = Releases.reader(release).read(table.directory(), columns, filter);
     List<List<Object>> written =
-        table.rows().stream().map(row -> Cells.at(positions, row)).toList();
-    Tables.assertSameRows(
-        "where " + filter, matching(read, columns, filter), matching(written, columns, filter));
+        matching(table.rows(), table.fields(), filter).stream().map(row -> Cells.at(positions, row)).toList();
+    Tables.assertSameRows("where " + filter, matching(read, columns, filter), written);
   }
 
   private static List<List<Object>> matching(

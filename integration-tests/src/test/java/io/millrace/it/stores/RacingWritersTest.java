@@ -14,14 +14,16 @@ import org.junit.jupiter.params.provider.EnumSource;
 class RacingWritersTest {
   private static final int WRITERS = 8;
   private static final int COMMITS = 200;
-  private static final int COMMITS_ON_THE_STAND_IN = 40;
+  private static final int COMMITS_OVER_THE_WIRE = 48;
 
   @ParameterizedTest
   @EnumSource
   void loseNoCommit(TestStore store) throws Exception {
     Table table =
         Table.create(store.storage(), store.newRoot(), "t", Numbers.DEFINITION).orElseThrow();
-    int commits = store == TestStore.OSS ? COMMITS_ON_THE_STAND_IN : COMMITS;
+    // A lost race costs a server a dozen requests.
+    boolean isFull = store == TestStore.LOCAL || Boolean.getBoolean("millrace.long");
+    int commits = isFull ? COMMITS : COMMITS_OVER_THE_WIRE;
     List<Long> numbers = LongStream.rangeClosed(1, commits).boxed().toList();
     ExecutorService writers = Executors.newFixedThreadPool(WRITERS);
     try {
