@@ -173,6 +173,8 @@ final class InterruptedSamples extends StoredSampleSet {
       assertFails("CALL sys.create_branch('t', '%s', 'first')".formatted(branch), "delete_branch");
       sql("CALL sys.delete_branch('t', '%s')".formatted(branch));
       assertThat(filesWith("t", "-" + branch)).isEmpty();
+      sql("CALL sys.create_branch('t', '%s', 'first')".formatted(branch));
+      assertRows("SELECT * FROM `t$branch_%s`".formatted(branch), "1");
     }
     sql("INSERT INTO `t$branch_whole` VALUES (2)");
     assertRows("SELECT * FROM `t$branch_whole`", "1", "2");

@@ -121,6 +121,10 @@ public record AtomicDirectory(Storage storage, Location path) {
     // Paimon knows no mark, but sees no table without schemas.
     storage.deleteTreeAround(schemas(), mark);
     storage.deleteTreeAround(path, mark);
+    if (mark.parent().equals(path.parent()) && storage.exists(mark)) {
+      // Some Hadoop stores keep an empty directory, which would count as a branch.
+      storage.delete(path);
+    }
     otherMarks.forEach(storage::delete);
     storage.delete(mark);
   }

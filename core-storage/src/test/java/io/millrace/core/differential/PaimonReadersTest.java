@@ -148,7 +148,9 @@ class PaimonReadersTest {
     List<Integer> positions = columns.stream().map(table.fields()::indexOf).toList();
     List<List<Object>> read = Releases.reader(release).read(table.directory(), columns, filter);
     List<List<Object>> written =
-        matching(table.rows(), table.fields(), filter).stream().map(row -> Cells.at(positions, row)).toList();
+        matching(table.rows(), table.fields(), filter).stream()
+            .map(row -> Cells.at(positions, row))
+            .toList();
     Tables.assertSameRows("where " + filter, matching(read, columns, filter), written);
   }
 

@@ -1,25 +1,27 @@
 package io.millrace.spark.sink;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.apache.spark.sql.connector.write.BatchWrite;
-import org.apache.spark.sql.connector.write.DataWriter;
-import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.junit.jupiter.api.Test;
 
 class BatchWriteTest extends SinkTest {
   @Test
   void theRowsOfAllTasksAppearWithOneCommit() throws IOException {
     create(List.of(), Map.of());
     BatchWrite write = append();
-    WriterCommitMessage[] messages = messages(runTask(write, 0, row(1, 1)), runTask(write, 1, row(2, null)));
+    WriterCommitMessage[] messages =
+        messages(runTask(write, 0, row(1, 1)), runTask(write, 1, row(2, null)));
     assertRows();
     write.commit(messages);
     assertRows(row(1, 1), row(2, null));

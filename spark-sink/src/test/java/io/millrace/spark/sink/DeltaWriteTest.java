@@ -1,5 +1,8 @@
 package io.millrace.spark.sink;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.millrace.core.store.CommitConflictException;
 import io.millrace.core.write.change.RowId;
 import io.millrace.spark.source.SparkTypes;
@@ -7,20 +10,18 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.apache.spark.sql.connector.write.WriterCommitMessage;
-import org.apache.spark.sql.connector.write.PhysicalWriteInfoImpl;
-import org.apache.spark.sql.connector.write.DeltaBatchWrite;
-import org.apache.spark.sql.connector.write.DeltaWriter;
-import org.apache.spark.sql.connector.write.RowLevelOperation;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.write.DeltaBatchWrite;
+import org.apache.spark.sql.connector.write.DeltaWriter;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfoImpl;
+import org.apache.spark.sql.connector.write.RowLevelOperation;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class DeltaWriteTest extends SinkTest {
   static Stream<Map<String, String>> tables() {
@@ -47,7 +48,8 @@ class DeltaWriteTest extends SinkTest {
 
   @ParameterizedTest
   @MethodSource("tables")
-  void rowsThatChangedSinceTheScanMakeTheCommitFail(Map<String, String> options) throws IOException {
+  void rowsThatChangedSinceTheScanMakeTheCommitFail(Map<String, String> options)
+      throws IOException {
     Merge merge = runMerge(options);
     write(builder(Map.of()).truncate(), row(2, 9));
     assertThatThrownBy(() -> merge.write().commit(messages(merge.message())))
@@ -66,7 +68,8 @@ class DeltaWriteTest extends SinkTest {
     ScanBuilder scan = operation.newScanBuilder(CaseInsensitiveStringMap.empty());
     ((SupportsPushDownRequiredColumns) scan).pruneColumns(id);
     List<InternalRow> ids = read(scan);
-    DeltaBatchWrite write = operation.newWriteBuilder(info("query", COLUMNS, Map.of())).build().toBatch();
+    DeltaBatchWrite write =
+        operation.newWriteBuilder(info("query", COLUMNS, Map.of())).build().toBatch();
     try (DeltaWriter<InternalRow> writer =
         sent(write.createBatchWriterFactory(new PhysicalWriteInfoImpl(1))).createWriter(0, 0)) {
       writer.delete(null, ids.get(0));

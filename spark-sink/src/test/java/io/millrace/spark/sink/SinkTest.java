@@ -1,5 +1,7 @@
 package io.millrace.spark.sink;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
 import io.millrace.core.io.LocalStorage;
@@ -9,6 +11,7 @@ import io.millrace.core.value.table.TableDefinition;
 import io.millrace.spark.source.MillraceScanBuilder;
 import io.millrace.spark.source.SparkTypes;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,29 +19,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.spark.sql.connector.write.BatchWrite;
-import org.apache.spark.sql.connector.write.DataWriter;
-import org.apache.spark.sql.connector.write.WriterCommitMessage;
-import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.LogicalWriteInfoImpl;
-import org.apache.spark.sql.connector.write.PhysicalWriteInfoImpl;
-import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.commons.lang3.SerializationUtils;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.ScanBuilder;
-import org.apache.spark.sql.connector.read.Batch;
-import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.LogicalWriteInfoImpl;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfoImpl;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import org.apache.commons.lang3.SerializationUtils;
-import java.io.Serializable;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Calls the connector's interfaces as Spark's driver and tasks would, on a table of (id, n). */
 abstract class SinkTest {
@@ -62,7 +63,8 @@ abstract class SinkTest {
   }
 
   Table table() {
-    return Table.open(new LocalStorage(false), Location.of(directory.resolve("t")), "t").orElseThrow();
+    return Table.open(new LocalStorage(false), Location.of(directory.resolve("t")), "t")
+        .orElseThrow();
   }
 
   static LogicalWriteInfo info(String query, StructType columns, Map<String, String> options) {
@@ -80,10 +82,12 @@ abstract class SinkTest {
     return (T) SerializationUtils.clone((Serializable) value);
   }
 
-  static List<InternalRow> read(InputPartition[] partitions, PartitionReaderFactory readers) throws IOException {
+  static List<InternalRow> read(InputPartition[] partitions, PartitionReaderFactory readers)
+      throws IOException {
     List<InternalRow> rows = new ArrayList<>();
     for (InputPartition partition : partitions) {
-      try (PartitionReader<ColumnarBatch> reader = sent(readers).createColumnarReader(sent(partition))) {
+      try (PartitionReader<ColumnarBatch> reader =
+          sent(readers).createColumnarReader(sent(partition))) {
         while (reader.next()) {
           reader.get().rowIterator().forEachRemaining(row -> rows.add(row.copy()));
         }
@@ -99,7 +103,10 @@ abstract class SinkTest {
 
   void assertRows(InternalRow... expected) throws IOException {
     Table table = table();
-    assertThat(read(new MillraceScanBuilder(table, TableView.ROWS, table.schema(), Options.EMPTY, null)))
+    assertThat(
+            read(
+                new MillraceScanBuilder(
+                    table, TableView.ROWS, table.schema(), Options.EMPTY, null)))
         .containsExactlyInAnyOrder(expected);
   }
 
@@ -114,10 +121,12 @@ abstract class SinkTest {
   }
 
   static DataWriter<InternalRow> writer(BatchWrite write, int task) {
-    return sent(write.createBatchWriterFactory(new PhysicalWriteInfoImpl(2))).createWriter(task, task);
+    return sent(write.createBatchWriterFactory(new PhysicalWriteInfoImpl(2)))
+        .createWriter(task, task);
   }
 
-  static WriterCommitMessage runTask(BatchWrite write, int task, InternalRow... rows) throws IOException {
+  static WriterCommitMessage runTask(BatchWrite write, int task, InternalRow... rows)
+      throws IOException {
     try (DataWriter<InternalRow> writer = writer(write, task)) {
       for (InternalRow row : rows) {
         writer.write(row);

@@ -1,5 +1,8 @@
 package io.millrace.spark.streaming;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
@@ -7,12 +10,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.streaming.Offset;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.junit.jupiter.api.Test;
 
 class MicroBatchStreamTest extends StreamTest {
   private static final Map<String, String> BY_FILE = Map.of("read.stream.maxFilesPerTrigger", "1");
@@ -80,7 +81,8 @@ class MicroBatchStreamTest extends StreamTest {
     Offset start = stream.initialOffset();
     insert(row(1, 1));
     insert(row(2, 2));
-    assertThat(stream.metrics(Optional.of(next(stream, start)))).containsEntry("snapshotsBehind", "1");
+    assertThat(stream.metrics(Optional.of(next(stream, start))))
+        .containsEntry("snapshotsBehind", "1");
     Offset end = stream.latestOffset(start, ReadLimit.allAvailable());
     assertThat(stream.metrics(Optional.of(end))).containsEntry("snapshotsBehind", "0");
     assertThat(between(stream, start, end)).containsExactlyInAnyOrder(row(1, 1), row(2, 2));
@@ -112,7 +114,8 @@ class MicroBatchStreamTest extends StreamTest {
     write(sink("feed").truncate(), epoch++, row(2, 2));
     Offset before = next(stream, start);
     assertThat(between(stream, start, before)).containsExactly(row(1, 1));
-    assertThatThrownBy(() -> next(stream, before)).hasMessageContaining("read.stream.skipOverwrites");
+    assertThatThrownBy(() -> next(stream, before))
+        .hasMessageContaining("read.stream.skipOverwrites");
   }
 
   private void insert(InternalRow... rows) throws IOException {
@@ -138,7 +141,8 @@ class MicroBatchStreamTest extends StreamTest {
     return stream.latestOffset(start, stream.getDefaultReadLimit());
   }
 
-  private static List<InternalRow> between(MillraceStream stream, Offset start, Offset end) throws IOException {
+  private static List<InternalRow> between(MillraceStream stream, Offset start, Offset end)
+      throws IOException {
     return read(stream.planInputPartitions(start, end), stream.createReaderFactory());
   }
 }
