@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public final class SessionOptions {
   public static final SessionOptions NONE = new SessionOptions(List.of());
 
-  static final String PREFIX = "spark.millrace.";
+
 
   private static final String TIME_ZONE = "spark.sql.session.timeZone";
 
