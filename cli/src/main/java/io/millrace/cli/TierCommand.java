@@ -7,9 +7,8 @@ import io.millrace.core.io.ResolvingStorage;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StoreSettings;
 import io.millrace.core.options.CatalogOptions;
-import io.millrace.core.options.IdleOptions;
+import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
-import io.millrace.core.options.Scope;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.tier.TierRules;
 import io.millrace.core.value.Location;
@@ -104,7 +103,7 @@ public final class TierCommand implements Callable<Integer> {
     Options all =
         argument(
             () -> {
-              IdleOptions.refuse("run the tier command", plain.keySet(), Scope.CATALOG);
+              OptionCheck.CATALOG.require("run the tier command", plain);
               return new Options(plain);
             });
     Location root = argument(() -> Locations.qualifyWithoutSpark(place, all));

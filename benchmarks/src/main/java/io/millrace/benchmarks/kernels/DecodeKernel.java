@@ -9,6 +9,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -69,7 +70,7 @@ public class DecodeKernel {
   public void decode(Blackhole sink) {
     try (DataFileReader reader = FileFormat.PARQUET.open(new MemoryFile(file), Options.EMPTY)) {
       ColumnCursor cursor = reader.columns(fields, selected);
-      Vector[] values = Vector.of(fields);
+      Vector[] values = Vectors.of(fields);
       for (int[] rows : batches) {
         cursor.read(rows, rows.length, values);
         sink.consume(values);

@@ -8,6 +8,7 @@ import io.millrace.core.scan.merge.Run;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -84,7 +85,7 @@ public class MergeKernel {
     List<Chunk> chunks = new ArrayList<>();
     for (int from = 0; from < numbers.length; from += CHUNK_ROWS) {
       int size = Math.min(CHUNK_ROWS, numbers.length - from);
-      Vector[] columns = Vector.of(key.fields());
+      Vector[] columns = Vectors.of(key.fields());
       for (int row = 0; row < size; row++) {
         key.append(columns, numbers[from + row]);
       }

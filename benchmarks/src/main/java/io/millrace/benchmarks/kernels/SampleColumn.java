@@ -8,6 +8,7 @@ import io.millrace.core.value.Encodings;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.Map;
 import java.util.SplittableRandom;
 
@@ -48,7 +49,7 @@ public enum SampleColumn {
 
   Vector values(int count) {
     SplittableRandom random = new SplittableRandom(1);
-    Vector values = Vector.of(type());
+    Vector values = Vectors.of(type());
     for (int row = 0; row < count; row++) {
       if (this == INT64_PLAIN_WITH_NULLS && random.nextInt(5) == 0) {
         values.appendNull();

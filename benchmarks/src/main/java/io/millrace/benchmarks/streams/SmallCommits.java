@@ -18,6 +18,7 @@ import io.millrace.core.value.table.TableDefinition;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import io.millrace.core.write.TaskWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,7 +62,7 @@ final class SmallCommits {
 
   private static void commit(Table table, int version, Random random) {
     TableWrite write = table.newWrite(Options.EMPTY).once(new Transaction("endurance", version));
-    Vector[] columns = Vector.of(FIELDS);
+    Vector[] columns = Vectors.of(FIELDS);
     for (int row = 0; row < ROWS_PER_COMMIT; row++) {
       ((LongVector) columns[0]).append(random.nextInt(KEYS));
       ((LongVector) columns[1]).append(version);

@@ -5,6 +5,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -20,7 +21,7 @@ final class KeyDifference implements BatchReader {
     this.kept = kept;
     this.removed = removed;
     join = new KeyJoin(kept, removed);
-    columns = Vector.of(keyFields);
+    columns = Vectors.of(keyFields);
   }
 
   @Override

@@ -5,7 +5,6 @@ import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.schema.OptionOverrides;
-import io.millrace.core.schema.OrcInstants;
 import io.millrace.core.schema.WriteGuards;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
@@ -170,7 +169,7 @@ public final class TableWrite implements Serializable {
   private static TableSchema schemaWith(Committer committer, Options options) {
     TableSchema overlaid = committer.table().schema().withOptions(options);
     return committer.pending() == null
-        ? OrcInstants.settledForWrite(committer.table(), overlaid)
+        ? OptionOverrides.withOrcSettled(committer.table(), overlaid)
         : overlaid;
   }
 }

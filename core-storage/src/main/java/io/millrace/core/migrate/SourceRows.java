@@ -11,6 +11,7 @@ import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,7 @@ final class SourceRows implements BatchReader {
         schema.fields().stream()
             .filter(field -> !schema.partitionKeys().contains(field.name()))
             .toList();
-    vectors = Vector.of(schema.fields());
+    vectors = Vectors.of(schema.fields());
     fromFile = stored.stream().map(this::vectorOf).toArray(Vector[]::new);
     rows = new int[schema.options().get(ReadOptions.BATCH_SIZE)];
   }

@@ -17,8 +17,6 @@ import java.util.stream.Stream;
 public final class SessionOptions {
   public static final SessionOptions NONE = new SessionOptions(List.of());
 
-
-
   private static final String TIME_ZONE = "spark.sql.session.timeZone";
 
   /** Those that name a version within a branch. */

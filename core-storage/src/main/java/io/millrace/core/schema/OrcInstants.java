@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * depends on where it runs. A table turns that off before its first ORC file, however ORC is
  * chosen.
  */
-public final class OrcInstants {
+final class OrcInstants {
   private static final String KEY = OrcOptions.LEGACY_INSTANTS.key();
   private static final String UNSHIFTED = "false";
   private static final String ORC = FileFormat.ORC.extension();
@@ -99,9 +99,5 @@ public final class OrcInstants {
                     isFound.compareAndSet(
                         false, FileFormat.extension(entry.file().name()).equals(ORC))));
     return !isFound.get();
-  }
-
-  public static TableSchema settledForWrite(TableStore table, TableSchema overlaid) {
-    return OptionOverrides.withOrcSettled(table, overlaid);
   }
 }

@@ -17,6 +17,7 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,7 +58,7 @@ record DataFileCheck(Location branchRoot, long schemaId, long rowCount) implemen
     int total = reader.rowCount();
     try (DataFileWriter rows = FileFormat.INDEXED.create(digested, file, columns, Options.EMPTY)) {
       ColumnCursor cursor = reader.columns(columns, RoaringBitmap.bitmapOfRange(0, total));
-      Vector[] vectors = Vector.of(columns);
+      Vector[] vectors = Vectors.of(columns);
       int[] positions = new int[BATCH_ROWS];
       for (int done = 0; done < total; ) {
         int first = done;

@@ -11,9 +11,9 @@ import io.millrace.core.value.RowKind;
 import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
-import io.millrace.core.value.vector.Equality;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -43,7 +43,7 @@ public final class ChangelogWriter implements AutoCloseable {
     List<Field> fields = target.schema().recordFields();
     files = RollingWriter.ofChangelog(target);
     kindColumn = fields.indexOf(SystemFields.VALUE_KIND);
-    output = Vector.of(fields);
+    output = Vectors.of(fields);
     kinds = (LongVector) output[kindColumn];
     TableSchema schema = target.schema();
     boolean keepsAll = !ChangelogOptions.isByCompaction(schema.options());
@@ -114,7 +114,7 @@ public final class ChangelogWriter implements AutoCloseable {
       return false;
     }
     for (int column : comparedColumns) {
-      if (!Equality.isSame(before[column], beforeRow, after[column], afterRow)) {
+      if (!Vectors.isSame(before[column], beforeRow, after[column], afterRow)) {
         return false;
       }
     }

@@ -11,6 +11,7 @@ import io.millrace.core.value.vector.ListVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.stream.IntStream;
 
 /**
@@ -25,7 +26,7 @@ final class Placeholders {
 
   /** The column with a blank wherever a retraction has null. */
   static Vector fill(Vector column, DataType type, LongVector kinds) {
-    Vector blank = Vector.of(type);
+    Vector blank = Vectors.of(type);
     append(blank, type);
     int[] refs =
         IntStream.range(0, column.size())
@@ -35,7 +36,7 @@ final class Placeholders {
                         ? Refs.of(1, 0)
                         : Refs.of(0, row))
             .toArray();
-    Vector filled = Vector.of(type);
+    Vector filled = Vectors.of(type);
     Refs.gather(new Vector[] {column, blank}, refs, 0, refs.length, filled);
     return filled;
   }

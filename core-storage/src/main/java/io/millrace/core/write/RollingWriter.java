@@ -19,6 +19,7 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -170,7 +171,7 @@ public final class RollingWriter implements AutoCloseable {
 
   /** Some rows of a batch of {@code fields}, in vectors of their own. */
   public static Batch copyOf(Batch records, List<Field> fields, int from, int count) {
-    Vector[] columns = Vector.of(fields);
+    Vector[] columns = Vectors.of(fields);
     for (int column = 0; column < columns.length; column++) {
       columns[column].appendRange(records.column(column), from, from + count);
     }

@@ -6,6 +6,7 @@ import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -86,7 +87,7 @@ public final class ScatteringWriter implements AutoCloseable {
 
     void take(Batch records, int[] rows, int from, int to) {
       if (waiting.isEmpty() || isLastFull()) {
-        waiting.add(Vector.of(fields));
+        waiting.add(Vectors.of(fields));
       }
       Vector[] columns = waiting.get(waiting.size() - 1);
       for (int i = 0; i < columns.length; i++) {

@@ -7,6 +7,7 @@ import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -68,7 +69,7 @@ final class WriteBuffer {
         sources[column][batch] = batches.get(batch).column(column);
       }
     }
-    Vector[] out = Vector.of(fields);
+    Vector[] out = Vectors.of(fields);
     for (int bucket = 0, start = 0; bucket < bucketCount; start = ends[bucket++]) {
       int end = ends[bucket];
       if (sorter != null) {

@@ -18,6 +18,7 @@ import io.millrace.core.value.predicate.Range;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
@@ -114,7 +115,7 @@ class LogPruningTest {
     try (DataFileReader reader = file.open()) {
       RoaringBitmap wanted = reader.candidates(filter, RoaringBitmap.bitmapOfRange(from, to));
       ColumnCursor cursor = reader.columns(columns, wanted);
-      Vector[] vectors = Vector.of(columns);
+      Vector[] vectors = Vectors.of(columns);
       int[] rows = wanted.toArray();
       for (int at = 0; at < rows.length; at += BATCH_ROWS) {
         cursor.read(
@@ -132,7 +133,7 @@ class LogPruningTest {
     Options options = new Options(LogFormatTest.options("ZSTD", "*"));
     try (DataFileWriter writer =
         FileFormat.ARROW.create(out, new Location("/events"), FIELDS, options)) {
-      Vector[] columns = Vector.of(FIELDS);
+      Vector[] columns = Vectors.of(FIELDS);
       for (int from = 0; from < ROWS; from += 100) {
         for (int i = 0; i < columns.length; i++) {
           columns[i].clear();

@@ -18,6 +18,7 @@ import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.ListVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -116,7 +117,7 @@ final class TestFile implements InputFile {
   static List<List<Object>> readRows(
       DataFileReader reader, List<Field> fields, RoaringBitmap wanted, int batchSize) {
     ColumnCursor cursor = reader.columns(fields, wanted);
-    Vector[] vectors = Vector.of(fields);
+    Vector[] vectors = Vectors.of(fields);
     int[] all = wanted.toArray();
     List<List<Object>> rows = new ArrayList<>();
     for (int from = 0; from < all.length; from += batchSize) {

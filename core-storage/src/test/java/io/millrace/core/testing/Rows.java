@@ -13,6 +13,7 @@ import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.ListVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -33,7 +34,7 @@ public final class Rows {
   }
 
   public static Batch toBatch(List<Field> fields, List<List<Object>> rows) {
-    Vector[] columns = Vector.of(fields);
+    Vector[] columns = Vectors.of(fields);
     for (List<Object> row : rows) {
       for (int i = 0; i < columns.length; i++) {
         append(columns[i], row.get(i));

@@ -15,6 +15,7 @@ import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import io.millrace.core.version.TableVersion;
 import io.millrace.core.write.TaskWriter;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ final class Numbers {
 
   static void append(Table table, long number) {
     TableWrite write = table.newWrite(Options.EMPTY);
-    Vector[] columns = Vector.of(FIELDS);
+    Vector[] columns = Vectors.of(FIELDS);
     ((LongVector) columns[0]).append(number);
     try (TaskWriter writer = write.newTaskWriter(0)) {
       writer.write(Batch.of(columns, 1));

@@ -9,7 +9,7 @@ import io.millrace.core.api.Table;
 import io.millrace.core.api.TableSite;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.ForeignOptions;
-import io.millrace.core.options.IdleOptions;
+import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.value.Location;
@@ -33,7 +33,7 @@ public record NamedWarehouse(CatalogNames names, Location root, Options options,
     String prefix = "spark.sql.catalog." + name + ".";
     Options all =
         ForeignOptions.respelled(new Options(options.asCaseSensitiveMap()), Scope.CATALOG);
-    IdleOptions.refuse("open catalog '" + name + "'", all.asMap().keySet(), Scope.CATALOG);
+    OptionCheck.CATALOG.require("open catalog '" + name + "'", all.asMap());
     String location = options.getOrDefault(WAREHOUSE, "").strip();
     if (location.isEmpty()) {
       throw new MillraceException(

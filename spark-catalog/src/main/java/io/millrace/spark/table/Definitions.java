@@ -2,10 +2,9 @@ package io.millrace.spark.table;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.options.CatalogOptions;
-import io.millrace.core.options.IdleOptions;
 import io.millrace.core.options.KnownOptions;
+import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
-import io.millrace.core.options.Scope;
 import io.millrace.core.options.Secrets;
 import io.millrace.core.value.table.TableDefinition;
 import io.millrace.spark.source.SparkTypes;
@@ -79,7 +78,7 @@ public final class Definitions {
    * pin its reads, or that are about this one write.
    */
   public static TableDefinition withWriteOptions(TableDefinition definition, Options writeOptions) {
-    IdleOptions.refuseMistyped("create the table", writeOptions.asMap().keySet(), Scope.WRITE);
+    OptionCheck.CREATE.require("create the table", writeOptions.asMap());
     Map<String, String> options = Secrets.without(Secrets.masked(writeOptions.asMap()));
     options
         .keySet()

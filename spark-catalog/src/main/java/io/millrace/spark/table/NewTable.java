@@ -3,9 +3,8 @@ package io.millrace.spark.table;
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableSite;
-import io.millrace.core.options.IdleOptions;
+import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
-import io.millrace.core.options.Scope;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.Field;
@@ -16,7 +15,8 @@ import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.sink.MillraceWriteBuilder;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.SparkTypes;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.connector.catalog.StagedTable;
@@ -130,12 +130,9 @@ public final class NewTable implements StagedTable, SupportsWrite {
 
   private void requireReplaceable(Table old, Options given) {
     // Any other key would pass for a new property.
-    List<String> keys =
-        given.asMap().keySet().stream()
-            .filter(key -> old.schema().options().text(key).isEmpty())
-            .toList();
-    IdleOptions.refuseMistyped("replace table " + shownName, keys, Scope.WRITE);
-    IdleOptions.refuseUnknown("replace table " + shownName, keys);
+    Map<String, String> added = new LinkedHashMap<>(given.asMap());
+    added.keySet().removeIf(key -> old.schema().options().text(key).isPresent());
+    OptionCheck.REPLACE.require("replace table " + shownName, added);
     if (given.get(WriteOptions.MERGE_SCHEMA)
         && !given.find(SparkOptions.OVERWRITE_SCHEMA).orElse(false)
         && old.schema().fields().stream()

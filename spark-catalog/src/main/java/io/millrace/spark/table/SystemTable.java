@@ -4,9 +4,8 @@ import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.MetadataTable;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
-import io.millrace.core.options.IdleOptions;
+import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
-import io.millrace.core.options.Scope;
 import io.millrace.core.options.SessionOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.spark.internal.SessionQueries;
@@ -63,7 +62,7 @@ public record SystemTable(
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
     Options own = Travel.readOptions(stored, options, travel, SessionOptions.NONE);
-    IdleOptions.refuseMistyped("read " + name, own.asMap().keySet(), Scope.READ);
+    OptionCheck.LISTING.require("read " + name, own.asMap());
     if (!listing.hasVersions()
         && TimeTravelOptions.OF_VERSIONS.stream().anyMatch(each -> own.find(each).isPresent())) {
       throw new UnsupportedFeatureException(

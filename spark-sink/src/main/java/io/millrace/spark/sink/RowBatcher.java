@@ -3,6 +3,7 @@ package io.millrace.spark.sink;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import io.millrace.spark.source.RowAppender;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -22,7 +23,7 @@ final class RowBatcher {
   RowBatcher(List<Field> fields) {
     this.fields = fields;
     appender = new RowAppender(fields);
-    columns = Vector.of(fields);
+    columns = Vectors.of(fields);
   }
 
   /** Appends a row, and tells whether the batch is now full. */
@@ -43,7 +44,7 @@ final class RowBatcher {
   /** Gives the batch away, and begins another. */
   Batch take() {
     Batch batch = Batch.of(columns, rowCount);
-    columns = Vector.of(fields);
+    columns = Vectors.of(fields);
     expectedRows = rowCount;
     rowCount = 0;
     return batch;

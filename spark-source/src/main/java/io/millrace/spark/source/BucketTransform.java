@@ -6,6 +6,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import java.util.function.ToIntFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -101,7 +102,7 @@ public final class BucketTransform implements UnboundFunction {
   private static ToIntFunction<InternalRow> evaluator(Field key) {
     List<Field> fields = List.of(new Field(-1, "count", AtomicType.INT), key);
     RowAppender appender = new RowAppender(fields);
-    Vector[] arguments = Vector.of(fields);
+    Vector[] arguments = Vectors.of(fields);
     FlatVector[] keyColumn = {(FlatVector) arguments[1]};
     Bucketing.Hash hash = Bucketing.hashOf(key);
     return input -> {

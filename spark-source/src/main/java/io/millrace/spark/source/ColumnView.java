@@ -10,6 +10,7 @@ import io.millrace.core.value.VariantType;
 import io.millrace.core.value.vector.ListVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -181,7 +182,7 @@ abstract sealed class ColumnView extends ColumnVector
     ListView(DataType type, ColumnView elements) {
       super(type);
       this.elements = elements;
-      this.lists = (ListVector) Vector.of(type);
+      this.lists = (ListVector) Vectors.of(type);
     }
 
     @Override

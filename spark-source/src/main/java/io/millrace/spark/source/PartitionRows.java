@@ -3,7 +3,7 @@ package io.millrace.spark.source;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.vector.FlatVector;
-import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ public final class PartitionRows {
   public static List<InternalRow> of(List<Field> fields, List<List<@Nullable Value>> partitions) {
     ColumnView[] views = ColumnView.of(fields);
     for (int i = 0; i < views.length; i++) {
-      FlatVector values = (FlatVector) Vector.of(fields.get(i).type());
+      FlatVector values = (FlatVector) Vectors.of(fields.get(i).type());
       for (List<@Nullable Value> partition : partitions) {
         values.appendRepeated(partition.get(i), 1);
       }

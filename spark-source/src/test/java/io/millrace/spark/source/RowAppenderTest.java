@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -47,7 +48,7 @@ class RowAppenderTest {
     UnsafeProjection pack = UnsafeProjection.create(SCHEMA);
     List<Field> fields = SparkTypes.fromSpark(SCHEMA);
     RowAppender appender = new RowAppender(fields);
-    Vector[] vectors = Vector.of(fields);
+    Vector[] vectors = Vectors.of(fields);
     ROWS.forEach(row -> appender.append(packed ? pack.apply(row) : row, vectors));
 
     ColumnView[] views = ColumnView.of(fields);
@@ -66,7 +67,7 @@ class RowAppenderTest {
   void aNullInANotNullMemberIsRefused() {
     List<Field> fields = SparkTypes.fromSpark(StructType.fromDDL("s STRUCT<x: INT NOT NULL>"));
     InternalRow row = row(new GenericInternalRow(1));
-    assertThatThrownBy(() -> new RowAppender(fields).append(row, Vector.of(fields)))
+    assertThatThrownBy(() -> new RowAppender(fields).append(row, Vectors.of(fields)))
         .hasMessageContaining("NULL to column 's.x'");
   }
 

@@ -13,6 +13,7 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -116,7 +117,7 @@ public final class FileIndexWriter {
     List<Field> columns = columns();
     int total = reader.rowCount();
     ColumnCursor cursor = reader.columns(columns, RoaringBitmap.bitmapOfRange(0, total));
-    Vector[] vectors = Vector.of(columns);
+    Vector[] vectors = Vectors.of(columns);
     int[] rows = new int[batchSize];
     for (int from = 0; from < total; ) {
       int count = Math.min(rows.length, total - from);

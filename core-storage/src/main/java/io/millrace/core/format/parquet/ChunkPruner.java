@@ -7,7 +7,7 @@ import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.DomainMatcher;
 import io.millrace.core.value.predicate.Predicate.ColumnTest;
 import io.millrace.core.value.vector.FlatVector;
-import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import java.util.Set;
 import org.apache.parquet.format.ColumnMetaData;
@@ -131,7 +131,7 @@ final class ChunkPruner {
   private FlatVector readDictionary() {
     Dictionary stored = Dictionary.read(chunk, conversion);
     int count = stored.slots().length;
-    FlatVector values = (FlatVector) Vector.of(type);
+    FlatVector values = (FlatVector) Vectors.of(type);
     values.reserve(count);
     System.arraycopy(stored.slots(), 0, values.slots(), 0, count);
     DataPage.takeSlots(values, count, stored.data());

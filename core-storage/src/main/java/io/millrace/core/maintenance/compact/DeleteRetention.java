@@ -10,6 +10,7 @@ import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import io.millrace.core.write.Rewrite;
 import java.io.Serializable;
 import java.time.Duration;
@@ -68,7 +69,7 @@ record DeleteRetention(long oldestKept, List<Source> sources, long now) implemen
   private UnaryOperator<Batch> filter(List<Field> columns) {
     int sequenceColumn = Field.indexOf(columns, SystemFields.SEQUENCE_NUMBER.id());
     int kindColumn = Field.indexOf(columns, SystemFields.VALUE_KIND.id());
-    Vector[] kept = Vector.of(columns);
+    Vector[] kept = Vectors.of(columns);
     return batch -> {
       long[] kinds = ((LongVector) batch.column(kindColumn)).slots();
       long[] sequences = ((LongVector) batch.column(sequenceColumn)).slots();

@@ -19,6 +19,7 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import io.millrace.core.write.ChangelogWriter;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.RollingWriter;
@@ -166,7 +167,7 @@ record LookupTask(
         new KeyJoin.Side(
             known.open(records.reading(keyFields, false), section.bucket()), keyFields, keyFields);
     KeyJoin.Side after = side(PreviousRecords.NONE.openWith(records, section));
-    Vector[] kept = Vector.of(target.schema().recordFields());
+    Vector[] kept = Vectors.of(target.schema().recordFields());
     try (KeyJoin join = new KeyJoin(before, after)) {
       while (join.next()) {
         int count = keepNewKeys(before, after, join.size());

@@ -8,6 +8,7 @@ import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -34,7 +35,7 @@ final class SortKeys {
     fields.add(new Field(0, "partition", AtomicType.INT));
     fields.add(new Field(0, "place", AtomicType.STRING));
     for (int i = 0; i < samples.length; i++) {
-      samples[i] = (FlatVector) Vector.of(columns.get(i).type());
+      samples[i] = (FlatVector) Vectors.of(columns.get(i).type());
       for (Value value : sample.get(i)) {
         samples[i].appendRepeated(value, 1);
       }
@@ -42,7 +43,7 @@ final class SortKeys {
       fields.add(columns.get(i));
     }
     encoder = new KeyEncoder(fields);
-    parts = Vector.of(fields);
+    parts = Vectors.of(fields);
     point = new int[samples.length];
   }
 

@@ -14,6 +14,7 @@ import io.millrace.core.value.Value;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import io.millrace.core.write.FileSizes;
 import io.millrace.core.write.RollingWriter;
 import java.nio.ByteBuffer;
@@ -148,7 +149,7 @@ record SortedRewrite(
 
     @Override
     public List<ManifestEntry> write(Iterator<byte[]> values) {
-      Vector[] columns = Vector.of(target.schema().recordFields());
+      Vector[] columns = Vectors.of(target.schema().recordFields());
       try (RollingWriter writer = new RollingWriter(target, 0, DataFile.Source.COMPACT)) {
         int partition = 0;
         long bytes = 0;

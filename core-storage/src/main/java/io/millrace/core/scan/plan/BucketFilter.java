@@ -12,7 +12,7 @@ import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.FlatVector;
-import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -99,7 +99,7 @@ public final class BucketFilter {
     FlatVector[] keys = new FlatVector[fields.size()];
     int repeats = keyCount;
     for (int i = 0; i < keys.length; i++) {
-      keys[i] = (FlatVector) Vector.of(fields.get(i).type());
+      keys[i] = (FlatVector) Vectors.of(fields.get(i).type());
       repeats /= choices.get(i).size();
       while (keys[i].size() < keyCount) {
         for (Value value : choices.get(i)) {

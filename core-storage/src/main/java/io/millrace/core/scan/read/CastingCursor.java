@@ -8,6 +8,7 @@ import io.millrace.core.value.Location;
 import io.millrace.core.value.cast.CastException;
 import io.millrace.core.value.cast.VectorCast;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +35,7 @@ final class CastingCursor implements ColumnCursor {
       DataType type = stored.get(i).type();
       Optional<VectorCast> cast = cast(type, wanted.get(i), file);
       if (cast.isPresent()) {
-        retyped.add(new Retyped(i, wanted.get(i).name(), type, Vector.of(type), cast.get()));
+        retyped.add(new Retyped(i, wanted.get(i).name(), type, Vectors.of(type), cast.get()));
       }
     }
     return retyped.isEmpty() ? cursor : new CastingCursor(cursor, wanted.size(), retyped, file);

@@ -16,6 +16,7 @@ import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -56,7 +57,7 @@ final class DerivedColumns implements BatchReader {
         && !stored.contains(SystemFields.VALUE_KIND)) {
       stored.add(SystemFields.VALUE_KIND);
     }
-    output = Vector.of(spec.columns());
+    output = Vectors.of(spec.columns());
     source = opener.apply(spec.reading(stored, spec.filter(), spec.withRetractions()));
   }
 

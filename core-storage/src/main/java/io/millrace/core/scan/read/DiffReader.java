@@ -9,9 +9,9 @@ import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
-import io.millrace.core.value.vector.Equality;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +66,7 @@ final class DiffReader implements BatchReader {
     before = state(ofState, old, metrics);
     after = state(ofState, current, metrics);
     join = new KeyJoin(before, after);
-    output = Vector.of(spec.columns());
+    output = Vectors.of(spec.columns());
     pairedBefore = new int[spec.batchSize()];
     pairedAfter = new int[spec.batchSize()];
     changed = new int[spec.batchSize()];
@@ -115,7 +115,7 @@ final class DiffReader implements BatchReader {
       Vector current = after.column(column);
       int kept = 0;
       for (int i = 0; i < pairCount; i++) {
-        if (Equality.isSame(old, pairedBefore[i], current, pairedAfter[i])) {
+        if (Vectors.isSame(old, pairedBefore[i], current, pairedAfter[i])) {
           pairedBefore[kept] = pairedBefore[i];
           pairedAfter[kept++] = pairedAfter[i];
         } else {

@@ -11,6 +11,7 @@ import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -69,7 +70,7 @@ final class FileChunks {
         || spec.output().contains(SystemFields.VALUE_KIND)) {
       headFields.add(SystemFields.VALUE_KIND);
     }
-    head = Vector.of(headFields);
+    head = Vectors.of(headFields);
     tailFields = spec.inputs().stream().filter(field -> inHead(field) == null).toList();
     if (allAreCandidates) {
       // As one announcement, neighbouring columns share requests.
@@ -80,7 +81,7 @@ final class FileChunks {
       input.file().expect(tailFields, input.candidates());
     }
     headCursor = input.file().columns(headFields, input.rows());
-    tail = Vector.of(tailFields);
+    tail = Vectors.of(tailFields);
     Iterator<Vector> nextOfTail = List.of(tail).iterator();
     columns =
         spec.inputs().stream()

@@ -5,6 +5,7 @@ import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import java.util.Optional;
 
@@ -89,7 +90,7 @@ public final class KeyJoin implements AutoCloseable {
     public Side(BatchReader reader, List<Field> fields, List<Field> keyFields) {
       this.reader = reader;
       keyColumns = keyFields.stream().mapToInt(key -> Field.indexOf(fields, key.id())).toArray();
-      columns = Vector.of(fields);
+      columns = Vectors.of(fields);
     }
 
     public Vector column(int index) {

@@ -9,6 +9,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +48,7 @@ final class KeyProbe implements AutoCloseable {
     this.keyFields = spec.schema().keyFields();
     this.batchSize = spec.batchSize();
     this.encoder = new KeyEncoder(keyFields);
-    this.columns = Vector.of(keyFields);
+    this.columns = Vectors.of(keyFields);
     this.found = found;
     this.hits = new int[batchSize];
   }

@@ -11,6 +11,7 @@ import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.predicate.Range;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -132,7 +133,7 @@ final class KeyRanges {
 
   private List<List<Value>> keysAt(TableFile file, RoaringBitmap rows) {
     int[] positions = rows.toArray();
-    Vector[] columns = Vector.of(keyFields);
+    Vector[] columns = Vectors.of(keyFields);
     file.columns(keyFields, rows).read(positions, positions.length, columns);
     return IntStream.range(0, positions.length)
         .mapToObj(

@@ -7,6 +7,7 @@ import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -35,10 +36,10 @@ final class RecordCombiner {
             ? null
             : new Folder(spec.folding(), inputs, spec.output().size(), spec.completes());
     winners = new int[spec.batchSize()];
-    output = Vector.of(spec.output());
+    output = Vectors.of(spec.output());
     sources = new Vector[inputs.size()][runs.size()];
     for (int column = 0; column < sources.length; column++) {
-      Arrays.fill(sources[column], Vector.of(inputs.get(column).type()));
+      Arrays.fill(sources[column], Vectors.of(inputs.get(column).type()));
     }
     runIsUsed = new boolean[runs.size()];
   }

@@ -5,6 +5,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.BatchFilter;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
@@ -47,7 +48,7 @@ final class RowFilter {
     }
     List<Field> columns = filter.columns();
     ColumnCursor cursor = file.columns(columns, rows);
-    Vector[] values = Vector.of(columns);
+    Vector[] values = Vectors.of(columns);
     BatchFilter test = new BatchFilter(filter, columns);
     RowChunks chunks = new RowChunks(rows, BATCH_ROWS);
     int[] positions = chunks.positions();

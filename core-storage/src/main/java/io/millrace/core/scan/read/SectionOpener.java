@@ -10,6 +10,7 @@ import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -233,7 +234,7 @@ final class SectionOpener {
       // A file whose rows an index has ruled out is never opened.
       this.cursor = rows.isEmpty() ? (positions, count, out) -> {} : file.columns(columns, rows);
       this.chunks = new RowChunks(rows, batchSize);
-      this.columns = Vector.of(columns);
+      this.columns = Vectors.of(columns);
     }
 
     @Override

@@ -1,14 +1,6 @@
 package io.millrace.core.value.vector;
 
-import io.millrace.core.value.ArrayType;
-import io.millrace.core.value.DataType;
-import io.millrace.core.value.Field;
-import io.millrace.core.value.Layout;
-import io.millrace.core.value.MapType;
-import io.millrace.core.value.RowType;
-import io.millrace.core.value.VariantType;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -17,28 +9,11 @@ import java.util.stream.IntStream;
  * <p>Bulk writers call {@link #reserve}, fill the arrays from {@link #size} on, and then advance.
  * Arrays are exposed for such loops, and are replaced whenever the vector grows.
  */
-public abstract sealed class Vector permits FlatVector, ListVector, StructVector {
+public abstract class Vector {
   int size;
   // False at and beyond size, so that appending values need not touch it.
   boolean[] nulls = new boolean[0];
   boolean hasNulls;
-
-  public static Vector of(DataType type) {
-    if (type instanceof ArrayType array) {
-      return new ListVector(of(array.element()));
-    } else if (type instanceof MapType map) {
-      return new ListVector(of(map.entry()));
-    } else if (type instanceof RowType row) {
-      return new StructVector(of(row.fields()));
-    } else if (type instanceof VariantType) {
-      return new StructVector(of(VariantType.MEMBERS));
-    }
-    return type.layout() == Layout.LONG ? new LongVector() : new BytesVector();
-  }
-
-  public static Vector[] of(List<Field> fields) {
-    return fields.stream().map(field -> of(field.type())).toArray(Vector[]::new);
-  }
 
   public final int size() {
     return size;

@@ -13,6 +13,7 @@ import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.TaskWriter;
 import java.util.ArrayList;
@@ -179,7 +180,7 @@ final class KeyChangeWriter implements RowChangeWriter {
   /** The columns that are not {@code carried} are null. */
   private Batch records(
       List<Field> carried, Function<Field, Vector> source, int[] rows, RowKind kind) {
-    Vector[] columns = Vector.of(fields);
+    Vector[] columns = Vectors.of(fields);
     for (int i = 0; i < columns.length; i++) {
       if (carried.contains(fields.get(i))) {
         columns[i].appendRows(source.apply(fields.get(i)), rows, 0, rows.length);

@@ -12,6 +12,7 @@ import io.millrace.core.value.Location;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -72,7 +73,7 @@ final class MemoryFile implements InputFile {
   static List<List<Object>> readRows(
       ParquetReader reader, List<Field> fields, RoaringBitmap wanted, int batchSize) {
     ColumnCursor cursor = reader.columns(fields, wanted);
-    Vector[] vectors = Vector.of(fields);
+    Vector[] vectors = Vectors.of(fields);
     int[] all = wanted.toArray();
     List<List<Object>> rows = new ArrayList<>();
     for (int from = 0; from < all.length; from += batchSize) {

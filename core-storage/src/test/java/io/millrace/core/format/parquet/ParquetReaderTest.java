@@ -19,6 +19,7 @@ import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.SharedValues;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -153,7 +154,7 @@ class ParquetReaderTest {
     BatchFilter test = new BatchFilter(filter, TEXT);
     try (ParquetReader reader = ParquetReader.open(file)) {
       ColumnCursor cursor = reader.columns(TEXT, RoaringBitmap.bitmapOfRange(0, 3000));
-      Vector[] out = Vector.of(TEXT);
+      Vector[] out = Vectors.of(TEXT);
       BytesVector text = (BytesVector) out[0];
       Map<Integer, Optional<Value>> byPlace = new HashMap<>();
       for (int from = 0; from < 3000; from += 60) {
@@ -187,7 +188,7 @@ class ParquetReaderTest {
     MemoryFile file = writer.write(RandomSchemas.parse("optional binary text;"), TEXT, rows);
     try (ParquetReader reader = ParquetReader.open(file)) {
       ColumnCursor cursor = reader.columns(TEXT, RoaringBitmap.bitmapOfRange(0, 1000));
-      Vector[] out = Vector.of(TEXT);
+      Vector[] out = Vectors.of(TEXT);
       Set<Integer> strides = new HashSet<>();
       for (int from = 0; from < 900; from += 60) {
         cursor.read(IntStream.range(from, from + 60).toArray(), 60, out);

@@ -9,6 +9,7 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -167,7 +168,7 @@ final class KeyMergeTest {
     public Optional<Chunk> nextChunk() {
       from = to;
       to = Math.min(keys.size(), from + chunkRows);
-      Vector[] columns = Vector.of(fields);
+      Vector[] columns = Vectors.of(fields);
       for (List<Object> key : keys.subList(from, to)) {
         for (int i = 0; i < columns.length; i++) {
           if (key.get(i) instanceof byte[] bytes) {

@@ -15,6 +15,7 @@ import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -53,7 +54,7 @@ class WideningTest {
     List<List<Object>> rows = data.rows(before, 60);
     Vector in = Rows.toBatch(before, rows).column(0);
     Optional<VectorCast> cast = VectorCast.between(from, to);
-    Vector out = cast.isPresent() ? Vector.of(to) : in;
+    Vector out = cast.isPresent() ? Vectors.of(to) : in;
     cast.ifPresent(loop -> loop.apply(in, out));
     List<List<Object>> widened = Rows.from(new Batch(List.of(out), rows.size()));
 

@@ -20,7 +20,7 @@ class StatsCollectorTest {
       RandomData data = new RandomData(seed);
       AtomicType type = data.oneOf(RandomData.ATOMIC_TYPES);
       StatsCollector collector = new StatsCollector(type);
-      FlatVector vector = (FlatVector) Vector.of(type);
+      FlatVector vector = (FlatVector) Vectors.of(type);
       List<Value> cells = new ArrayList<>();
       for (int round = 0; round < 4; round++) {
         if (data.oneIn(3)) {

@@ -30,7 +30,7 @@ class VectorTest {
     Vector source = Rows.toBatch(fields, rows).column(0);
     int[] shuffled = data.random().ints(25, 0, rows.size()).toArray();
 
-    Vector copy = Vector.of(fields.get(0).type());
+    Vector copy = Vectors.of(fields.get(0).type());
     copy.appendRange(source, 0, 9);
     copy.clear();
     copy.appendRange(source, 5, 20);

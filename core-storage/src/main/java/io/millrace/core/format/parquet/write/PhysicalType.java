@@ -7,7 +7,7 @@ import io.millrace.core.value.Layout;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.FlatVector;
-import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.math.BigInteger;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
@@ -67,7 +67,7 @@ final class PhysicalType {
   }
 
   FlatVector newVector() {
-    return (FlatVector) Vector.of(logical);
+    return (FlatVector) Vectors.of(logical);
   }
 
   /** The number that an integer type stores for a slot. */

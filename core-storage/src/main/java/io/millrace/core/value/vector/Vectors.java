@@ -1,8 +1,34 @@
 package io.millrace.core.value.vector;
 
-/** Compares values of any type, nested ones included. */
-public final class Equality {
-  private Equality() {}
+import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.Layout;
+import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowType;
+import io.millrace.core.value.VariantType;
+import java.util.List;
+
+/** Makes and compares vectors of any type, nested ones included. */
+public final class Vectors {
+  private Vectors() {}
+
+  public static Vector of(DataType type) {
+    if (type instanceof ArrayType array) {
+      return new ListVector(of(array.element()));
+    } else if (type instanceof MapType map) {
+      return new ListVector(of(map.entry()));
+    } else if (type instanceof RowType row) {
+      return new StructVector(of(row.fields()));
+    } else if (type instanceof VariantType) {
+      return new StructVector(of(VariantType.MEMBERS));
+    }
+    return type.layout() == Layout.LONG ? new LongVector() : new BytesVector();
+  }
+
+  public static Vector[] of(List<Field> fields) {
+    return fields.stream().map(field -> of(field.type())).toArray(Vector[]::new);
+  }
 
   /** Whether two rows of vectors of one type hold the same value. Null is the same as null. */
   public static boolean isSame(Vector left, int row, Vector right, int otherRow) {
