@@ -26,7 +26,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -164,6 +163,18 @@ class OptionEffectsTest {
     assertThat(attempts).hasValueBetween(1, 2);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"millrace.txn-statement=MERGE", "millrace.txn-replayable=false"})
+  void aWriteThatIsKnownToBeNoReplayFails(String option) {
+    Table table = create("");
+    String first = "txnAppId=job;txnVersion=1;millrace.txn-statement=INSERT;";
+    write(table, first, rows(0, 1));
+    write(table, first, rows(0, 1));
+    assertThatThrownBy(() -> write(table, first + option, rows(1, 2)))
+        .hasMessageContaining("another statement has used that version");
+    assertThat(Tables.read(table)).isEqualTo(rows(0, 1));
+  }
+
   private Table create(String options) {
     return Tables.create(directory, PaimonTable.FIELDS, List.of(), Tables.options(options));
   }
@@ -182,7 +193,11 @@ class OptionEffectsTest {
   }
 
   private static void writeOnly(Table table, List<List<Object>> rows) {
-    TableWrite write = table.newWrite(new Options(Map.of("write-only", "true")));
+    write(table, "write-only=true", rows);
+  }
+
+  private static void write(Table table, String options, List<List<Object>> rows) {
+    TableWrite write = table.newWrite(new Options(Tables.options(options)));
     write.commit(Tables.runTask(write, 0, rows, 100), TaskRunner.SEQUENTIAL);
   }
 
