@@ -28,7 +28,7 @@ class BundleTest {
       assertThat(jar.stream().filter(entry -> !entry.isDirectory()).map(ZipEntry::getName))
           .allMatch(name -> name.startsWith("io/millrace/") || name.startsWith("META-INF/"))
           .contains(
-              "io/millrace/core/table/Table.class",
+              "io/millrace/core/api/Table.class",
               "io/millrace/shaded/caffeine/cache/Caffeine.class",
               "io/millrace/spark/source/SparkTypes.class",
               "io/millrace/spark/sink/MillraceWriteBuilder.class",

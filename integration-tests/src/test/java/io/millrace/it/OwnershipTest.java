@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaFieldAccess;
 import io.millrace.core.metadata.SchemaJson;
 import io.millrace.core.metadata.SnapshotJson;
 import io.millrace.core.options.LogOptions;
@@ -83,6 +84,7 @@ class OwnershipTest {
 
   private static Set<String> callersOf(Class<?> owner, String methods) {
     return MAIN.get(owner).getAccessesToSelf().stream()
+        .filter(access -> !(access instanceof JavaFieldAccess))
         .filter(access -> access.getName().matches(methods))
         .map(access -> file(access.getOriginOwner()).replaceFirst(".*\\.", ""))
         .collect(Collectors.toSet());

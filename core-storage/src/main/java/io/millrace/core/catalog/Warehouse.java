@@ -39,11 +39,6 @@ public final class Warehouse {
     this.root = root;
   }
 
-  /** The same directory through another storage. */
-  public Warehouse reachedBy(Storage other) {
-    return new Warehouse(other, root);
-  }
-
   /** The names of the databases, sorted. */
   public List<String> databases() {
     Stream<String> stored =
@@ -120,12 +115,6 @@ public final class Warehouse {
   public Optional<TableStore> createTable(TableName name, TableDefinition definition) {
     requirePlaceFor(name);
     return Creation.ofEmptyTable(storage, location(name), name.toString(), definition);
-  }
-
-  /** Begins a table that appears with its first commit; empty if it exists already. */
-  public Optional<Creation> beginTable(TableName name, TableDefinition definition) {
-    requirePlaceFor(name);
-    return Creation.begin(storage, location(name), name.toString(), definition);
   }
 
   /** Deletes a table with all its files; false if there is none. */

@@ -91,8 +91,7 @@ final class ReadCheck {
           || (next.restores() && next.mayChangeRows())) {
         throw rolledBack();
       }
-      // Another engine's append may have no records, and yet delete by vectors.
-      if (next.mayChangeRows() || next.commit().kind() == Snapshot.Kind.APPEND) {
+      if (next.mayChangeRows()) {
         commits.add(new LaterCommit(table, previous, next));
       }
       previous = next;

@@ -150,7 +150,8 @@ public record TransactionLog(TableStore table) {
     AtomicLong read = new AtomicLong(since);
     return base -> {
       long baseId = base == null ? 0 : base.id();
-      own.addAll(history(read.getAndSet(baseId), base));
+      own.addAll(history(read.get(), base));
+      read.set(baseId);
       Map<String, String> properties = new HashMap<>();
       for (String application :
           applicationsIn(Stream.concat(own.stream(), theirs.stream()).toList())) {

@@ -84,13 +84,8 @@ final class BranchSchemas {
             .filter(schema -> own.stream().anyMatch(each -> isAlike(each, schema)))
             .reduce((older, newer) -> newer)
             .orElse(theirs);
-    boolean keepsOurColumns =
-        theirs.fields().equals(common.fields())
-            && theirs.highestFieldId() == common.highestFieldId();
-    if (!keepsOurColumns
-        && !ours.fields().equals(theirs.fields())
-        && !(ours.fields().equals(common.fields())
-            && ours.highestFieldId() == common.highestFieldId())) {
+    boolean keepsOurColumns = hasSameColumns(theirs, common);
+    if (!keepsOurColumns && !hasSameColumns(ours, theirs) && !hasSameColumns(ours, common)) {
       throw refusal.apply(
           "each has changed the columns in its own way. Copy the rows with REPLACE TABLE ... AS SELECT instead");
     }
@@ -138,8 +133,13 @@ final class BranchSchemas {
   }
 
   private static boolean isAlike(TableSchema one, TableSchema other) {
-    return one.fields().equals(other.fields())
+    return hasSameColumns(one, other)
         && one.options().equals(other.options())
         && Objects.equals(one.comment(), other.comment());
+  }
+
+  /** A dropped column's values are still stored, so its id must never be another's. */
+  private static boolean hasSameColumns(TableSchema one, TableSchema other) {
+    return one.fields().equals(other.fields()) && one.highestFieldId() == other.highestFieldId();
   }
 }

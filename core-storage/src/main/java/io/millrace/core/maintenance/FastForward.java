@@ -81,6 +81,7 @@ public final class FastForward {
             schemas.committer(), source, target, files.stream().map(schemas::renumbered).toList())
         .commit(
             Operation.FAST_FORWARD,
+            shared,
             holders(common, files),
             base -> {
               boolean isUnchanged = base == null || isUnchanged(shared, base);
@@ -101,7 +102,9 @@ public final class FastForward {
     Set<String> names =
         files.stream().map(entry -> entry.file().name()).collect(Collectors.toSet());
     List<Snapshot> holders = new ArrayList<>();
-    for (Snapshot version : common) {
+    // What they had in common may have expired, and have left its files to the oldest snapshot.
+    for (Snapshot version :
+        Stream.concat(common.stream(), main.snapshots().earliest().stream()).toList()) {
       if (LiveFiles.any(main, version, entry -> names.remove(entry.file().name()))
           || holders.isEmpty()) {
         holders.add(version);

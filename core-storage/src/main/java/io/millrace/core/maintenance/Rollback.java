@@ -39,6 +39,7 @@ public record Rollback(TableStore table) {
     return new StateRestore(new Committer(table), table, target, files)
         .commit(
             Operation.ROLLBACK,
+            target,
             List.of(target),
             base -> Optional.ofNullable(base).filter(newest -> hasOnlyGrown(target, newest)));
   }

@@ -51,17 +51,18 @@ final class StateRestore {
   }
 
   /**
+   * @param shared the table's last snapshot that the target descends from
    * @param holders the table's own snapshots with those of the files that it has ever had, newest
    *     first
    * @param joint refuses a base, or gives its {@link Change.Restored#joint}
    */
   Snapshot commit(
       Operation operation,
+      @Nullable Snapshot shared,
       List<Snapshot> holders,
       Function<@Nullable Snapshot, Optional<Snapshot>> joint) {
     Function<@Nullable Snapshot, Map<String, String>> receipts =
-        new TransactionLog(table)
-            .restoring(source, target, holders.isEmpty() ? null : holders.get(0));
+        new TransactionLog(table).restoring(source, target, shared);
     Snapshot committed;
     try {
       committed =

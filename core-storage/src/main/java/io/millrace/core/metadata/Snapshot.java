@@ -96,10 +96,12 @@ public record Snapshot(
     return isByMillrace() && properties.containsKey(RESTORES);
   }
 
+  /** Another engine's append may have no records, and yet delete by vectors. */
   public boolean mayChangeRows() {
     return commit.kind == Kind.OVERWRITE
         ? !onlyMovesRows()
-        : commit.kind == Kind.APPEND && !Objects.equals(counts.delta, 0L);
+        : commit.kind == Kind.APPEND
+            && (!Objects.equals(counts.delta, 0L) || manifests.index != null);
   }
 
   public boolean erasesRows() {

@@ -12,6 +12,7 @@ import io.millrace.core.metadata.Json;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.SnapshotJson;
 import io.millrace.core.metadata.Tag;
+import io.millrace.core.runtime.Retry;
 import io.millrace.core.value.Location;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoField;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -58,11 +60,19 @@ public final class TagStore {
     return Optional.ofNullable(files.list().get(name)).flatMap(file -> read(name, file));
   }
 
-  /** In the order of their names. */
+  /** In the order of their names. One that goes meanwhile may have made way for another. */
   public List<Tag> all() {
-    return files.list().entrySet().stream()
-        .flatMap(file -> read(file.getKey(), file.getValue()).stream())
-        .toList();
+    Retry.Attempts attempts = Retry.upTo(5).begin();
+    while (true) {
+      Map<String, Storage.Entry> listed = files.list();
+      List<Tag> tags =
+          listed.entrySet().stream()
+              .flatMap(file -> read(file.getKey(), file.getValue()).stream())
+              .toList();
+      if (tags.size() == listed.size() || !attempts.again()) {
+        return tags;
+      }
+    }
   }
 
   /** The tagged snapshots, by id. */

@@ -3,7 +3,7 @@ package io.millrace.core.tier;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.maintenance.expire.SnapshotExpiry;
-import io.millrace.core.metadata.JsonFiles;
+import io.millrace.core.metadata.Json;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.Options;
@@ -126,7 +126,7 @@ final class MetadataRepair {
       if (entry.isDirectory()) {
         mendNotes(file);
       } else if (!entry.name().startsWith(".")) {
-        mend(file, file, each -> JsonFiles.find(storage, each), (place, note) -> true);
+        mend(file, file, each -> note(each), (place, note) -> true);
       }
     }
   }
@@ -137,7 +137,7 @@ final class MetadataRepair {
         .filter(kind -> kind.keeping() == SideState.Keeping.DISPENSABLE)
         .map(kind -> kind.in(storage, root))
         .flatMap(notes -> notes.list().keySet().stream().map(notes::file))
-        .filter(file -> isDamaged(() -> JsonFiles.find(storage, file)))
+        .filter(file -> isDamaged(() -> note(file)))
         .forEach(
             file -> {
               storage.delete(file);
@@ -178,6 +178,14 @@ final class MetadataRepair {
     if (own.map(origin).equals(uploaded.map(origin)) && !own.equals(uploaded)) {
       throw Copy.undecided(file, file.moved(hot, remote));
     }
+  }
+
+  /** Fails if it is damaged. An empty file is a mark, and counts as absent. */
+  private Optional<Json> note(Location file) {
+    return storage
+        .readIfExists(file)
+        .filter(content -> content.length > 0)
+        .map(content -> Json.parse(file, content));
   }
 
   private void replace(Location damaged, Location good) {

@@ -56,7 +56,9 @@ record RemoteDeletions(TableStore table, List<BranchCopy> branches) {
     String prefix = remote.branchRoot().text().substring(remote.location().text().length());
     for (Tag tag : without(remote.tags().all(), Tag::name, () -> hot.tags().names())) {
       removals.put(
-          "%s/tag/%s/%s".formatted(prefix, tag.name(), tag.snapshot().fingerprint()),
+          // Sorted by these names, they go oldest first, as pins must.
+          "%s/tag/%019d/%s/%s"
+              .formatted(prefix, tag.snapshot().id(), tag.name(), tag.snapshot().fingerprint()),
           () -> {
             remote.tags().delete(tag.name());
             new TagRelease(remote).run(tag.snapshot());

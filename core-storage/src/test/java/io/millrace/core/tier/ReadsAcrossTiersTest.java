@@ -209,9 +209,9 @@ class ReadsAcrossTiersTest {
         assertThat(
                 TieredStorage.class
                     .getMethod(method.getName(), method.getParameterTypes())
-                    .isDefault())
+                    .getDeclaringClass())
             .as(method.getName())
-            .isFalse();
+            .isNotEqualTo(Storage.class);
       }
     }
   }

@@ -63,8 +63,14 @@ class WithoutRenameTest {
     assertThat(warehouse.dropTable(NAME)).isTrue();
     assertThat(warehouse.tables("db")).isEmpty();
     assertThat(warehouse.databases()).contains("db");
-    warehouse.beginTable(NAME, Numbers.DEFINITION).orElseThrow().end();
-    Creation creation = warehouse.beginTable(NAME, Numbers.DEFINITION).orElseThrow();
+    Creation.begin(
+            warehouse.storage(), warehouse.placeOf(NAME), NAME.toString(), Numbers.DEFINITION)
+        .orElseThrow()
+        .end();
+    Creation creation =
+        Creation.begin(
+                warehouse.storage(), warehouse.placeOf(NAME), NAME.toString(), Numbers.DEFINITION)
+            .orElseThrow();
     Numbers.append(Table.of(creation), 2);
     creation.end();
     assertThat(Numbers.read(warehouse.findTable(NAME).map(Table::of).orElseThrow()))

@@ -1,6 +1,7 @@
 package io.millrace.core.maintenance.expire;
 
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.Tag;
 import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
 import java.util.HashSet;
@@ -10,6 +11,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -44,12 +46,16 @@ final class Holders {
    */
   void spare(Garbage garbage, long first, long last) {
     // Tags come first: a fast-forward pins its source before another branch comes to use it.
-    NavigableMap<Long, Snapshot> tagged = table.tags().byId();
+    List<Tag> tags = table.tags().all();
+    NavigableMap<Long, Snapshot> tagged = new TreeMap<>();
+    tags.forEach(tag -> tagged.put(tag.snapshot().id(), tag.snapshot()));
     Stream.of(tagged.floorEntry(first), tagged.floorEntry(last))
         .filter(Objects::nonNull)
         .map(Map.Entry::getValue)
         .distinct()
         .forEach(garbage::spare);
+    // A rollback that died at once has pinned only its target, which need not be the nearest.
+    tags.stream().filter(Tag::isPin).map(Tag::snapshot).distinct().forEach(garbage::spare);
     for (TableStore branch : table.allBranches()) {
       if (!branch.branch().equals(table.branch())) {
         spareBranch(garbage, branch);

@@ -46,7 +46,10 @@ public record TagRelease(TableStore table) {
     NavigableMap<Long, Snapshot> tagged = table.tags().byId();
     Optional.ofNullable(tagged.higherEntry(id)).ifPresent(next -> garbage.spare(next.getValue()));
     // A rollback brings files back that the tags in between lack.
-    tagged.values().stream().filter(Snapshot::restores).forEach(garbage::spare);
+    if (untagged.restores()
+        || table.tags().all().stream().anyMatch(tag -> tag.isPin() || tag.snapshot().restores())) {
+      tagged.values().forEach(garbage::spare);
+    }
     new Holders(table).spare(garbage, id, id);
     garbage.delete();
   }

@@ -10,8 +10,10 @@ import io.millrace.core.maintenance.Branches;
 import io.millrace.core.maintenance.FastForward;
 import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.maintenance.Tags;
+import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.TagStore;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -204,6 +206,63 @@ class RollbackTest {
 
     t.table().alter(List.of(added("c")));
     assertThatThrownBy(() -> forward(t, true)).hasMessageContaining("each has changed the columns");
+  }
+
+  @Test
+  void theIdOfAColumnThatABranchDroppedIsNeverAnothers() throws Exception {
+    Upkept t = Upkept.create(directory.resolve("t"), "");
+    t.write(1, 1);
+    Table dev = branch(t).alter(List.of(added("x")));
+    Tables.write(dev, List.of(Rows.of(0, 2, 2, 20)));
+    dev.alter(List.of(new SchemaChange.DropColumn(List.of("x"), false)));
+    Upkept other = t.copyTo(directory.resolve("other"));
+
+    other.table().alter(List.of(added("y")));
+    assertThatThrownBy(() -> forward(other, true))
+        .hasMessageContaining("each has changed the columns");
+
+    t.table().alter(List.of(new SchemaChange.SetProperty("owner", "me")));
+    forward(t, false);
+    assertThat(Tables.read(t.table().alter(List.of(added("y")))))
+        .hasSize(3)
+        .allMatch(row -> row.get(3) == null);
+  }
+
+  @Test
+  void aTagOutlastsARollbackThatDiedBeforeItPinnedItself() throws Exception {
+    Upkept t = Upkept.create(directory, "write-only=true");
+    t.write(1, 2);
+    new Tags(t.table().store()).create("old", null, null);
+    Overwrite.ofAll().commit(t.table().newOverwrite(Options.EMPTY));
+    new Tags(t.table().store()).create("empty", null, null);
+    Snapshot rollback = new Rollback(t.table().store()).toTag("old");
+    TagStore tags = t.table().store().tags();
+    tags.all().stream()
+        .filter(tag -> tag.snapshot().isSame(rollback))
+        .forEach(tag -> tags.delete(tag.name()));
+    Overwrite.ofAll().commit(t.table().newOverwrite(Options.EMPTY));
+
+    Upkept.keep(t.table(), 1);
+
+    assertThat(Upkept.read(t.table(), "scan.tag-name", "old")).hasSize(4);
+  }
+
+  @Test
+  void filesComeBackFromABranchWhoseStartTheTableHasForgotten() throws Exception {
+    Upkept t = Upkept.create(directory, "write-only=true");
+    t.write(1, 1);
+    branch(t);
+    t.write(2, 3);
+    new Tags(t.table().store()).delete(List.of("fork"));
+    Upkept.keep(t.table(), 1);
+    Overwrite.ofAll().commit(t.table().newOverwrite(Options.EMPTY));
+    t.write(4, 4);
+    forward(t, true);
+    new Branches(t.table().store()).delete(List.of("dev"));
+
+    expireInPaimon(t.paimon().inPaimon());
+
+    assertRows(t, Upkept.rows(1));
   }
 
   private static SchemaChange added(String column) {
