@@ -38,6 +38,24 @@ class ExactlyOnceTest extends StreamSqlTest {
     assertRows("SELECT * FROM t", "1, 11");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"'write-only'='true'", "'primary-key'='id'"})
+  void aStatementThatChangedNoRowIsNotRunAgain(String properties) {
+    sql("CREATE TABLE t (id INT, n INT) TBLPROPERTIES (%s)".formatted(properties));
+    String[] idle = {
+      "DELETE FROM `t$txn_a_1` WHERE id = 9",
+      "UPDATE `t$txn_b_1` SET n = 1 WHERE id = 9",
+      "INSERT INTO `t$txn_c_1` SELECT id + 1, n FROM t",
+      "DELETE FROM `t$txn_d_1`"
+    };
+
+    sql(idle);
+    sql("INSERT INTO t VALUES (9, 9)");
+    sql(idle);
+
+    assertRows("SELECT * FROM t", "9, 9");
+  }
+
   @Test
   void theSettingsSkipOnlyTheStatementThatHadTheirVersion() {
     String insert = "INSERT INTO t SELECT 1 + CAST(rand() AS INT)";

@@ -98,6 +98,8 @@ class UpkeepTest extends SqlTest {
         "CALL sys.create_branch(table => 't', branch => 'b', ignoreIfExists => true)",
         "INSERT INTO `t$branch_b` VALUES (7, 'b')",
         "CALL sys.create_tag('`t$branch_b`', 'seven')",
+        "CALL sys.compact('t$branch_b')",
+        "CALL sys.expire_snapshots('%s.t$branch_b')".formatted(namespace),
         "CACHE TABLE t");
     assertRows("SELECT k FROM `t$branch_b`", "1", "7");
     assertRows("SELECT k FROM `t$branch_empty`");

@@ -214,6 +214,7 @@ public final class Table implements Serializable {
     return Overwrite.of(Partition.rowsOf(partitions))
         .by(statement)
         .commit(newOverwrite(writeOptions))
+        .filter(Snapshot::mayChangeRows)
         .isPresent();
   }
 

@@ -124,8 +124,12 @@ public record Committer(
         }
         Change change = proposal.on(base);
         if (change.isEmpty() && unpublished == null && !changesReceipts(change, admitted)) {
-          admission.ifPresent(Admission::noteEmpty);
-          return Optional.empty();
+          if (transaction == null || transaction.isBatch()) {
+            admission.ifPresent(Admission::noteEmpty);
+            return Optional.empty();
+          }
+          // Its replay could find rows to change, so the version is recorded all the same.
+          change = Change.compaction(List.of(), DeletionVectors.NONE);
         }
         Snapshot prepared = commit.prepare(change, base, schema);
         next =

@@ -25,9 +25,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
 
 /** One seed: a table and a history, played on a writer and on the model, and then queried. */
 final class Trial {
@@ -43,6 +46,8 @@ final class Trial {
   private final MillraceDriver millrace;
   private final PaimonDriver paimon;
   private final NavigableMap<Long, Model.State> snapshots = new TreeMap<>();
+  // With those in the middle of a delete, for which the model has no state.
+  private final NavigableSet<Long> unexpired = new TreeSet<>();
   private final List<String> log = new ArrayList<>();
   private final Set<String> covered = new HashSet<>();
 
@@ -122,6 +127,7 @@ final class Trial {
         snapshots.put(id, model.state());
         log.add("  = snapshot " + id);
       }
+      LongStream.rangeClosed(known + 1, latest).forEach(unexpired::add);
       for (Replay replay : replays) {
         replay.follow(step, known + 1, latest);
         if (isLogged(step, latest)) {
@@ -151,16 +157,16 @@ final class Trial {
 
   private void forgetExpired(Step step, SnapshotStore store) throws IOException {
     List<Long> stored = store.all().stream().map(Snapshot::id).toList();
-    int kept = snapshots.size();
+    int kept = unexpired.size();
     if (step instanceof Step.Expire expire) {
       kept = Math.min(kept, expire.kept());
     } else if (table.definition().options().containsKey("snapshot.num-retained.min")) {
       kept = Math.max(stored.size(), Math.min(kept, TableDrawing.RETAINED_SNAPSHOTS));
     }
-    while (snapshots.size() > kept) {
-      snapshots.pollFirstEntry();
+    while (unexpired.size() > kept) {
+      snapshots.remove(unexpired.pollFirst());
     }
-    assertThat(stored).as("snapshots").containsExactlyInAnyOrderElementsOf(snapshots.keySet());
+    assertThat(stored).as("snapshots").containsExactlyElementsOf(unexpired);
     new Upkept(new PaimonTable(millrace.directory())).assertWhole();
   }
 

@@ -99,10 +99,10 @@ class RestoredSinkTest {
     tiered.pass();
     version("ahead", 2);
     tiered.lose();
-    tiered.restore(Tiered.LOCAL, OptionalLong.of(2));
+    tiered.restore(Tiered.LOCAL, OptionalLong.of(3));
 
     assertThatThrownBy(() -> version("ahead", 3))
-        .hasMessageContainingAll("restored to snapshot 2", "versions 2 to 2");
+        .hasMessageContainingAll("restored to snapshot 3", "versions 2 to 2");
     assertThatThrownBy(() -> version("undone", 8)).hasMessageContaining("versions 7 to 7");
     assertThat(version("ahead", 2)).isPresent();
     assertThat(version("idle", 3)).isPresent();

@@ -66,7 +66,9 @@ public record CatalogNames(String catalog) {
   }
 
   private List<String> parse(String name, String typed) {
-    return Names.parse(name).orElseThrow(() -> invalid(typed));
+    // Spark's parser takes a '$', as in a branch's name, only within backquotes.
+    String quoted = name.contains("`") ? name : name.strip().replaceFirst("[^.]*\\$[^.]*$", "`$0`");
+    return Names.parse(quoted).orElseThrow(() -> invalid(typed));
   }
 
   private MillraceException invalid(String text) {

@@ -3,6 +3,7 @@ package io.millrace.core.maintenance.expire;
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
+import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.store.TableStore;
 import java.time.Duration;
 import java.time.LocalDateTime;
@@ -93,8 +94,15 @@ public record Pins(TableStore table) {
     if (needless.isEmpty()) {
       return;
     }
+    // Kept changes hold data files only where streams read those.
     long oldest =
-        table.changelogs().earliest().or(table.snapshots()::earliest).map(Snapshot::id).orElse(0L);
+        table
+            .changelogs()
+            .earliest()
+            .filter(first -> ChangelogOptions.streamsDataFiles(table.options()))
+            .or(table.snapshots()::earliest)
+            .map(Snapshot::id)
+            .orElse(0L);
     boolean hasShrunk = true;
     while (hasShrunk) {
       List<Tag> staying = tags.stream().filter(tag -> !needless.contains(tag)).toList();

@@ -44,7 +44,7 @@ class RollbackTest {
         COMPACTING,
         "primary-key=p,k;num-sorted-run.compaction-trigger=2",
         Upkept.KEYED + "deletion-vectors.enabled=true",
-        Upkept.KEYED + "changelog-producer=lookup",
+        Upkept.KEYED + "changelog-producer=lookup;changelog.time-retained=1 d",
         Upkept.KEYED + "merge-engine=aggregation;fields.v.aggregate-function=sum"
       })
   void filesThatComeBackOutlastTheExpiryOfEitherEngine(String options) throws Exception {
