@@ -1,6 +1,7 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.maintenance.expire.Orphans;
+import io.millrace.core.maintenance.expire.Pins;
 import io.millrace.core.maintenance.expire.SnapshotExpiry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
@@ -112,6 +113,7 @@ final class Cleaning {
                 keepsChanges,
                 () -> firstKept(hot.snapshots()))
             .run();
+        new Pins(remote).releaseNeedless();
       }
     }
   }

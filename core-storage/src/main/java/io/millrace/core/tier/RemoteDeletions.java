@@ -1,6 +1,7 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.io.Storage;
+import io.millrace.core.maintenance.expire.Pins;
 import io.millrace.core.maintenance.expire.TagRelease;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
@@ -54,11 +55,12 @@ record RemoteDeletions(TableStore table, List<BranchCopy> branches) {
     TableStore remote = branch.to();
     Storage storage = remote.storage();
     String prefix = remote.branchRoot().text().substring(remote.location().text().length());
-    for (Tag tag : without(remote.tags().all(), Tag::name, () -> hot.tags().names())) {
+    // The remote tier expires later, so it releases its pins itself.
+    List<Tag> mirrored =
+        remote.tags().all().stream().filter(tag -> !Pins.spansCommits(tag)).toList();
+    for (Tag tag : without(mirrored, Tag::name, () -> hot.tags().names())) {
       removals.put(
-          // Sorted by these names, they go oldest first, as pins must.
-          "%s/tag/%019d/%s/%s"
-              .formatted(prefix, tag.snapshot().id(), tag.name(), tag.snapshot().fingerprint()),
+          "%s/tag/%s/%s".formatted(prefix, tag.name(), tag.snapshot().fingerprint()),
           () -> {
             remote.tags().delete(tag.name());
             new TagRelease(remote).run(tag.snapshot());

@@ -42,6 +42,11 @@ public record Pins(TableStore table) {
     return pin;
   }
 
+  /** Whether a tag is one that {@link #releaseNeedless} looks after. */
+  public static boolean spansCommits(Tag tag) {
+    return NAME.matcher(tag.name()).matches();
+  }
+
   /** Runs work while expiry cannot take a snapshot's files. A tag that a crash leaves runs out. */
   public void holding(Snapshot snapshot, Runnable work) {
     Tag pin =
@@ -90,7 +95,7 @@ public record Pins(TableStore table) {
   public void releaseNeedless() {
     List<Tag> tags = table.tags().all();
     List<Tag> needless = new ArrayList<>(tags);
-    needless.removeIf(tag -> !NAME.matcher(tag.name()).matches());
+    needless.removeIf(tag -> !spansCommits(tag));
     if (needless.isEmpty()) {
       return;
     }
