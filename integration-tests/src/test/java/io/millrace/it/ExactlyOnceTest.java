@@ -34,6 +34,12 @@ class ExactlyOnceTest extends StreamSqlTest {
     statements.forEach(this::sql);
 
     assertFails("DELETE FROM `t$txn_my_job_4`", USED);
+    for (String suffix : List.of("txn", "txn_a", "txn_7", "txn_a_1.5", "txn_a_1$branch_b")) {
+      assertFails(
+          "DELETE FROM `t$" + suffix + "`",
+          "an application and then a version",
+          "`t$txn_my_job_7`");
+    }
     assertFails("INSERT INTO `t$txn_my_job_1` VALUES (3, 0)", USED);
     assertRows("SELECT * FROM t", "1, 11");
   }
@@ -110,8 +116,9 @@ class ExactlyOnceTest extends StreamSqlTest {
     toTable(sink, "t", "main");
     sql("CALL sys.rollback(table => 't', version => '1')", "INSERT INTO s VALUES (2)");
 
-    assertFails(() -> toTable(sink, "t", "main"), "batches 0 to 0", "'write.resume-at-batch' to 1");
-    assertFails("INSERT INTO `t$txn_a_2` VALUES (8)", "versions 1 to 1");
+    assertFails(
+        () -> toTable(sink, "t", "main"), "query's batch 0,", "'write.resume-at-batch' to 1");
+    assertFails("INSERT INTO `t$txn_a_2` VALUES (8)", "lacks version 1.");
     toTable(sink.option("write.resume-at-batch", 1), "t", "main");
     try {
       sql("SET spark.millrace.write.resume_at_batch=2", "INSERT INTO `t$txn_a_2` VALUES (8)");

@@ -155,7 +155,7 @@ class TieringTest extends SqlTest {
     FileUtils.deleteDirectory(directoryOf("t").toFile());
     sql("CALL sys.restore('t', '%s')".formatted(remote), "INSERT INTO source VALUES (3, 3)");
 
-    assertFails(() -> feed(Map.of()), "batches 1 to 1", "'write.resume-at-batch' to 2");
+    assertFails(() -> feed(Map.of()), "query's batch 1,", "'write.resume-at-batch' to 2");
     feed(Map.of("write.resume-at-batch", "2"));
     assertRows("SELECT id FROM t", "3");
   }

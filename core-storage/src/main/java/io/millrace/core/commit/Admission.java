@@ -44,7 +44,7 @@ record Admission(TableStore table, Transaction next) {
     Optional<String> gap = gapAfter(last);
     if (gap.isPresent() && !next.acceptsGap()) {
       throw new MillraceException(
-          "Cannot write %s %d of '%s' to table %s: %s To go on without them, or if they were empty, set the option '%s' to %d."
+          "Cannot write %s %d of '%s' to table %s: %s To go on without those rows, or if there were none, set the option '%s' to %d."
               .formatted(
                   next.isBatch() ? "batch" : "version",
                   next.version(),
@@ -156,6 +156,12 @@ record Admission(TableStore table, Transaction next) {
   }
 
   private String lacks(String cause, long first, long last) {
+    if (first == last) {
+      return (next.isBatch()
+              ? "%s, and lacks this query's batch %d, which the checkpoint counts as written. Write its rows again, as by a query with a new checkpoint that begins where it did."
+              : "%s, and lacks version %d. Write it again.")
+          .formatted(cause, first);
+    }
     return (next.isBatch()
             ? "%s, and lacks this query's batches %d to %d, which the checkpoint counts as written. Write their rows again, as by a query with a new checkpoint that begins where the first of them did."
             : "%s, and lacks the versions %d to %d. Write them again, in order.")

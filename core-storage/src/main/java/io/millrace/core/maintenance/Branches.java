@@ -9,7 +9,6 @@ import io.millrace.core.store.BranchStore;
 import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.store.TableStore;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Creates and deletes a table's branches. */
@@ -21,14 +20,10 @@ public record Branches(TableStore table) {
       return table.branches().create(name, root -> begin(table.branchAt(name, root), null));
     }
     Tag tag = new Tags(table).get(tagName);
-    AtomicBoolean isNew = new AtomicBoolean();
-    new Pins(table)
+    return new Pins(table)
         .holding(
             tag.snapshot(),
-            () ->
-                isNew.set(
-                    table.branches().create(name, root -> begin(table.branchAt(name, root), tag))));
-    return isNew.get();
+            () -> table.branches().create(name, root -> begin(table.branchAt(name, root), tag)));
   }
 
   /** The files that only these branches used stay as orphans. Deletes none if one is refused. */

@@ -6,15 +6,18 @@ import io.millrace.core.maintenance.expire.ExpiryHook;
 import io.millrace.core.maintenance.expire.Orphans;
 import io.millrace.core.maintenance.expire.Pins;
 import io.millrace.core.maintenance.expire.SnapshotExpiry;
+import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.ExpiryOptions;
 import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.RefusedOptions;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.schema.WriteGuards;
+import io.millrace.core.store.AtomicDirectory;
 import io.millrace.core.store.CommitUnknownException;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -39,6 +42,7 @@ public record Expiry(TableStore table) {
     TableStore current = table.reopened();
     WriteGuards.requireWritable(current);
 
+    new Pins(current).complete(current.tags().all());
     int count = 0;
     try {
       removeOldRows(current, true);
@@ -80,7 +84,20 @@ public record Expiry(TableStore table) {
               .formatted(table.name()));
     }
     WriteGuards.requireWritable(table);
+    if (!isDryRun) {
+      reclaimBins(olderThanMillis);
+    }
     return new Orphans(table, true).remove(olderThanMillis, isDryRun, runner);
+  }
+
+  /** Beside the table's branches and, in a warehouse, beside the table and its database. */
+  private void reclaimBins(long olderThanMillis) {
+    Location database = table.location().parent();
+    List<Location> places = new ArrayList<>(List.of(table.location().child("branch")));
+    if (database.name().endsWith(".db")) {
+      places.addAll(List.of(database, database.parent()));
+    }
+    places.forEach(place -> AtomicDirectory.reclaimBins(table.storage(), place, olderThanMillis));
   }
 
   void afterCommit() {
@@ -91,8 +108,10 @@ public record Expiry(TableStore table) {
     options
         .find(ExpiryOptions.CONSUMER_TIME)
         .ifPresent(time -> current.consumers().deleteIdleSince(now - time.toMillis()));
+    List<Tag> tags = current.tags().all();
+    new Pins(current).complete(tags);
     if (options.get(ExpiryOptions.TAGS_EXPIRE)) {
-      new Tags(current).deleteRunOut();
+      new Tags(current).deleteRunOut(tags);
     }
     boolean awaitsTags = RefusedOptions.AUTOMATIC_TAGS.isOnIn(options);
     if (!awaitsTags) {

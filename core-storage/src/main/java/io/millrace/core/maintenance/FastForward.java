@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives the main branch the rows and columns of another, by one commit. */
 public final class FastForward {
-  /** No expiry ever gets this far, so a pin on the source lasts as long as that branch. */
-  private static final long NEVER = 999_999_999_999_999_999L;
 
   private final TableStore main;
   private final TableStore source;
@@ -55,7 +53,7 @@ public final class FastForward {
   public Snapshot run(boolean isForced) {
     WriteGuards.requireWritable(main);
     // The branch's own expiry, by any engine, must leave these files to the main one.
-    Tag pin = new Pins(source).add(target, target.id(), NEVER);
+    Tag pin = new Pins(source).addForGood(target);
     try {
       return commit(isForced);
     } catch (CommitUnknownException e) {

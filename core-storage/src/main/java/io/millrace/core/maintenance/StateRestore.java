@@ -1,6 +1,5 @@
 package io.millrace.core.maintenance;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.commit.Change;
 import io.millrace.core.commit.Committer;
 import io.millrace.core.commit.TransactionLog;
@@ -27,7 +26,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Commits the state of another snapshot, as an overwrite that reads and writes no data file. */
 final class StateRestore {
@@ -83,19 +81,7 @@ final class StateRestore {
       throw e;
     }
     if (!pinned.isEmpty()) {
-      try {
-        pins.add(
-            committed,
-            pinned.stream().mapToLong(pin -> pin.snapshot().id()).min().orElseThrow(),
-            committed.id());
-      } catch (MillraceException e) {
-        LoggerFactory.getLogger(StateRestore.class)
-            .warn(
-                "Committed snapshot {} of table {}, but could not pin it",
-                committed.id(),
-                table.name(),
-                e);
-      }
+      pins.complete(pinned);
     }
     return committed;
   }

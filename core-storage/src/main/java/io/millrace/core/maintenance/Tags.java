@@ -40,19 +40,25 @@ public record Tags(TableStore table) {
     WriteGuards.requireWritable(table);
     Tag old = get(name);
     Tag tag = newTag(name, snapshotId, retention);
-    new Pins(table).holding(tag.snapshot(), () -> table.tags().overwrite(tag));
-    release(old);
+    new Pins(table)
+        .holding(
+            tag.snapshot(),
+            () -> {
+              table.tags().overwrite(tag);
+              return tag;
+            });
+    new TagRelease(table).run(old.snapshot());
   }
 
   /** Deletes tags and the files that only they held. Deletes none if one of them is unknown. */
   public void delete(List<String> names) {
     WriteGuards.requireWritable(table);
-    names.stream().distinct().map(this::get).toList().forEach(this::delete);
+    names.stream().distinct().map(this::get).toList().forEach(new TagRelease(table)::delete);
   }
 
-  void deleteRunOut() {
+  void deleteRunOut(List<Tag> tags) {
     LocalDateTime now = LocalDateTime.now(ZoneId.systemDefault());
-    table.tags().all().stream().filter(tag -> tag.hasRunOut(now)).forEach(this::delete);
+    tags.stream().filter(tag -> tag.hasRunOut(now)).forEach(new TagRelease(table)::delete);
   }
 
   Tag get(String name) {
@@ -65,15 +71,6 @@ public record Tags(TableStore table) {
                 new MillraceException(
                     "Table %s has no tag '%s'. Its tags are in the system table $tags."
                         .formatted(table.name(), name)));
-  }
-
-  private void delete(Tag tag) {
-    table.tags().delete(tag.name());
-    release(tag);
-  }
-
-  private void release(Tag gone) {
-    new TagRelease(table).run(gone.snapshot());
   }
 
   private Tag newTag(String name, @Nullable Long snapshotId, @Nullable Duration retention) {

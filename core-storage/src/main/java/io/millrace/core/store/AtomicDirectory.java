@@ -4,12 +4,15 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.value.Location;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.slf4j.LoggerFactory;
 
 /**
  * The directory of a table, a branch or a database, which nobody may see half made or half gone.
@@ -20,6 +23,30 @@ import org.apache.commons.lang3.StringUtils;
 public record AtomicDirectory(Storage storage, Location path) {
   /** How the names begin under which directories are filled and emptied. */
   public static final String BIN_PREFIX = "$dropped-";
+
+  private static final Pattern BIN =
+      Pattern.compile(Pattern.quote(BIN_PREFIX) + "[-\\p{XDigit}]{36}");
+
+  /**
+   * A younger bin may hold a branch that is being filled, which would appear without some files.
+   */
+  private static final Duration LONGEST_FILLING = Duration.ofHours(1);
+
+  /** Deletes the bins that crashes have left in a directory before a time. */
+  public static void reclaimBins(Storage storage, Location place, long olderThanMillis) {
+    long limit = Math.min(olderThanMillis, System.currentTimeMillis() - LONGEST_FILLING.toMillis());
+    try {
+      if (place.hasRealDirectories()) {
+        storage.list(place).stream()
+            .filter(entry -> BIN.matcher(entry.name()).matches() && entry.modifiedMillis() < limit)
+            .forEach(bin -> storage.deleteTree(place.child(bin.name())));
+      }
+    } catch (StorageException e) {
+      // The owner of one table need not have rights to its neighbours.
+      LoggerFactory.getLogger(AtomicDirectory.class)
+          .warn("Could not clear away what was dropped in {}", place, e);
+    }
+  }
 
   /** Sets a mark, and gives its file. */
   public Location mark(Mark mark) {

@@ -77,8 +77,12 @@ public final class TagStore {
 
   /** The tagged snapshots, by id. */
   public NavigableMap<Long, Snapshot> byId() {
+    return byId(all());
+  }
+
+  public static NavigableMap<Long, Snapshot> byId(List<Tag> tags) {
     NavigableMap<Long, Snapshot> tagged = new TreeMap<>();
-    all().forEach(tag -> tagged.put(tag.snapshot().id(), tag.snapshot()));
+    tags.forEach(tag -> tagged.put(tag.snapshot().id(), tag.snapshot()));
     return tagged;
   }
 

@@ -61,10 +61,7 @@ record RemoteDeletions(TableStore table, List<BranchCopy> branches) {
     for (Tag tag : without(mirrored, Tag::name, () -> hot.tags().names())) {
       removals.put(
           "%s/tag/%s/%s".formatted(prefix, tag.name(), tag.snapshot().fingerprint()),
-          () -> {
-            remote.tags().delete(tag.name());
-            new TagRelease(remote).run(tag.snapshot());
-          });
+          () -> new TagRelease(remote).delete(tag));
     }
     ConsumerStore consumers = remote.consumers();
     for (String id :

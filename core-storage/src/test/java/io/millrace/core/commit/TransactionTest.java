@@ -106,7 +106,7 @@ class TransactionTest {
       }
       if (last[writer] < highest[writer]) {
         assertStops(
-            table, "w" + writer, last[writer] + 2, "lacks the versions " + (last[writer] + 1));
+            table, "w" + writer, last[writer] + 2, "lacks version %d.".formatted(last[writer] + 1));
       }
       assertThat(add(table, "w" + writer, ++last[writer])).isPresent();
       highest[writer] = last[writer];
@@ -132,10 +132,10 @@ class TransactionTest {
 
     assertThat(add(table, "a", 10)).isEmpty();
     assertStops(table, "a", 40, "versions 20 to 30", "'write.resume-at-batch' to 40");
-    assertStops(table, "a", 30, "versions 20 to 20");
-    assertStops(table, "new", 8, "versions 7 to 7");
+    assertStops(table, "a", 30, "lacks version 20.");
+    assertStops(table, "new", 8, "lacks version 7.");
     assertThat(add(table, "a", 20)).isPresent();
-    assertStops(table, "a", 40, "versions 30 to 30");
+    assertStops(table, "a", 40, "lacks version 30.");
     assertThat(add(table, "a", 30)).isPresent();
     assertThat(add(table, "a", 40)).isPresent();
   }
@@ -164,7 +164,7 @@ class TransactionTest {
     new Rollback(table.store()).toSnapshot(1);
 
     assertThatThrownBy(() -> empty(table, "resumed", 1, true))
-        .hasMessageContaining("batches 0 to 0");
+        .hasMessageContaining("query's batch 0,");
     empty(table, "replayed", 0, true);
     empty(table, "resumed", 1, false);
 
@@ -209,7 +209,7 @@ class TransactionTest {
       insertAndExpire(paimon);
     }
     assertThat(add(table, "a", 2)).isPresent();
-    assertStops(table, "a", 4, "versions 3 to 3");
+    assertStops(table, "a", 4, "lacks version 3.");
   }
 
   @Test
@@ -229,7 +229,7 @@ class TransactionTest {
     LongStream.range(4, 8).forEach(version -> add(table, "other", version));
 
     Stream.of("early", "main", "side").forEach(name -> assertThat(add(table, name, 1)).isEmpty());
-    assertStops(table, "main", 3, "versions 2 to 2");
+    assertStops(table, "main", 3, "lacks version 2.");
   }
 
   @Test

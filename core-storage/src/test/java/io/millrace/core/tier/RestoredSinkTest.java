@@ -51,9 +51,9 @@ class RestoredSinkTest {
 
     assertThatThrownBy(() -> rows("ahead", 3, true))
         .hasMessageContainingAll(
-            "restored to snapshot 3", "batches 2 to 2", "'write.resume-at-batch' to 3");
-    assertThatThrownBy(() -> empty("ahead", 3, true)).hasMessageContaining("batches 2 to 2");
-    assertThatThrownBy(() -> rows("unseen", 1, true)).hasMessageContaining("batches 0 to 0");
+            "restored to snapshot 3", "query's batch 2,", "'write.resume-at-batch' to 3");
+    assertThatThrownBy(() -> empty("ahead", 3, true)).hasMessageContaining("query's batch 2,");
+    assertThatThrownBy(() -> rows("unseen", 1, true)).hasMessageContaining("query's batch 0,");
     assertThat(Tiered.stored(tiered.hot)).isEqualTo(files);
 
     assertThat(rows("exact", 0, true)).isEmpty();
@@ -82,8 +82,8 @@ class RestoredSinkTest {
 
     tiered.lose();
     tiered.restore();
-    assertThatThrownBy(() -> rows("busy", 7, true)).hasMessageContaining("batches 6 to 6");
-    assertThatThrownBy(() -> rows("idle", 7, true)).hasMessageContaining("batches 6 to 6");
+    assertThatThrownBy(() -> rows("busy", 7, true)).hasMessageContaining("query's batch 6,");
+    assertThatThrownBy(() -> rows("idle", 7, true)).hasMessageContaining("query's batch 6,");
   }
 
   @Test
@@ -102,8 +102,8 @@ class RestoredSinkTest {
     tiered.restore(Tiered.LOCAL, OptionalLong.of(3));
 
     assertThatThrownBy(() -> version("ahead", 3))
-        .hasMessageContainingAll("restored to snapshot 3", "versions 2 to 2");
-    assertThatThrownBy(() -> version("undone", 8)).hasMessageContaining("versions 7 to 7");
+        .hasMessageContainingAll("restored to snapshot 3", "lacks version 2.");
+    assertThatThrownBy(() -> version("undone", 8)).hasMessageContaining("lacks version 7.");
     assertThat(version("ahead", 2)).isPresent();
     assertThat(version("idle", 3)).isPresent();
     assertThat(version("new", 100)).isPresent();
@@ -125,7 +125,7 @@ class RestoredSinkTest {
     new Rollback(tiered.table().store()).toTag("then");
 
     assertThat(version("a", 1)).isEmpty();
-    assertThatThrownBy(() -> version("a", 3)).hasMessageContaining("versions 2 to 2");
+    assertThatThrownBy(() -> version("a", 3)).hasMessageContaining("lacks version 2.");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.millrace.spark.catalog;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.table.TableName;
@@ -41,8 +42,13 @@ record SuffixedName(TableName table, Optional<String> branch, Optional<String> k
   }
 
   SupportsRead view(String shown, Table main, Options travel) {
-    return kind.filter(suffix -> !("$" + suffix).matches(StatementVersion.SUFFIX)).isEmpty()
-        ? new SparkTable(shown, branchOf(main), travel)
-        : SystemTable.of(shown, kind.get(), branchOf(main), travel);
+    if (kind.isEmpty() || ("$" + kind.get()).matches(StatementVersion.SUFFIX)) {
+      return new SparkTable(shown, branchOf(main), travel);
+    } else if (kind.get().matches("(?is)txn([_$].*)?")) {
+      throw new MillraceException(
+          "Cannot use the name %s: '$txn' needs an application and then a version, a whole number, at the end of the name. Write it as in `%s%s$txn_my_job_7`."
+              .formatted(shown, table.table(), branch.map(name -> "$branch_" + name).orElse("")));
+    }
+    return SystemTable.of(shown, kind.get(), branchOf(main), travel);
   }
 }

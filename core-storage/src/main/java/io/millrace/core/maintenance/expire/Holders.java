@@ -4,6 +4,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.store.SnapshotStore;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.store.TagStore;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,6 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -45,17 +45,35 @@ final class Holders {
    * last}.
    */
   void spare(Garbage garbage, long first, long last) {
-    // Tags come first: a fast-forward pins its source before another branch comes to use it.
     List<Tag> tags = table.tags().all();
-    NavigableMap<Long, Snapshot> tagged = new TreeMap<>();
-    tags.forEach(tag -> tagged.put(tag.snapshot().id(), tag.snapshot()));
-    Stream.of(tagged.floorEntry(first), tagged.floorEntry(last))
-        .filter(Objects::nonNull)
-        .map(Map.Entry::getValue)
+    NavigableMap<Long, Snapshot> tagged = TagStore.byId(tags);
+    spare(garbage, tags, Stream.of(tagged.floorEntry(first), tagged.floorEntry(last)));
+  }
+
+  /** Spares what is held of the files of a snapshot that has lost a tag. */
+  void spareBeside(Garbage garbage, Snapshot untagged) {
+    List<Tag> tags = table.tags().all();
+    NavigableMap<Long, Snapshot> tagged = TagStore.byId(tags);
+    // A rollback brings files back that the tags in between lack.
+    boolean hasRollback =
+        untagged.restores()
+            || tags.stream().anyMatch(tag -> tag.isPin() || tag.snapshot().restores());
+    spare(
+        garbage,
+        tags,
+        hasRollback
+            ? tagged.entrySet().stream()
+            : Stream.of(tagged.floorEntry(untagged.id()), tagged.higherEntry(untagged.id())));
+  }
+
+  // The tags are listed first: a fast-forward pins its source before another branch comes to use
+  // it.
+  private void spare(Garbage garbage, List<Tag> tags, Stream<Map.Entry<Long, Snapshot>> nearest) {
+    // A rollback that died at once has pinned only its target, which need not be the nearest.
+    Stream<Snapshot> pinned = tags.stream().filter(Tag::isPin).map(Tag::snapshot);
+    Stream.concat(nearest.filter(Objects::nonNull).map(Map.Entry::getValue), pinned)
         .distinct()
         .forEach(garbage::spare);
-    // A rollback that died at once has pinned only its target, which need not be the nearest.
-    tags.stream().filter(Tag::isPin).map(Tag::snapshot).distinct().forEach(garbage::spare);
     for (TableStore branch : table.allBranches()) {
       if (!branch.branch().equals(table.branch())) {
         spareBranch(garbage, branch);

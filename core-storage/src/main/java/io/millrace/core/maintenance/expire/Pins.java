@@ -10,11 +10,15 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.regex.MatchResult;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
 
 /**
  * The tags that Millrace sets for itself. Every engine's expiry takes a file that one commit
@@ -22,6 +26,9 @@ import java.util.regex.Pattern;
  * pins the snapshot that had them, and itself, until the commits in between are gone.
  */
 public record Pins(TableStore table) {
+  /** No expiry ever gets this far. */
+  private static final long NEVER = 999_999_999_999_999_999L;
+
   private static final Pattern NAME =
       Pattern.compile(Tag.PIN_PREFIX + "(\\d{1,18})-(\\d{1,18})-.*");
 
@@ -31,15 +38,37 @@ public record Pins(TableStore table) {
    * @throws MillraceException if it has just expired
    */
   public Tag add(Snapshot snapshot, long after, long before) {
-    Tag pin =
-        new Tag(
-            "%s%d-%d-%s".formatted(Tag.PIN_PREFIX, after, before, UUID.randomUUID()),
-            snapshot,
-            null,
-            null);
-    table.tags().create(pin);
-    confirm(pin);
-    return pin;
+    return set(new Tag(nameFor(after + "-" + before), snapshot, null, null));
+  }
+
+  /** Holds a snapshot for as long as its branch lasts. */
+  public Tag addForGood(Snapshot snapshot) {
+    return add(snapshot, snapshot.id(), NEVER);
+  }
+
+  /**
+   * Pins the commits that have brought files back. That can only follow the commit, so a crash may
+   * come between, and the pins from before it then tell what is owed. A failure is only logged,
+   * since expiry has to work on a full disk, and the next one tries again.
+   *
+   * @param tags all that the branch has
+   */
+  public void complete(List<Tag> tags) {
+    Map<Long, Long> owed = new HashMap<>();
+    List<Span> spans = spansOf(tags);
+    spans.forEach(span -> owed.merge(span.before, span.after, Math::min));
+    spans.stream()
+        .filter(span -> span.before == NEVER || span.id() >= span.before)
+        .forEach(span -> owed.remove(span.before));
+    try {
+      owed.forEach((id, after) -> heirOf(id).ifPresent(heir -> add(heir, after, id)));
+    } catch (MillraceException e) {
+      LoggerFactory.getLogger(Pins.class)
+          .warn(
+              "Could not pin a rollback of table {}. Let Millrace expire its snapshots before Paimon does",
+              table.name(),
+              e);
+    }
   }
 
   /** Whether a tag is one that {@link #releaseNeedless} looks after. */
@@ -48,17 +77,11 @@ public record Pins(TableStore table) {
   }
 
   /** Runs work while expiry cannot take a snapshot's files. A tag that a crash leaves runs out. */
-  public void holding(Snapshot snapshot, Runnable work) {
-    Tag pin =
-        new Tag(
-            Tag.PIN_PREFIX + "held-" + UUID.randomUUID(),
-            snapshot,
-            LocalDateTime.now(ZoneId.systemDefault()),
-            Duration.ofHours(1));
-    table.tags().create(pin);
+  public <T> T holding(Snapshot snapshot, Supplier<T> work) {
+    LocalDateTime now = LocalDateTime.now(ZoneId.systemDefault());
+    Tag pin = set(new Tag(nameFor("held"), snapshot, now, Duration.ofHours(1)));
     try {
-      confirm(pin);
-      work.run();
+      return work.get();
     } finally {
       table.tags().delete(pin.name());
     }
@@ -94,8 +117,7 @@ public record Pins(TableStore table) {
    */
   public void releaseNeedless() {
     List<Tag> tags = table.tags().all();
-    List<Tag> needless = new ArrayList<>(tags);
-    needless.removeIf(tag -> !spansCommits(tag));
+    List<Span> needless = new ArrayList<>(spansOf(tags));
     if (needless.isEmpty()) {
       return;
     }
@@ -110,28 +132,61 @@ public record Pins(TableStore table) {
             .orElse(0L);
     boolean hasShrunk = true;
     while (hasShrunk) {
-      List<Tag> staying = tags.stream().filter(tag -> !needless.contains(tag)).toList();
-      hasShrunk = needless.removeIf(pin -> isNeeded(pin, oldest, staying));
+      List<Tag> staying = new ArrayList<>(tags);
+      needless.forEach(span -> staying.remove(span.pin));
+      hasShrunk =
+          needless.removeIf(
+              span -> oldest < span.before || staying.stream().anyMatch(span::surrounds));
     }
-    needless.sort(Comparator.comparingLong(pin -> pin.snapshot().id()));
-    for (Tag pin : needless) {
-      table.tags().delete(pin.name());
-      new TagRelease(table).run(pin.snapshot());
-    }
+    needless.sort(Comparator.comparingLong(Span::id));
+    needless.forEach(span -> new TagRelease(table).delete(span.pin));
   }
 
-  private static boolean isNeeded(Tag pin, long oldest, List<Tag> staying) {
-    MatchResult name = NAME.matcher(pin.name()).results().findFirst().orElseThrow();
-    long after = Long.parseLong(name.group(1));
-    long before = Long.parseLong(name.group(2));
-    return oldest < before
-        || staying.stream()
-            .anyMatch(tag -> tag.snapshot().id() > after && tag.snapshot().id() < before);
+  /**
+   * The rollback with an id or, once that has expired, the snapshot that has what is left of it.
+   */
+  private Optional<Snapshot> heirOf(long id) {
+    return table
+        .snapshots()
+        .find(id)
+        .filter(Snapshot::restores)
+        .or(() -> table.snapshots().earliest().filter(first -> first.id() > id));
+  }
+
+  private Tag set(Tag pin) {
+    table.tags().create(pin);
+    confirm(pin);
+    return pin;
+  }
+
+  private static String nameFor(String purpose) {
+    return Tag.PIN_PREFIX + purpose + "-" + UUID.randomUUID();
+  }
+
+  private static List<Span> spansOf(List<Tag> tags) {
+    List<Span> spans = new ArrayList<>();
+    for (Tag tag : tags) {
+      Matcher name = NAME.matcher(tag.name());
+      if (name.matches()) {
+        spans.add(new Span(tag, Long.parseLong(name.group(1)), Long.parseLong(name.group(2))));
+      }
+    }
+    return spans;
   }
 
   private MillraceException missing(long id) {
     return new MillraceException(
         "Table %s has no snapshot %d: it has expired, or never was. Choose one from the system table $snapshots."
             .formatted(table.name(), id));
+  }
+
+  private record Span(Tag pin, long after, long before) {
+    long id() {
+      return pin.snapshot().id();
+    }
+
+    boolean surrounds(Tag tag) {
+      return tag.snapshot().id() > after && tag.snapshot().id() < before;
+    }
   }
 }

@@ -3,11 +3,11 @@ package io.millrace.core.maintenance.expire;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.TableStore;
-import java.util.NavigableMap;
 import java.util.Optional;
 
 /**
@@ -15,6 +15,12 @@ import java.util.Optional;
  * await their upload stay, since these have not expired.
  */
 public record TagRelease(TableStore table) {
+  /** Deletes the tag too. */
+  public void delete(Tag tag) {
+    table.tags().delete(tag.name());
+    run(tag.snapshot());
+  }
+
   public void run(Snapshot untagged) {
     MissingFiles.retrying(() -> deleteFiles(untagged));
   }
@@ -43,14 +49,7 @@ public record TagRelease(TableStore table) {
     }
     garbage.spare(earliest);
     table.commitLog().latest().ifPresent(garbage::spare);
-    NavigableMap<Long, Snapshot> tagged = table.tags().byId();
-    Optional.ofNullable(tagged.higherEntry(id)).ifPresent(next -> garbage.spare(next.getValue()));
-    // A rollback brings files back that the tags in between lack.
-    if (untagged.restores()
-        || table.tags().all().stream().anyMatch(tag -> tag.isPin() || tag.snapshot().restores())) {
-      tagged.values().forEach(garbage::spare);
-    }
-    new Holders(table).spare(garbage, id, id);
+    new Holders(table).spareBeside(garbage, untagged);
     garbage.delete();
   }
 }

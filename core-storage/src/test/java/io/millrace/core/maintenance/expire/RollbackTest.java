@@ -10,11 +10,13 @@ import io.millrace.core.maintenance.Branches;
 import io.millrace.core.maintenance.FastForward;
 import io.millrace.core.maintenance.Rollback;
 import io.millrace.core.maintenance.Tags;
-import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.store.TagStore;
 import io.millrace.core.testing.InMemory;
+import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.AtomicType;
@@ -22,7 +24,9 @@ import io.millrace.core.value.table.SchemaChange;
 import io.millrace.core.write.NewFiles;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.paimon.options.ExpireConfig;
 import org.apache.paimon.table.FileStoreTable;
@@ -228,23 +232,107 @@ class RollbackTest {
         .allMatch(row -> row.get(3) == null);
   }
 
-  @Test
-  void aTagOutlastsARollbackThatDiedBeforeItPinnedItself() throws Exception {
-    Upkept t = Upkept.create(directory, "write-only=true");
-    t.write(1, 2);
-    new Tags(t.table().store()).create("old", null, null);
-    Overwrite.ofAll().commit(t.table().newOverwrite(Options.EMPTY));
-    new Tags(t.table().store()).create("empty", null, null);
-    Snapshot rollback = new Rollback(t.table().store()).toTag("old");
-    TagStore tags = t.table().store().tags();
-    tags.all().stream()
-        .filter(tag -> tag.snapshot().isSame(rollback))
-        .forEach(tag -> tags.delete(tag.name()));
+  @ParameterizedTest
+  @ValueSource(strings = {"expiry", "write", "late expiry"})
+  void upkeepPinsARollbackThatDiedBeforeItPinnedItself(String upkeep) throws Exception {
+    Upkept t = unpinnedRollback();
+    if (upkeep.equals("late expiry")) {
+      Tables.write(
+          t.table().alter(List.of(new SchemaChange.SetProperty("write-only", "true"))),
+          Upkept.rows(3));
+      expireInPaimon(t.paimon().inPaimon());
+    }
+    if (upkeep.equals("write")) {
+      t.write(3, 3);
+    } else {
+      Upkept.keep(t.table(), 9);
+    }
     Overwrite.ofAll().commit(t.table().newOverwrite(Options.EMPTY));
 
-    Upkept.keep(t.table(), 1);
+    expireInPaimon(t.paimon().inPaimon());
 
     assertThat(Upkept.read(t.table(), "scan.tag-name", "old")).hasSize(4);
+    new Tags(t.table().store()).delete(List.of("old", "empty"));
+    t.write(4, 4);
+    Upkept.keep(t.table(), 1);
+    assertThat(t.table().store().tags().all()).isEmpty();
+  }
+
+  @Test
+  void aTagOutlastsARollbackThatCanNeverBePinned() throws Exception {
+    Upkept t = unpinnedRollback();
+    Table full = withoutNewTags(t, 0);
+    Overwrite.ofAll().commit(full.newOverwrite(Options.EMPTY));
+
+    assertThat(Upkept.keep(full, 1)).isEqualTo(4);
+
+    assertThat(Upkept.read(t.table(), "scan.tag-name", "old")).hasSize(4);
+  }
+
+  /** Both engines delete tags and expire snapshots, on either side of rollbacks. */
+  @ParameterizedTest
+  @ValueSource(strings = {"write-only=true", Upkept.KEYED + "deletion-vectors.enabled=true"})
+  void noVersionLosesFilesWithAnother(String options) throws Exception {
+    for (int seed = 0; seed < (Boolean.getBoolean("millrace.long") ? 100 : 1); seed++) {
+      Upkept t = Upkept.create(directory.resolve("seed-" + seed), options);
+      Random random = new Random(seed);
+      t.write(0, 0);
+      for (int step = 1; step <= 50; step++) {
+        TableStore store = t.table().store();
+        List<Long> ids = store.snapshots().ids();
+        long id = ids.get(random.nextInt(ids.size()));
+        List<Tag> tags = store.tags().visible();
+        String tag = tags.isEmpty() ? null : tags.get(random.nextInt(tags.size())).name();
+        switch (random.nextInt(tag == null ? 9 : 14)) {
+          case 0, 1 -> t.write(step, step);
+          case 2 -> Overwrite.ofAll().commit(t.table().newOverwrite(Options.EMPTY));
+          case 3, 4, 5 -> new Tags(store).create("tag" + step, id, null);
+          case 6 -> new Rollback(store).toSnapshot(id);
+          case 7 -> Upkept.keep(t.table(), 1 + random.nextInt(3));
+          case 8 -> expireInPaimon(t.paimon().inPaimon());
+          case 9, 10 -> new Rollback(store).toTag(tag);
+          case 11 -> new Tags(store).delete(List.of(tag));
+          default -> t.paimon().inPaimon().deleteTag(tag);
+        }
+        assertThat(t.stored()).as("seed %d, step %d", seed, step).containsAll(t.needed());
+      }
+    }
+  }
+
+  @Test
+  void paimonDeletesATagAfterARollbackAndLeavesTheFilesOfOneBefore() throws Exception {
+    Upkept t = unpinnedRollback();
+    t.write(3, 3);
+    new Tags(t.table().store()).create("new", null, null);
+    Overwrite.ofAll().commit(t.table().newOverwrite(Options.EMPTY));
+    Upkept.keep(t.table(), 1);
+    Upkept unpinned = t.copyTo(directory.resolve("unpinned"));
+    TagStore tags = unpinned.table().store().tags();
+    tags.all().stream().filter(Tag::isPin).map(Tag::name).forEach(tags::delete);
+
+    t.paimon().inPaimon().deleteTag("new");
+    unpinned.paimon().inPaimon().deleteTag("new");
+
+    assertThat(Upkept.read(t.table(), "scan.tag-name", "old")).hasSize(4);
+    assertThatThrownBy(() -> Upkept.read(unpinned.table(), "scan.tag-name", "old"))
+        .hasMessageContaining("is missing");
+  }
+
+  @Test
+  void aRollbackGivesUpOnlyThoseTagsThatCannotBeRead() throws Exception {
+    Upkept t = Upkept.create(directory, "write-only=true");
+    TableStore store = t.table().store();
+    for (int id = 1; id <= 3; id++) {
+      t.write(id, id);
+      new Tags(store).create("v" + id, null, null);
+    }
+    store.snapshots().delete(2);
+    store.discard(store.paths().manifest(store.latest().fingerprint()));
+
+    assertThat(new Rollback(store).toSnapshot(1).id()).isEqualTo(3);
+
+    assertThat(store.tags().visible()).map(Tag::name).containsExactly("v1", "v2");
+    assertThat(Upkept.read(t.table(), "scan.tag-name", "v2")).hasSize(4);
   }
 
   @Test
@@ -263,6 +351,30 @@ class RollbackTest {
     expireInPaimon(t.paimon().inPaimon());
 
     assertRows(t, Upkept.rows(1));
+  }
+
+  /** A tag without rows lies between the rollback and its target, the tag "old". */
+  private Upkept unpinnedRollback() throws Exception {
+    Upkept t = Upkept.create(directory.resolve("t"), "");
+    t.write(1, 2);
+    new Tags(t.table().store()).create("old", null, null);
+    Overwrite.ofAll().commit(t.table().newOverwrite(Options.EMPTY));
+    new Tags(t.table().store()).create("empty", null, null);
+    new Rollback(withoutNewTags(t, 1).store()).toTag("old");
+    assertThat(t.table().store().tags().all()).filteredOn(Tag::isPin).hasSize(1);
+    return t;
+  }
+
+  private static Table withoutNewTags(Upkept t, int allowed) {
+    AtomicInteger left = new AtomicInteger(allowed);
+    return t.observed(
+        (call, file) -> {
+          if (call.equals("putIfAbsent")
+              && file.name().startsWith("tag-")
+              && left.decrementAndGet() < 0) {
+            throw ObservedStorage.fault(file);
+          }
+        });
   }
 
   private static SchemaChange added(String column) {

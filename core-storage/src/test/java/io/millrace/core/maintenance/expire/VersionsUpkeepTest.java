@@ -27,7 +27,10 @@ import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +50,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 class VersionsUpkeepTest {
   @TempDir(factory = InMemory.class)
   Path directory;
+
+  @Test
+  void orphanRemovalClearsAwayWhatADropLeftInACrash() throws Exception {
+    Upkept t = Upkept.create(directory.resolve("shop.db/t"), "");
+    List<Path> dead = new ArrayList<>();
+    List<Path> others = new ArrayList<>();
+    for (String place : List.of("", "shop.db", "shop.db/t/branch")) {
+      dead.add(bin(place, UUID.randomUUID(), Duration.ofHours(2)));
+      others.add(bin(place, UUID.randomUUID(), Duration.ofMinutes(1)));
+      others.add(bin(place, "by-a-user", Duration.ofHours(2)));
+    }
+    Expiry expiry = new Expiry(t.table().store());
+    long now = System.currentTimeMillis();
+
+    expiry.removeOrphans(now, true, TaskRunner.SEQUENTIAL);
+    expiry.removeOrphans(now - Duration.ofDays(1).toMillis(), false, TaskRunner.SEQUENTIAL);
+    assertThat(dead).allMatch(Files::exists);
+    expiry.removeOrphans(now, false, TaskRunner.SEQUENTIAL);
+
+    assertThat(dead).noneMatch(Files::exists);
+    assertThat(others).allMatch(Files::exists);
+  }
 
   @Test
   void paimonUsesOurTagsBranchesAndRollbacks() throws Exception {
@@ -316,5 +341,11 @@ class VersionsUpkeepTest {
 
   private Upkept create(String options) throws Exception {
     return Upkept.create(directory.resolve("t"), options);
+  }
+
+  private Path bin(String place, Object id, Duration age) throws Exception {
+    Path bin = directory.resolve(place).resolve("$dropped-" + id);
+    Files.writeString(Files.createDirectories(bin.resolve("content")).resolve("file"), "rows");
+    return Files.setLastModifiedTime(bin, FileTime.from(Instant.now().minus(age)));
   }
 }
