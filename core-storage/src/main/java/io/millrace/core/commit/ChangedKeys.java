@@ -3,13 +3,18 @@ package io.millrace.core.commit;
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
+import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.Sections;
 import io.millrace.core.scan.read.KeyJoin;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.value.vector.BatchReader;
+import io.millrace.core.write.RollingWriter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +69,18 @@ final class ChangedKeys {
     return probe(holdersIn(snapshot), target.vectors(snapshot), filter, runner);
   }
 
+  /** Copies the records of a statement's own files to new ones, except those of these keys. */
+  List<ManifestEntry> leftOutOf(List<ManifestEntry> staged, TaskRunner runner) {
+    List<Remainder> tasks =
+        ManifestEntry.byBucket(staged).values().stream()
+            .map(files -> new Remainder(StoredFiles.staged(target, files), near(files)))
+            .toList();
+    long bytes = tasks.stream().mapToLong(task -> task.records.bytes() + task.keys.bytes()).sum();
+    return runner.forBytes(bytes).run("Leave out reused keys", tasks).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
   private boolean probe(
       List<ManifestEntry> others,
       DeletionVectors vectors,
@@ -89,6 +106,21 @@ final class ChangedKeys {
             && bucket.total() == other.bucket().total()
             && bucket.number() != other.bucket().number();
     return !isElsewhere && Sections.overlap(keyOrder, own.file().keys(), other.file().keys());
+  }
+
+  private record Remainder(StoredFiles records, StoredFiles keys)
+      implements TaskRunner.Task<List<ManifestEntry>> {
+    @Override
+    public List<ManifestEntry> call() {
+      TableSchema schema = records.target().schema();
+      List<Field> columns = schema.recordFields();
+      KeyJoin.Side all = new KeyJoin.Side(records.records(columns), columns, schema.keyFields());
+      try (BatchReader rest = new KeyDifference(columns, all, keys.keys());
+          RollingWriter writer = new RollingWriter(records.target(), 0, DataFile.Source.APPEND)) {
+        writer.writeAll(records.entries().get(0).bucket(), rest);
+        return writer.finish();
+      }
+    }
   }
 
   /** Without a filter any record of the others counts, and with one only their matching rows. */

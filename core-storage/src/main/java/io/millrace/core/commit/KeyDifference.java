@@ -10,18 +10,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** The keys of one side that another lacks, in order. */
+/** The first columns of one side, at the keys that another lacks, in order. */
 final class KeyDifference implements BatchReader {
   private final KeyJoin.Side kept;
   private final KeyJoin.Side removed;
   private final KeyJoin join;
   private final Vector[] columns;
 
-  KeyDifference(List<Field> keyFields, KeyJoin.Side kept, KeyJoin.Side removed) {
+  KeyDifference(List<Field> fields, KeyJoin.Side kept, KeyJoin.Side removed) {
     this.kept = kept;
     this.removed = removed;
     join = new KeyJoin(kept, removed);
-    columns = Vectors.of(keyFields);
+    columns = Vectors.of(fields);
   }
 
   @Override

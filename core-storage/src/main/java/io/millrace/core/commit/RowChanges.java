@@ -2,10 +2,8 @@ package io.millrace.core.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.options.CompactionOptions;
-import io.millrace.core.options.MergeOptions;
-import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
@@ -21,6 +19,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,30 +100,30 @@ public final class RowChanges implements Serializable {
   }
 
   private Optional<Snapshot> commitByKey(TableStore table, RowDelta delta, TaskRunner runner) {
-    boolean reusesKeys;
+    MergeEngineTraits traits = new MergeEngineTraits(table.schema());
+    boolean erases;
+    List<ManifestEntry> deletes = delta.deleted().data();
     try {
       // A statement may delete a key's row and give that key to another. Most engines would then
       // keep the delete, or merge the new row into the old.
-      reusesKeys =
-          !new MergeEngineTraits(table.schema()).lastRecordWins()
-              && new ChangedKeys(table, delta.deleted().data())
-                  .areIn(delta.newRows().data(), runner);
+      boolean reusesKeys =
+          !traits.lastRecordWins()
+              && new ChangedKeys(table, deletes).areIn(delta.newRows().data(), runner);
+      erases = reusesKeys || delta.needsErasure();
+      if (erases && !traits.leavesTombstones()) {
+        deletes = List.of();
+      } else if (reusesKeys) {
+        deletes = new ChangedKeys(table, delta.newRows().data()).leftOutOf(deletes, runner);
+      }
     } catch (RuntimeException e) {
       abort(delta);
       throw e;
     }
-    boolean erases = reusesKeys || delta.needsErasure();
-    Options options = table.schema().options();
-    boolean keepsDeletes =
-        !erases
-            || (!reusesKeys
-                && !options.get(MergeOptions.IGNORE_DELETE)
-                && CompactionOptions.deleteRetention(options).isPresent());
-    NewFiles records =
-        keepsDeletes ? NewFiles.concat(List.of(delta.deleted(), delta.newRows())) : delta.newRows();
-    PendingFiles files = write.pending(new NewFiles(records.data(), delta.changelog()), runner);
+    List<ManifestEntry> records =
+        Stream.concat(deletes.stream(), delta.newRows().data().stream()).toList();
+    PendingFiles files = write.pending(new NewFiles(records, delta.changelog()), runner);
     files.adopt(delta.replaced().data());
-    files.adopt(keepsDeletes ? List.of() : delta.deleted().data());
+    files.adopt(deletes.equals(delta.deleted().data()) ? List.of() : delta.deleted().data());
     ReadCheck check = ReadCheck.ofRows(write, delta.all().data(), runner);
     MovedRowCheck moves = new MovedRowCheck(table, runner, delta);
     ChangedKeys removed = new ChangedKeys(table, delta.erasedKeys());

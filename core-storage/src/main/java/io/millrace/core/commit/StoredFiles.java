@@ -61,7 +61,7 @@ record StoredFiles(TableStore target, List<ManifestEntry> entries, DeletionVecto
         schema.keyFields());
   }
 
-  /** Every record of the one file, retractions included. */
+  /** Each key's record, retractions included. */
   BatchReader records(List<Field> columns) {
     return open(target, columns, Predicate.always(), true);
   }

@@ -50,16 +50,17 @@ final class TopLevel {
             || options.get(MergeOptions.CHANGELOG_PRODUCER) != MergeOptions.ChangelogProducer.NONE);
   }
 
-  // Paimon reads the top level without a merge, so retractions must not get there.
+  // A retraction makes readers look at every kind in its file, so it goes unless it still acts.
   private List<ManifestEntry> moveOrRewrite(List<ManifestEntry> runs) {
     TableSchema schema = target.schema();
     int level = CompactionOptions.topLevel(schema.options());
     List<ManifestEntry> result = new ArrayList<>();
     List<Rewrite> rewrites = new ArrayList<>();
+    boolean keepsRetractions = CompactionOptions.deleteRetention(schema.options()).isPresent();
     long bytes = 0;
     for (ManifestEntry entry : runs) {
       DataFile file = entry.file();
-      if (file.mayHaveRetractions()) {
+      if (file.mayHaveRetractions() && !keepsRetractions) {
         bytes += file.length();
         rewrites.add(Rewrite.ofNew(target, List.of(entry), Rewrite.Output.fullyCompacted(level)));
       } else {

@@ -15,7 +15,6 @@ import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.options.WriteOptions;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.schema.WriteGuards;
@@ -123,10 +122,6 @@ public record Rescaler(TableStore table, TaskRunner runner) {
     Map<String, String> overrides = new HashMap<>();
     if (producer(schema) == MergeOptions.ChangelogProducer.INPUT) {
       overrides.put(MergeOptions.CHANGELOG_PRODUCER.key(), "none");
-    }
-    // The top level can hold no retraction.
-    if (Rebucketing.keepsRetractions(schema)) {
-      overrides.put(WriteOptions.OVERWRITE_UPGRADE.key(), "false");
     }
     return schema.withOptions(schema.options().with(overrides));
   }

@@ -46,13 +46,6 @@ public record ManifestEntry(Kind kind, Bucket bucket, DataFile file) implements 
     return numbered;
   }
 
-  /** A kept delete has a negative sequence number, and Paimon goes on from a bucket's highest. */
-  public ManifestEntry withRealMaximum() {
-    return add(
-        bucket,
-        file.withSequences(file.keys().minSequence(), Math.max(0, file.keys().maxSequence())));
-  }
-
   public Identity identity() {
     DataFile.Rare rare = file.rare();
     return new Identity(

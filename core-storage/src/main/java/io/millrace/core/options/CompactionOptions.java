@@ -112,26 +112,37 @@ public final class CompactionOptions {
       Option.optional(
               "compaction.delete-retention",
               OptionType.RETENTION,
-              "With 'sequence.field': how long compaction keeps a delete, so that late rows lose to"
-                  + " it.")
+              "How long compaction keeps a delete that late rows must lose to, as under"
+                  + " 'sequence.field'; for ever if unset.")
           .alsoIn(COMPACT);
+
+  public static final Duration FOR_EVER = Duration.ofMillis(Long.MAX_VALUE);
 
   private CompactionOptions() {}
 
-  /** How long retractions are kept on the top level; empty if they are not. */
+  /** How long retractions are kept with nothing older beneath them; empty if they are not. */
   public static Optional<Duration> deleteRetention(Options options) {
-    return options
-        .find(DELETE_RETENTION)
-        .filter(retention -> !retention.isZero() && obstacleToRetention(options).isEmpty());
+    return Optional.of(options.find(DELETE_RETENTION).orElse(FOR_EVER))
+        .filter(retention -> !retention.isZero() && retractionsActOnLaterWrites(options));
+  }
+
+  /**
+   * Whether a statement must leave a record of each row that it deletes, for late rows to lose to.
+   */
+  public static boolean needsTombstones(Options options) {
+    return MergeOptions.isSequenced(options)
+        && MergeOptions.deletesRemoveRows(options)
+        && deleteRetention(options).isPresent();
   }
 
   /** Refuses a retention that could not take effect. */
   public static void requireSensible(Options options) {
-    Optional<String> obstacle =
-        options.find(DELETE_RETENTION).flatMap(retention -> obstacleToRetention(options));
-    if (obstacle.isPresent()) {
+    if (options.find(DELETE_RETENTION).isPresent()
+        && !MergeOptions.isSequenced(options)
+        && !retractionsActOnLaterWrites(options)) {
       throw new MillraceException(
-          "'%s' %s. Remove it.".formatted(DELETE_RETENTION.key(), obstacle.get()));
+          "'%s' needs 'sequence.field', without which a later row always wins. Remove it."
+              .formatted(DELETE_RETENTION.key()));
     }
   }
 
@@ -148,18 +159,11 @@ public final class CompactionOptions {
         .orElse(trigger + 3L);
   }
 
-  private static Optional<String> obstacleToRetention(Options options) {
-    if (options.find(MergeOptions.SEQUENCE_FIELD).isEmpty()) {
-      return Optional.of("needs 'sequence.field', without which a later row always wins");
-    } else if (options.get(MergeOptions.ENGINE) != MergeOptions.Engine.DEDUPLICATE) {
-      return Optional.of("needs the deduplicate engine");
-    } else if (MergeOptions.needsLookup(options)
-        || options.get(MergeOptions.CHANGELOG_PRODUCER)
-            == MergeOptions.ChangelogProducer.FULL_COMPACTION) {
-      return Optional.of(
-          "does not go with deletion vectors, 'force-lookup', or a changelog that compaction"
-              + " produces");
-    }
-    return Optional.empty();
+  /** They do on rows that are ordered before them, and on an aggregate that has yet to begin. */
+  private static boolean retractionsActOnLaterWrites(Options options) {
+    return !options.get(MergeOptions.IGNORE_DELETE)
+        && (options.get(MergeOptions.ENGINE) == MergeOptions.Engine.AGGREGATION
+            || !options.columnsWith(MergeOptions.SEQUENCE_GROUP).isEmpty()
+            || (MergeOptions.isSequenced(options) && MergeOptions.deletesRemoveRows(options)));
   }
 }

@@ -143,6 +143,23 @@ public final class MergeOptions {
         || options.get(CHANGELOG_PRODUCER) == ChangelogProducer.LOOKUP;
   }
 
+  public static boolean isSequenced(Options options) {
+    return !options.find(SEQUENCE_FIELD).orElse(List.of()).isEmpty();
+  }
+
+  /** Whether a {@code -D} record can take its key's row away. */
+  public static boolean deletesRemoveRows(Options options) {
+    return !options.get(IGNORE_DELETE)
+        && switch (options.get(ENGINE)) {
+          case DEDUPLICATE -> true;
+          case FIRST_ROW -> false;
+          case PARTIAL_UPDATE ->
+              options.get(PARTIAL_UPDATE_REMOVES)
+                  || options.find(REMOVING_SEQUENCE_GROUPS).isPresent();
+          case AGGREGATION -> options.get(AGGREGATION_REMOVES);
+        };
+  }
+
   /** The values of {@code changelog-producer}. */
   public enum ChangelogProducer {
     NONE,

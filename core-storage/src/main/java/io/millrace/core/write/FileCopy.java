@@ -29,7 +29,7 @@ public final class FileCopy {
               .orElse(
                   files ->
                       target.schema().hasPrimaryKey()
-                          ? files.stream().map(ManifestEntry::withRealMaximum).toList()
+                          ? files
                           : ManifestEntry.numberedFrom(
                               original.file().keys().minSequence(), files)));
     }

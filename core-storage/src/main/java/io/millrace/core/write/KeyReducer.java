@@ -18,6 +18,8 @@ import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntBinaryOperator;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts a key table's buffered rows and merges those of each key, by the table's engine. */
@@ -25,6 +27,8 @@ final class KeyReducer {
   private final List<Field> fields;
   private final MergeRules rules;
   private final @Nullable Folder folder;
+  private final List<Field> blankInDeletes;
+  private final List<Field> blankInAll;
   private final List<Chunk> chunks = new ArrayList<>();
   private final List<FlatVector> keys = new ArrayList<>();
   private final KeyGroups groups = new KeyGroups();
@@ -34,8 +38,10 @@ final class KeyReducer {
   KeyReducer(TableSchema schema, List<Field> fields) {
     this.fields = fields;
     this.rules = new MergeRules(schema);
-    this.folder =
-        rules.folds() ? new Folder(new FoldRules(schema), fields, fields.size(), false) : null;
+    FoldRules folding = rules.folds() ? new FoldRules(schema) : null;
+    this.folder = folding == null ? null : new Folder(folding, fields, fields.size());
+    this.blankInDeletes = folding == null ? List.of() : folding.blankIn(RowKind.DELETE);
+    this.blankInAll = folding == null ? List.of() : folding.blankIn(RowKind.UPDATE_BEFORE);
   }
 
   /** Notes the buffer's next batch, and returns the memory that this takes. */
@@ -81,6 +87,7 @@ final class KeyReducer {
     }
     if (folder != null) {
       folder.fold(groups, sources, this::kind, true, out);
+      blankRetractions(out);
     } else {
       for (int column = 0; column < out.length; column++) {
         Refs.gather(sources[column], groups.refs(), 0, groups.recordCount(), out[column]);
@@ -92,6 +99,23 @@ final class KeyReducer {
   void clear() {
     chunks.clear();
     keys.clear();
+  }
+
+  private void blankRetractions(Vector[] records) {
+    LongVector kinds = (LongVector) records[fields.size() - 1];
+    if (blankInDeletes.isEmpty()
+        || IntStream.range(0, kinds.size())
+            .noneMatch(row -> RowKind.isRetraction(kinds.get(row)))) {
+      return;
+    }
+    for (Field field : blankInDeletes) {
+      int column = fields.indexOf(field);
+      IntPredicate isBlank =
+          blankInAll.contains(field)
+              ? row -> RowKind.isRetraction(kinds.get(row))
+              : row -> kinds.get(row) == RowKind.DELETE.code();
+      records[column] = Placeholders.fill(records[column], field.type(), isBlank);
+    }
   }
 
   private int winner(int[] refs, int start, int end) {

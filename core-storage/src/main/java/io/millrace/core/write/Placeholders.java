@@ -3,7 +3,6 @@ package io.millrace.core.write;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Encodings;
-import io.millrace.core.value.RowKind;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.vector.BytesVector;
@@ -12,29 +11,30 @@ import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/**
- * Stands in for the values that a delete leaves out of NOT NULL columns. Only $audit_log shows
- * them.
- */
+/** Stands in for the values that a retraction leaves out. Only $audit_log shows them. */
 final class Placeholders {
   private static final byte[] VARIANT_NULL = {0};
   private static final byte[] VARIANT_METADATA = {1, 0, 0};
 
   private Placeholders() {}
 
-  /** The column with a blank wherever a retraction has null. */
-  static Vector fill(Vector column, DataType type, LongVector kinds) {
+  /**
+   * The column with a blank in the chosen rows: null or, if that is not allowed, a zero or an empty
+   * value.
+   */
+  static Vector fill(Vector column, DataType type, IntPredicate isChosen) {
     Vector blank = Vectors.of(type);
-    append(blank, type);
+    if (type.nullable()) {
+      blank.appendNull();
+    } else {
+      append(blank, type);
+    }
     int[] refs =
         IntStream.range(0, column.size())
-            .map(
-                row ->
-                    column.isNull(row) && RowKind.isRetraction(kinds.get(row))
-                        ? Refs.of(1, 0)
-                        : Refs.of(0, row))
+            .map(row -> isChosen.test(row) ? Refs.of(1, 0) : Refs.of(0, row))
             .toArray();
     Vector filled = Vectors.of(type);
     Refs.gather(new Vector[] {column, blank}, refs, 0, refs.length, filled);

@@ -143,7 +143,8 @@ final class RecordFileWriter implements AutoCloseable {
         maxKey,
         FileStats.keyStats(keyFields, stats.subList(0, keyFields.size())),
         requireNonNull(sequence.min()).asLong(),
-        requireNonNull(sequence.max()).asLong());
+        // A writer numbers its records from here on, and must stay above those of retained deletes.
+        Math.max(0, requireNonNull(sequence.max()).asLong()));
   }
 
   private BinaryRow key(FlatVector[] keys, int row) {

@@ -93,10 +93,14 @@ final class RowKinds {
     List<Vector> columns = new ArrayList<>(rows.columns());
     for (int i = 0; i < columns.size(); i++) {
       Field field = schema.fields().get(i);
-      if (!field.type().nullable()
-          && columns.get(i).mayHaveNulls()
-          && !identifying.contains(field)) {
-        columns.set(i, Placeholders.fill(columns.get(i), field.type(), kinds));
+      Vector column = columns.get(i);
+      if (!field.type().nullable() && column.mayHaveNulls() && !identifying.contains(field)) {
+        columns.set(
+            i,
+            Placeholders.fill(
+                column,
+                field.type(),
+                row -> column.isNull(row) && RowKind.isRetraction(kinds.get(row))));
       }
     }
     columns.add(kinds);
@@ -111,13 +115,19 @@ final class RowKinds {
 
   // Once committed, such a record would fail every later read of its key.
   private RowKind requireMergeable(RowKind kind) {
-    if (!mergeable.contains(kind)) {
-      throw new MillraceException(
-          ("Cannot write a %s row: the table's merge engine cannot retract every column. Filter such"
-                  + " rows out, or set 'ignore-delete' or 'fields.<column>.ignore-retract'.")
-              .formatted(kind.symbol()));
+    if (mergeable.contains(kind)) {
+      return kind;
     }
-    return kind;
+    if (kind == RowKind.DELETE
+        && MergeOptions.deletesRemoveRows(schema.options())
+        && !new FoldRules(schema).deleteCanBeBlank()) {
+      throw new MillraceException(
+          "Cannot write a -D row: a NOT NULL column under min, max, product, bool_and or a bitmap function would pass its value on to the key's next row. Allow null there with ALTER TABLE ... ALTER COLUMN ... DROP NOT NULL.");
+    }
+    throw new MillraceException(
+        ("Cannot write a %s row: the table's merge engine cannot retract every column. Filter such"
+                + " rows out, or set 'ignore-delete' or 'fields.<column>.ignore-retract'.")
+            .formatted(kind.symbol()));
   }
 
   private static RowKind parse(BytesVector symbols, int row, String name) {

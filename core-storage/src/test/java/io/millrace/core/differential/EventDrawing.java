@@ -192,7 +192,9 @@ final class EventDrawing {
 
     if (!rules.scheduled()
         && (rules.retractions() == Retractions.REMOVING
-            || (rules.retractions() == Retractions.APPLIED && isSequenced(columns)))) {
+            || (rules.retractions() == Retractions.APPLIED
+                && isSequenced(columns)
+                && !table.keepsRetractions()))) {
       retired.add(key);
     }
     return data.oneOf(retractions);

@@ -52,7 +52,9 @@ final class KeyMerger {
           row = new ArrayList<>(records.get(0).row());
         }
         records.forEach(this::update);
-        yield result(removed || records.stream().allMatch(Event::isRetraction));
+        yield !removed && records.stream().allMatch(Event::isRetraction)
+            ? new Event(RowKind.UPDATE_BEFORE, row)
+            : result(removed);
       }
     };
   }

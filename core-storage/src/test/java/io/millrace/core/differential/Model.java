@@ -18,14 +18,22 @@ import java.util.stream.Collectors;
 final class Model {
   private final Rules rules;
   private final Map<Object, List<Event>> stored = new LinkedHashMap<>();
+  private final boolean keepsRetractions;
   private List<Column> columns;
+  private boolean isMillracesTurn;
 
   /** The rows that a read must give. */
   record State(List<Column> columns, List<List<Object>> rows) {}
 
-  Model(Rules rules, List<Column> columns) {
-    this.rules = rules;
-    this.columns = columns;
+  Model(TableDrawing table) {
+    this.rules = table.rules();
+    this.columns = table.columns();
+    this.keepsRetractions = table.keepsRetractions();
+  }
+
+  /** Says who takes the next steps. The two engines store a write's records differently. */
+  void turnOf(Driver driver) {
+    isMillracesTurn = driver instanceof MillraceDriver;
   }
 
   /** A commit stores one merged record for each of its keys. */
@@ -41,7 +49,38 @@ final class Model {
     }
     byKey.forEach(
         (identity, records) ->
-            stored.computeIfAbsent(identity, unused -> new ArrayList<>()).add(merge(records)));
+            stored
+                .computeIfAbsent(identity, unused -> new ArrayList<>())
+                .add(isMillracesTurn ? blanked(merge(records)) : merge(records)));
+  }
+
+  /** A retraction keeps only the values that a rule uses. */
+  private Event blanked(Event record) {
+    List<Object> row = new ArrayList<>(record.row());
+    for (int at :
+        Column.positions(
+            columns, c -> c.role() == Column.Role.VALUE || c.role() == Column.Role.ROW_KIND)) {
+      Column column = columns.get(at);
+      boolean isUnused =
+          rules.engine() == Rules.Engine.PARTIAL_UPDATE
+              ? record.isRetraction() && column.aggregate() == null
+              : rules.engine() == Rules.Engine.AGGREGATION && removes(record);
+      row.set(at, isUnused ? null : row.get(at));
+    }
+    return new Event(record.kind(), row);
+  }
+
+  private boolean removes(Event record) {
+    return rules.retractions() == Rules.Retractions.REMOVING && record.kind() == RowKind.DELETE;
+  }
+
+  /** Whether a retraction that is its key's only record can still act on a later one. */
+  private boolean isKept(Event retraction) {
+    boolean hasGroups = columns.stream().anyMatch(column -> column.orders(0));
+    return keepsRetractions
+        && (isSequenced()
+            || hasGroups
+            || (rules.engine() == Rules.Engine.AGGREGATION && !removes(retraction)));
   }
 
   void overwrite(List<Event> events, boolean all) {
@@ -93,7 +132,7 @@ final class Model {
 
   void compact() {
     stored.replaceAll((key, records) -> new ArrayList<>(List.of(merge(records))));
-    stored.values().removeIf(records -> records.get(0).isRetraction());
+    stored.values().removeIf(records -> records.get(0).isRetraction() && !isKept(records.get(0)));
   }
 
   void evolve(List<Column> evolved) {

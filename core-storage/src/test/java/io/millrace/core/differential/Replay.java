@@ -27,11 +27,12 @@ final class Replay {
     this.source = source;
     this.producer = table.producer();
     this.engine = table.rules().engine();
-    this.replayed = new Model(table.rules(), table.columns());
+    this.replayed = new Model(table);
   }
 
   /** Takes in a step, which made the snapshots from {@code first} to {@code last}. */
-  void follow(Step step, long first, long last) throws Exception {
+  void follow(Driver driver, Step step, long first, long last) throws Exception {
+    replayed.turnOf(driver);
     // Of the other steps, none changes a row but an overwrite, which has no changelog.
     if (!(step instanceof Step.Write || step instanceof Statement)) {
       step.play(replayed);

@@ -3,6 +3,8 @@ package io.millrace.core.differential;
 import io.millrace.core.differential.Column.Role;
 import io.millrace.core.differential.Rules.Engine;
 import io.millrace.core.differential.Rules.Retractions;
+import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.Options;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
@@ -99,6 +101,11 @@ final class TableDrawing {
 
   boolean deletesByPosition() {
     return hasDeletionVectors && rules.engine() == Engine.APPEND && writer != Writer.MILLRACE;
+  }
+
+  /** Paimon's compactions drop retractions, so Millrace's are told to where the two take turns. */
+  boolean keepsRetractions() {
+    return writer == Writer.MILLRACE;
   }
 
   Producer producer() {
@@ -363,6 +370,10 @@ final class TableDrawing {
   }
 
   private void drawUpkeep() {
+    if (!keepsRetractions()
+        && CompactionOptions.deleteRetention(new Options(options)).isPresent()) {
+      options.put("compaction.delete-retention", "0 s");
+    }
     if (hasDynamicBuckets()) {
       options.put("dynamic-bucket.target-row-num", turns.oneOf(List.of("3", "20", "2000")));
       options.put("dynamic-bucket.max-buckets", "4");

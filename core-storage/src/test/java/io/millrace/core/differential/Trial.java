@@ -104,7 +104,7 @@ final class Trial {
   }
 
   private Model.State play(List<Driver> drivers) throws Exception {
-    Model model = new Model(table.rules(), table.columns());
+    Model model = new Model(table);
     data.oneOf(drivers).create(table.definition());
     SnapshotStore store = millrace.open().store().snapshots();
     List<Replay> replays =
@@ -119,6 +119,7 @@ final class Trial {
       Driver driver = step.needsMillrace() ? millrace : drawn;
       log.add(driver.getClass().getSimpleName() + ": " + step);
       step.play(driver);
+      model.turnOf(driver);
       step.play(model);
       long latest = store.lastListed().map(Snapshot::id).orElse(0L);
       // A write and the compaction that it sets off show the same rows; a delete goes file by file.
@@ -129,7 +130,7 @@ final class Trial {
       }
       LongStream.rangeClosed(known + 1, latest).forEach(unexpired::add);
       for (Replay replay : replays) {
-        replay.follow(step, known + 1, latest);
+        replay.follow(driver, step, known + 1, latest);
         if (isLogged(step, latest)) {
           replay.check(model.state());
         }

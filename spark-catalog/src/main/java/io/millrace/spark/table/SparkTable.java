@@ -14,6 +14,7 @@ import io.millrace.core.api.Partition;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableView;
 import io.millrace.core.options.ChangelogOptions;
+import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
@@ -242,16 +243,17 @@ public record SparkTable(
     return () -> new RowOperation(name, changeable(), info.command());
   }
 
-  /** Then a DELETE goes row by row, even without WHERE. */
-  public boolean producesChangelog() {
+  /** Whether a DELETE must name each row, even without WHERE: for a changelog, or for late rows. */
+  public boolean deletesByRow() {
     Options options = stored.schema().options();
     return options.get(MergeOptions.CHANGELOG_PRODUCER) != MergeOptions.ChangelogProducer.NONE
-        || options.get(ChangelogOptions.DELETES_BY_ROW);
+        || options.get(ChangelogOptions.DELETES_BY_ROW)
+        || CompactionOptions.needsTombstones(options);
   }
 
   @Override
   public boolean canDeleteWhere(Predicate[] conditions) {
-    return !producesChangelog()
+    return !deletesByRow()
         && TranslatedFilter.ofPartitions(conditions, stored.schema()).isPresent();
   }
 

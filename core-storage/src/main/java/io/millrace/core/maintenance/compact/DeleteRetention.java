@@ -1,8 +1,8 @@
 package io.millrace.core.maintenance.compact;
 
 import io.millrace.core.metadata.DataFile;
-import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.CompactionOptions;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
@@ -11,7 +11,6 @@ import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
-import io.millrace.core.write.Rewrite;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -20,28 +19,36 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Keeps the retractions that reach the top level for a time, so that a late row with an older
- * sequence field still loses to them.
+ * Decides which retractions stay once nothing older is beneath them. Some still act on later
+ * writes: a late row with an older sequence field must lose to a delete.
  *
  * <p>Such a retraction is the oldest record of its key, so any sequence number below those of later
- * writes will do for it. It is given a negative one that tells when it was written, and so carries
- * its age through any number of compactions.
+ * writes will do for it. Unless all stay for ever, it is given a negative one that tells when it
+ * was written, and so carries its age through any number of compactions.
  *
+ * @param keepsDeletes false where {@code -D} removes a row that no late one can follow, and only
+ *     {@code -U} stays
  * @param oldestKept the lowest of those numbers that has not expired
  * @param sources the files that may hold retractions which have no such number yet
  */
-record DeleteRetention(long oldestKept, List<Source> sources, long now) implements Serializable {
+record DeleteRetention(boolean keepsDeletes, long oldestKept, List<Source> sources, long now)
+    implements Serializable {
   /** Subtracted from a time in milliseconds, it gives a negative number until the year 2527. */
   private static final long EPOCH = 1L << 44;
 
   /** Empty if the table keeps no retractions. */
   static Optional<DeleteRetention> of(Options options, List<DataFile> files) {
     long now = System.currentTimeMillis() - EPOCH;
+    boolean keepsDeletes =
+        MergeOptions.isSequenced(options) || !options.get(MergeOptions.AGGREGATION_REMOVES);
     return CompactionOptions.deleteRetention(options)
         .map(
             retention ->
                 new DeleteRetention(
-                    now - Math.min(retention.toMillis(), EPOCH) + 1,
+                    keepsDeletes,
+                    retention.equals(CompactionOptions.FOR_EVER)
+                        ? Long.MIN_VALUE
+                        : now - Math.min(retention.toMillis(), EPOCH) + 1,
                     files.stream()
                         .filter(DataFile::mayHaveRetractions)
                         .map(
@@ -54,19 +61,19 @@ record DeleteRetention(long oldestKept, List<Source> sources, long now) implemen
                     now));
   }
 
-  /** Whether all of a file's retractions have their time, and none has expired. */
+  /**
+   * Whether {@link #filter} would leave a file's retractions as they are. Paimon needs their count.
+   */
   boolean keepsAllOf(DataFile file) {
-    return file.keys().minSequence() < 0 && file.keys().minSequence() >= oldestKept;
+    long lowest = file.keys().minSequence();
+    return file.retractionCount() != null && (keepsAll() || (lowest < 0 && lowest >= oldestKept));
   }
 
-  /** Runs a rewrite that drops the expired retractions, and dates the others. */
-  List<ManifestEntry> applyTo(Rewrite rewrite) {
-    return rewrite.call(filter(rewrite.input().table().schema().recordFields())).stream()
-        .map(ManifestEntry::withRealMaximum)
-        .toList();
-  }
-
-  private UnaryOperator<Batch> filter(List<Field> columns) {
+  /** Drops the spent retractions from batches of these columns, and dates the others. */
+  UnaryOperator<Batch> filter(List<Field> columns) {
+    if (keepsAll()) {
+      return UnaryOperator.identity();
+    }
     int sequenceColumn = Field.indexOf(columns, SystemFields.SEQUENCE_NUMBER.id());
     int kindColumn = Field.indexOf(columns, SystemFields.VALUE_KIND.id());
     Vector[] kept = Vectors.of(columns);
@@ -79,7 +86,8 @@ record DeleteRetention(long oldestKept, List<Source> sources, long now) implemen
       for (int row = 0; row < rows.length; row++) {
         boolean retracts = RowKind.isRetraction(kinds[row]);
         long number = retracts ? dated(sequences[row]) : sequences[row];
-        if (!retracts || number >= oldestKept) {
+        if (!retracts
+            || (number >= oldestKept && (keepsDeletes || kinds[row] != RowKind.DELETE.code()))) {
           ((LongVector) kept[sequenceColumn]).append(number);
           rows[count++] = row;
         }
@@ -91,6 +99,10 @@ record DeleteRetention(long oldestKept, List<Source> sources, long now) implemen
       }
       return Batch.of(kept, count);
     };
+  }
+
+  private boolean keepsAll() {
+    return keepsDeletes && oldestKept == Long.MIN_VALUE;
   }
 
   /** The time of the youngest file that the record may have come from. */

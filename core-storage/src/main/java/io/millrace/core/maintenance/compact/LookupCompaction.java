@@ -40,7 +40,10 @@ final class LookupCompaction {
     older = input.section(pick.bucket(), pick.older()).files();
     goal =
         new LookupTask.Goal(
-            pick.outputLevel(), previousLevel(schema, pick), writesChangelog(schema, pick));
+            pick.outputLevel(),
+            previousLevel(schema, pick),
+            writesChangelog(schema, pick),
+            DeleteRetention.of(input.options(), pick.allFiles()).orElse(null));
   }
 
   static boolean isNeeded(TableSchema schema, Pick pick) {
@@ -81,8 +84,10 @@ final class LookupCompaction {
 
   /** Whether a rewrite of the section alone would give the same records. */
   private boolean canStay(List<DataFile> section) {
+    DeleteRetention retention = goal.retention();
     return input.isOneSoundFile(section)
-        && !section.get(0).mayHaveRetractions()
+        && (!section.get(0).mayHaveRetractions()
+            || (retention != null && retention.keepsAllOf(section.get(0))))
         && !(pick.older().isEmpty() && input.options().get(CompactionOptions.REWRITE_ALL));
   }
 

@@ -26,6 +26,9 @@ import io.millrace.core.write.RollingWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Raises some key ranges of a pick to its output level, after looking up the previous records of
@@ -154,9 +157,18 @@ record LookupTask(
   }
 
   private void write(Section section, PreviousRecords merged, RollingWriter data) {
-    try (BatchReader reader =
-        merged.openWith(records.reading(records.columns(), keepsRetractions()), section)) {
-      data.writeAll(section.bucket(), reader);
+    // Vectors leave no older record of a key that is written here.
+    boolean hasOlderRecords = !older.isEmpty() && !hasVectors();
+    DeleteRetention retention = goal.retention();
+    UnaryOperator<Batch> filter =
+        hasOlderRecords || retention == null
+            ? UnaryOperator.identity()
+            : retention.filter(records.columns());
+    ReadSpec spec = records.reading(records.columns(), hasOlderRecords || retention != null);
+    try (BatchReader reader = merged.openWith(spec, section)) {
+      for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
+        data.write(section.bucket(), filter.apply(batch.get()));
+      }
     }
   }
 
@@ -194,10 +206,6 @@ record LookupTask(
     return count;
   }
 
-  private boolean keepsRetractions() {
-    return !older.isEmpty() && !hasVectors();
-  }
-
   private boolean hasVectors() {
     return DeletionVectors.areEnabled(target.schema());
   }
@@ -214,7 +222,12 @@ record LookupTask(
    * What all tasks of one pick do.
    *
    * @param previousLevel records below it are news, whose previous records lie on it or above
+   * @param retention null if a retraction is spent once its key has no older record
    */
-  record Goal(int outputLevel, int previousLevel, boolean writesChangelog)
+  record Goal(
+      int outputLevel,
+      int previousLevel,
+      boolean writesChangelog,
+      @Nullable DeleteRetention retention)
       implements Serializable {}
 }

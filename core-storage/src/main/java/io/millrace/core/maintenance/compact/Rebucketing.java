@@ -33,12 +33,6 @@ public final class Rebucketing {
     this.input = CompactionInput.of(target, buckets, vectors);
   }
 
-  /** Whether retractions are handed on too, because late rows may still have to lose to them. */
-  public static boolean keepsRetractions(TableSchema schema) {
-    return schema.hasPrimaryKey()
-        && schema.options().find(CompactionOptions.DELETE_RETENTION).isPresent();
-  }
-
   /** Gives the new data files in task order, which keeps the order of an append table's bucket. */
   public List<ManifestEntry> run(String description, Writers writers, TaskRunner runner) {
     TableStore target = input.target();
@@ -78,7 +72,7 @@ public final class Rebucketing {
       // The reader reuses its vectors, and the writer keeps those that it is given.
       rows.forEach(
           columns,
-          keepsRetractions(schema),
+          CompactionOptions.deleteRetention(schema.options()).isPresent(),
           batch -> write.accept(RollingWriter.copyOf(batch, columns, 0, batch.rowCount())));
       return Compacted.adding(writer.finish().data());
     }

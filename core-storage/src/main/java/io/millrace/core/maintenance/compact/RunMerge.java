@@ -68,7 +68,7 @@ final class RunMerge {
         && !(strategy == Strategy.FULL && input.options().get(CompactionOptions.REWRITE_ALL));
   }
 
-  /** With nothing older beneath them, retractions have done their work. */
+  /** With nothing older beneath them, most retractions have done their work. */
   private boolean losesRetractions(DataFile file) {
     return pick.older().isEmpty()
         && file.mayHaveRetractions()
@@ -99,7 +99,11 @@ final class RunMerge {
         new Rewrite.Output(pick.outputLevel(), DataFile.Source.COMPACT, keepsRetractions, null);
     Rewrite rewrite = new Rewrite(new RewriteInput(input.target(), share), output);
     DeleteRetention kept = retention;
-    return () -> Compacted.adding(kept == null ? rewrite.call() : kept.applyTo(rewrite));
+    return () ->
+        Compacted.adding(
+            kept == null
+                ? rewrite.call()
+                : rewrite.call(kept.filter(rewrite.input().table().schema().recordFields())));
   }
 
   private static long bytesOf(List<List<DataFile>> sections) {

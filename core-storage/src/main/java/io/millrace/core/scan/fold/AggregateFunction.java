@@ -75,6 +75,18 @@ enum AggregateFunction {
     };
   }
 
+  boolean takesFirst() {
+    return this == FIRST_VALUE || this == FIRST_NON_NULL_VALUE;
+  }
+
+  /** Whether a state of zero, false or nothing has no effect on what is added to it. */
+  boolean startsFromBlank() {
+    return switch (this) {
+      case PRODUCT, MIN, MAX, BOOL_AND, RBM32, RBM64 -> false;
+      default -> true;
+    };
+  }
+
   /** Whether elements are compared, so that no member of theirs may be left unread. */
   boolean comparesElements() {
     return this == COLLECT || this == NESTED_UPDATE || this == MERGE_MAP;

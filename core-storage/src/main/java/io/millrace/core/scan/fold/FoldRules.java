@@ -72,7 +72,46 @@ public final class FoldRules {
       return removesOnDelete();
     }
     return (removesOnDelete() && retraction == RowKind.DELETE)
-        || schema.fields().stream().allMatch(this::canRetract);
+        ? deleteCanBeBlank()
+        : schema.fields().stream().allMatch(this::canRetract);
+  }
+
+  /**
+   * The columns that a stored retraction of this kind leaves blank. No rule retracts their values,
+   * but Paimon's merge, and therefore ours, would build the key's next row on them.
+   */
+  public List<Field> blankIn(RowKind retraction) {
+    List<Field> ordering = sequenceFields();
+    return schema.fields().stream()
+        .filter(column -> !ordering.contains(column))
+        .filter(
+            column ->
+                switch (rule(column).role()) {
+                  case UNGROUPED, MEMBER -> column.type().nullable();
+                  case AGGREGATED ->
+                      !partialUpdate && removesOnDelete() && retraction == RowKind.DELETE;
+                  default -> false;
+                })
+        .toList();
+  }
+
+  /** Whether a delete record can hold values that leave no trace in the key's next row. */
+  public boolean deleteCanBeBlank() {
+    return blankIn(RowKind.DELETE).stream()
+        .allMatch(column -> column.type().nullable() || rule(column).function().startsFromBlank());
+  }
+
+  /** Whether a column keeps its first value, which it does even through a removal. */
+  public boolean takesFirstValues() {
+    return rulesById.values().stream().anyMatch(rule -> rule.function().takesFirst());
+  }
+
+  /** The columns that order the sequence groups in which a delete removes the row. */
+  public List<Field> removingOrderings() {
+    return groups.stream()
+        .filter(SequenceGroup::removesRow)
+        .flatMap(group -> group.ordering().stream())
+        .toList();
   }
 
   /** {@code wanted}, followed by the other columns that order or remove their records. */
@@ -115,6 +154,10 @@ public final class FoldRules {
 
   List<SequenceGroup> groups() {
     return groups;
+  }
+
+  List<Field> sequenceFields() {
+    return schema.fields(options.find(MergeOptions.SEQUENCE_FIELD).orElse(List.of()));
   }
 
   /** The sequence groups that bear on these columns, by index. */
@@ -203,9 +246,7 @@ public final class FoldRules {
   }
 
   private Optional<AggregateFunction> functionOf(Field column) {
-    if (schema
-        .fields(options.find(MergeOptions.SEQUENCE_FIELD).orElse(List.of()))
-        .contains(column)) {
+    if (sequenceFields().contains(column)) {
       return partialUpdate ? Optional.empty() : Optional.of(AggregateFunction.LAST_VALUE);
     }
     return options

@@ -21,12 +21,10 @@ public final class Folder {
    * Prepares to fold the first {@code outputCount} of the inputs.
    *
    * @param inputs as given by {@link FoldRules#inputsFor}
-   * @param completes whether the records are all that their keys have, so that an aggregation
-   *     retracts a lone retraction from nothing and does not keep it for later
    */
-  public Folder(FoldRules foldRules, List<Field> inputs, int outputCount, boolean completes) {
+  public Folder(FoldRules foldRules, List<Field> inputs, int outputCount) {
     columns = inputs.subList(0, outputCount);
-    classifier = new RecordClassifier(foldRules, inputs, completes);
+    classifier = new RecordClassifier(foldRules, inputs);
     rules = columns.stream().map(foldRules::rule).toList();
     accumulators = columns.stream().map(foldRules::newAccumulator).toList();
   }

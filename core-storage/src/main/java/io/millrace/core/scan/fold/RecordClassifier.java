@@ -18,7 +18,7 @@ import java.util.Map;
  */
 final class RecordClassifier {
   private final boolean partialUpdate;
-  private final boolean foldsLoneRetractions;
+
   private final boolean hasGroups;
   private final boolean ignoresDeletes;
   private final boolean removesOnDelete;
@@ -27,9 +27,9 @@ final class RecordClassifier {
   private byte[] ungrouped = new byte[0];
   private byte[] resultKinds = new byte[0];
 
-  RecordClassifier(FoldRules rules, List<Field> inputs, boolean completes) {
+  RecordClassifier(FoldRules rules, List<Field> inputs) {
     partialUpdate = rules.isPartialUpdate();
-    foldsLoneRetractions = completes && !partialUpdate && !rules.ignoresDeletes();
+
     hasGroups = !rules.groups().isEmpty();
     ignoresDeletes = rules.ignoresDeletes();
     removesOnDelete = rules.removesOnDelete();
@@ -54,14 +54,13 @@ final class RecordClassifier {
     }
     for (int key = 0; key < keys.groupCount(); key++) {
       int start = keys.start(key);
-      if (keys.end(key) - start == 1
-          && !(foldsLoneRetractions && RowKind.isRetraction(kinds.of(keys.refs()[start])))) {
+      if (keys.end(key) - start == 1) {
         // A lone record does not pass through the engine, and so keeps its kind.
         decideAll(start, keys.refs()[start], RecordEffect.REPLACES);
         resultKinds[key] = (byte) kinds.of(keys.refs()[start]);
       } else {
-        boolean exists = classifyKey(keys.refs(), start, keys.end(key), sources, kinds);
-        resultKinds[key] = (byte) (exists ? RowKind.INSERT : RowKind.DELETE).code();
+        resultKinds[key] =
+            (byte) classifyKey(keys.refs(), start, keys.end(key), sources, kinds).code();
       }
     }
   }
@@ -77,8 +76,8 @@ final class RecordClassifier {
     return resultKinds[key];
   }
 
-  /** Returns whether the key has a row in the end. */
-  private boolean classifyKey(
+  /** Returns the kind of the folded record. */
+  private RowKind classifyKey(
       int[] refs, int start, int end, Vector[][] sources, Folder.Kinds kinds) {
     boolean sawAddition = !partialUpdate;
     boolean removed = false;
@@ -115,7 +114,8 @@ final class RecordClassifier {
         }
       }
     }
-    return sawAddition && !removed;
+    // Retractions that removed no row must not do so when their result is merged again.
+    return removed ? RowKind.DELETE : sawAddition ? RowKind.INSERT : RowKind.UPDATE_BEFORE;
   }
 
   /** Returns whether the record removes the row. */

@@ -32,9 +32,7 @@ final class RecordCombiner {
     this.merge = merge;
     List<Field> inputs = spec.inputs();
     folder =
-        spec.folding() == null
-            ? null
-            : new Folder(spec.folding(), inputs, spec.output().size(), spec.completes());
+        spec.folding() == null ? null : new Folder(spec.folding(), inputs, spec.output().size());
     winners = new int[spec.batchSize()];
     output = Vectors.of(spec.output());
     sources = new Vector[inputs.size()][runs.size()];

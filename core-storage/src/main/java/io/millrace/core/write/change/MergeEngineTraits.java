@@ -1,12 +1,15 @@
 package io.millrace.core.write.change;
 
+import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.table.TableSchema;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which changes of a key table's row one more record can express. For the others, the row's stored
@@ -16,33 +19,35 @@ public final class MergeEngineTraits {
   private final TableSchema schema;
   private final Options options;
   private final MergeOptions.Engine engine;
+  private final @Nullable FoldRules folding;
 
   public MergeEngineTraits(TableSchema schema) {
     this.schema = schema;
     options = schema.options();
     engine = options.get(MergeOptions.ENGINE);
+    folding = engine.folds() ? new FoldRules(schema) : null;
   }
 
   /** Whether a key's last record is simply its row, so that every change is one more record. */
   public boolean lastRecordWins() {
     return engine == MergeOptions.Engine.DEDUPLICATE
         && deletes()
-        && options.find(MergeOptions.SEQUENCE_FIELD).orElse(List.of()).isEmpty();
+        && !MergeOptions.isSequenced(options);
   }
 
   /** Whether a delete record removes the row, and leaves nothing for the key's next row to meet. */
   boolean deletes() {
-    if (options.get(MergeOptions.IGNORE_DELETE)) {
-      return false;
-    }
-    // A delete record's values seed the key's next row, and the input changelog needs the old ones.
-    return switch (engine) {
-      case DEDUPLICATE -> true;
-      case FIRST_ROW -> false;
-      case PARTIAL_UPDATE -> options.get(MergeOptions.PARTIAL_UPDATE_REMOVES) && !logsInput();
-      case AGGREGATION ->
-          options.get(MergeOptions.AGGREGATION_REMOVES) && !logsInput() && aggregatesStartAfresh();
-    };
+    return MergeOptions.deletesRemoveRows(options)
+        && (folding == null
+            || (folding.deleteCanBeBlank()
+                && !folding.takesFirstValues()
+                && folding.removingOrderings().isEmpty()));
+  }
+
+  /** Whether a statement that erases its rows stores their delete records all the same. */
+  public boolean leavesTombstones() {
+    return CompactionOptions.needsTombstones(options)
+        && (folding == null || folding.deleteCanBeBlank());
   }
 
   /** Whether a record that is no older replaces every value that it has. */
@@ -61,21 +66,12 @@ public final class MergeEngineTraits {
 
   /** The columns that a retraction carries. The others are null. */
   List<Field> retractionFields() {
-    List<Field> ordering = new MergeRules(schema).sequenceFields();
+    List<Field> ordering = new ArrayList<>(new MergeRules(schema).sequenceFields());
+    if (folding != null && leavesTombstones()) {
+      ordering.addAll(folding.removingOrderings());
+    }
     return schema.fields().stream()
         .filter(field -> logsInput() || !field.type().nullable() || ordering.contains(field))
         .toList();
-  }
-
-  // A NOT NULL column keeps its old value in the delete record, and a first value is never reset.
-  private boolean aggregatesStartAfresh() {
-    return schema.fields().stream()
-            .allMatch(
-                field -> field.type().nullable() || schema.primaryKeys().contains(field.name()))
-        && options.asMap().entrySet().stream()
-            .noneMatch(
-                option ->
-                    option.getKey().endsWith("aggregate-function")
-                        && option.getValue().strip().toLowerCase(Locale.ROOT).startsWith("first_"));
   }
 }

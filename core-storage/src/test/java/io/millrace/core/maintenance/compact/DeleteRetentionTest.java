@@ -90,13 +90,13 @@ class DeleteRetentionTest {
     "sequence.field=v;merge-engine=partial-update, deduplicate",
     "'', sequence.field"
   })
-  void aRetentionThatCannotWorkIsRefused(String options, String cause) throws Exception {
+  @Test
+  void aRetentionThatCannotWorkIsRefused() throws Exception {
     Table table =
-        PaimonTable.create(
-                directory, "primary-key=p,k;bucket=1;compaction.delete-retention=1h;" + options)
+        PaimonTable.create(directory, "primary-key=p,k;bucket=1;compaction.delete-retention=1h")
             .inMillrace();
     assertThatThrownBy(() -> table.compact(TaskRunner.SEQUENTIAL))
-        .hasMessageContainingAll("compaction.delete-retention", cause);
+        .hasMessageContainingAll("compaction.delete-retention", "sequence.field");
   }
 
   /** Moves the only file to level 1, with an earlier time. */

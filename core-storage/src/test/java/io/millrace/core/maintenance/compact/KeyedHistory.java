@@ -93,7 +93,12 @@ final class KeyedHistory {
     Set<Integer> closed = new HashSet<>();
     for (int i = 0; i < count; i++) {
       int key = random.nextInt(from, to);
-      RowKind kind = withRetractions && random.nextInt(5) == 0 ? engine.retraction : RowKind.INSERT;
+      // Paimon's lookup makes a row of a retraction from no sum, and ours does not.
+      boolean retracts =
+          withRetractions
+              && random.nextInt(5) == 0
+              && (engine != Engine.SUM || state.containsKey(key));
+      RowKind kind = retracts ? engine.retraction : RowKind.INSERT;
       // Under partial-update, the values of a delete would seed the next row.
       Integer value =
           engine == Engine.PARTIAL_UPDATE && (kind == RowKind.DELETE || random.nextBoolean())

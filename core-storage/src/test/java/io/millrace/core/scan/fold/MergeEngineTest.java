@@ -79,13 +79,33 @@ class MergeEngineTest {
   }
 
   @Test
-  void aRowThatComesBackBuildsOnItsDeleteRecord() {
-    assertMerges(
-        PARTIAL + "partial-update.remove-record-on-delete=true",
-        INT,
-        List.of(add(10, 1), remove(5, 9), add(1, null)),
-        1,
-        9);
+  void aRowThatComesBackHasNothingOfItsDeleteRecord() {
+    Table table = create(PARTIAL + "partial-update.remove-record-on-delete=true", INT);
+    List.of(add(10, 1), remove(5, 9), add(1, null))
+        .forEach(row -> Tables.write(table, List.of(row)));
+    assertThat(Tables.read(table)).containsExactly(add(1, null));
+  }
+
+  @Test
+  void aDeleteThatWouldSeedARequiredColumnIsNotWritten() {
+    Table table =
+        create(
+            AGGREGATION
+                + "aggregation.remove-record-on-delete=true;fields.b.aggregate-function=min",
+            INT.notNull());
+    assertThatThrownBy(() -> Tables.write(table, List.of(remove(1, 1))))
+        .hasMessageContaining("DROP NOT NULL");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"write-only=true", "deletion-vectors.enabled=true"})
+  void aRetractionWaitsForItsAdditionThroughCompactions(String mode) {
+    Table table = create(AGGREGATION + "fields.default-aggregate-function=sum;" + mode, INT);
+    Tables.write(table, List.of(remove(1, 5)));
+    table.compact(TaskRunner.SEQUENTIAL);
+    assertThat(Tables.read(table)).isEmpty();
+    Tables.write(table, List.of(add(1, 7)));
+    assertThat(Tables.read(table)).containsExactly(add(0, 2));
   }
 
   @Test
@@ -161,8 +181,8 @@ class MergeEngineTest {
     assertMerges(
         sum + "aggregation.remove-record-on-delete=true",
         INT,
-        List.of(add(10, 10), remove(5, null), add(1, 1)),
-        6,
+        List.of(add(10, 10), remove(null, null), add(1, 1)),
+        1,
         1);
   }
 

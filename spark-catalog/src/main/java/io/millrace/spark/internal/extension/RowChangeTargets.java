@@ -41,9 +41,9 @@ final class RowChangeTargets extends Rule<LogicalPlan> {
     return node;
   }
 
-  /** Without WHERE, Spark would only drop the files, but a changelog needs each row. */
+  /** Without WHERE, Spark would only drop the files, but some tables need each row. */
   private static Expression condition(DeleteFromTable delete, SparkTable table) {
-    return delete.condition().equals(Literal.TrueLiteral()) && table.producesChangelog()
+    return delete.condition().equals(Literal.TrueLiteral()) && table.deletesByRow()
         ? new EqualTo(ONE, ONE)
         : delete.condition();
   }
