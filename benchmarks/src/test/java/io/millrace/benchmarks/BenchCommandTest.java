@@ -34,6 +34,7 @@ class BenchCommandTest {
           --targets --form orc    | --form does not go with --targets
           --targets --cases tall  | 'tall' is not one of [base,
           --cases base            | --cases goes only with --targets=variations
+          --targets=changes --cases base | must name a case of that suite
           --kernels --rows 5      | --rows does not go with --kernels
           --prepare               | --prepare goes only with --targets
           --s3 --engines delta    | --s3 compares only millrace and paimon

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** A way for Spark to reach the workload's table. */
@@ -45,6 +46,17 @@ public enum Engine {
 
   public String warehouseSetting() {
     return "spark.sql.catalog." + this + ".warehouse";
+  }
+
+  /** Makes known a table that an earlier JVM left in the warehouse. */
+  public void attach(SparkSession spark, String table) {
+    if (this == DELTA) {
+      // Spark's catalog, which Delta's wraps, forgets its tables with the JVM.
+      String location = spark.conf().get("spark.sql.warehouse.dir") + "/" + table;
+      spark.sql(
+          "CREATE TABLE %s USING delta LOCATION '%s'"
+              .formatted(table, location.replace("'", "\\'")));
+    }
   }
 
   /** The settings that make this engine Spark's default catalog. */

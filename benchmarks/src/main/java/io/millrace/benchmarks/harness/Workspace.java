@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /**
@@ -53,6 +54,23 @@ public final class Workspace implements AutoCloseable {
   public Path emptyWarehouse() throws IOException {
     Path warehouse = root.resolve("writes");
     FileUtils.deleteDirectory(warehouse.toFile());
+    return warehouse;
+  }
+
+  /** Like {@link #emptyWarehouse}, but with the tables of another, which writes leave as it is. */
+  public Path warehouseLike(Path original) throws IOException {
+    Path warehouse = emptyWarehouse();
+    try (Stream<Path> walk = Files.walk(original)) {
+      for (Path file : walk.toList()) {
+        Path copy = warehouse.resolve(original.relativize(file));
+        // No engine writes a data file twice, but they do overwrite hints.
+        if (file.toString().endsWith(".parquet")) {
+          Files.createLink(copy, file);
+        } else {
+          Files.copy(file, copy);
+        }
+      }
+    }
     return warehouse;
   }
 

@@ -26,7 +26,7 @@ public record GenerateJob(Orders orders, String source) implements Job<Timings> 
     return source.toString();
   }
 
-  static String rowsOfWrite(String source, int write) {
+  public static String rowsOfWrite(String source, int write) {
     return source + "/write-" + write;
   }
 

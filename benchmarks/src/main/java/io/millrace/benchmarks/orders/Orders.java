@@ -39,6 +39,12 @@ public record Orders(long rows) implements Serializable {
       "id BIGINT NOT NULL, cust BIGINT, item INT, qty INT, price DECIMAL(12,2), disc DOUBLE,"
           + " status STRING, city STRING, day DATE, ts TIMESTAMP, ref STRING, note STRING";
 
+  /** Aggregates that take in every value of every column. */
+  public static final String EVERY_COLUMN =
+      "sum(id), sum(cust), sum(item), sum(qty), max(price), sum(disc),"
+          + " sum(octet_length(status)), sum(octet_length(city)), sum(unix_date(day)),"
+          + " max(unix_micros(ts)), sum(octet_length(ref)), sum(octet_length(note))";
+
   private static final int PARTITIONS = 2;
   private static final LocalDate FIRST_DAY = LocalDate.of(2024, 1, 1);
   private static final long FIRST_MICROS = TimeUnit.DAYS.toMicros(FIRST_DAY.toEpochDay());
@@ -54,11 +60,7 @@ public record Orders(long rows) implements Serializable {
   /** The key and the dates in the filters move with the size, so that they still select rows. */
   public List<Query> queries() {
     return List.of(
-        new Query(
-            "all-columns",
-            "SELECT sum(id), sum(cust), sum(item), sum(qty), max(price), sum(disc),"
-                + " sum(octet_length(status)), sum(octet_length(city)), sum(unix_date(day)),"
-                + " max(unix_micros(ts)), sum(octet_length(ref)), sum(octet_length(note)) FROM orders"),
+        new Query("all-columns", "SELECT " + EVERY_COLUMN + " FROM orders"),
         new Query(
             "two-columns",
             "SELECT sum(qty), sum(disc) FROM orders",
@@ -87,15 +89,20 @@ public record Orders(long rows) implements Serializable {
   }
 
   /** The rows of one write, in key order. */
-  Dataset<Row> write(SparkSession spark, int write) {
+  public Dataset<Row> write(SparkSession spark, int write) {
     Dataset<Long> ids = spark.range(0, rows, 1, PARTITIONS);
     return orders(write == 0 ? ids : ids.where(isRewrittenBy(write)), lit(write));
   }
 
   /** What the table holds after all the writes, in key order. No engine's merge is involved. */
   Dataset<Row> merged(SparkSession spark) {
-    Dataset<Long> ids = spark.range(0, rows, 1, PARTITIONS);
-    return orders(ids.withColumn("write", lastWriteUpTo(UPSERTS)), col("write"));
+    return merged(spark.range(0, rows, 1, PARTITIONS));
+  }
+
+  /** The same, for those of some ids that the table has. */
+  public Dataset<Row> merged(Dataset<?> ids) {
+    return orders(
+        ids.where(col("id").lt(rows)).withColumn("write", lastWriteUpTo(UPSERTS)), col("write"));
   }
 
   /** Some rows with keys from all over the table, of which one in eleven is new. */

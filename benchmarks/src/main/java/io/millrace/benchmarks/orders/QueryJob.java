@@ -32,13 +32,8 @@ record QueryJob(Engine engine, List<Query> queries, Method method, String source
       @Nullable Supplier<Traffic> meter) {
     if (!engine.hasCatalog()) {
       spark.read().parquet(GenerateJob.mergedRows(source)).createOrReplaceTempView(Orders.TABLE);
-    } else if (engine == Engine.DELTA) {
-      // Spark's catalog, which Delta's wraps, forgets its tables with the JVM.
-      String location = spark.conf().get("spark.sql.warehouse.dir") + "/" + Orders.TABLE;
-      spark.sql(
-          "CREATE TABLE %s USING delta LOCATION '%s'"
-              .formatted(Orders.TABLE, location.replace("'", "\\'")));
     }
+    engine.attach(spark, Orders.TABLE);
     Map<String, Turn.Measurement> measurements = new LinkedHashMap<>();
     for (Query query : queries) {
       Turn.Measurement measurement = measure(spark, query, beforeRun, meter);

@@ -9,6 +9,7 @@ import io.millrace.benchmarks.harness.Method;
 import io.millrace.benchmarks.harness.Spread;
 import io.millrace.benchmarks.harness.Workers;
 import io.millrace.benchmarks.harness.Workspace;
+import io.millrace.benchmarks.orders.Orders;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +19,7 @@ import java.util.function.Consumer;
 public final class StreamBenchmark implements Benchmark {
   @Override
   public String workspaceName() {
-    return "commits-" + StreamJob.COMMITS;
+    return "commits-" + CatchUpJob.COMMITS;
   }
 
   @Override
@@ -29,7 +30,11 @@ public final class StreamBenchmark implements Benchmark {
     Consumer<String> report = harness.report();
     Path warehouse = workspace.source();
     harness.prepare(
-        "Committing the upserts", Engine.MILLRACE, warehouse, "load", new StreamJob.Load());
+        "Committing the upserts",
+        Engine.MILLRACE,
+        warehouse,
+        "load",
+        new CatchUpJob.Load(new Orders(Orders.FULL_SIZE)));
     Duel duel = new Duel(harness);
     duel.run(
         "stream",

@@ -2,6 +2,7 @@ package io.millrace.benchmarks.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -45,6 +46,24 @@ class WorkspaceTest {
             Files.createDirectory(workspace.source());
             return TIMINGS;
           });
+    }
+  }
+
+  @Test
+  void writesToACopyLeaveTheOriginal(@TempDir Path parent) throws IOException {
+    try (Workspace workspace = new Workspace(parent, "copies")) {
+      Path table = Files.createDirectories(workspace.source().resolve("t"));
+      Files.writeString(table.resolve("data.parquet"), "rows");
+      Files.writeString(table.resolve("LATEST"), "1");
+
+      Path copy = workspace.warehouseLike(workspace.source()).resolve("t");
+      Files.writeString(copy.resolve("LATEST"), "2");
+      Files.move(copy.resolve("data.parquet"), copy.resolve("new.parquet"));
+
+      assertThat(workspace.warehouseLike(workspace.source()).resolve("t")).isEqualTo(copy);
+      assertThat(copy.resolve("LATEST")).hasContent("1");
+      assertThat(copy.resolve("data.parquet")).hasContent("rows");
+      assertThat(copy.resolve("new.parquet")).doesNotExist();
     }
   }
 }
