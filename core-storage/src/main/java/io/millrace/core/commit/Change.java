@@ -3,6 +3,8 @@ package io.millrace.core.commit;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.format.deletion.Mask;
+import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
@@ -33,6 +35,9 @@ public record Change(
       (overtaken, sequenceNumber) -> {
         throw new IllegalStateException("Rewritten rows keep their sequence numbers");
       };
+
+  /** It makes a snapshot only where something beside files has to be recorded. */
+  static final Change NOTHING = compaction(List.of(), DeletionVectors.NONE);
 
   public Change {
     entries = List.copyOf(entries);
@@ -98,6 +103,12 @@ public record Change(
 
   public Change withIndex(IndexChange newIndex) {
     return new Change(kind, operation, entries, changelog, newIndex, renumberer, restored);
+  }
+
+  /** Those whose files or deletion vectors it changes, with repeats. */
+  Stream<Bucket> buckets() {
+    return Stream.concat(
+        entries.stream().map(ManifestEntry::bucket), index.masks().stream().map(Mask::bucket));
   }
 
   boolean isEmpty() {

@@ -116,19 +116,7 @@ final class CommitFiles {
   }
 
   void deleteManifests() {
-    delete(changelogFiles);
-    delete(indexFiles);
-    delete(baseFiles);
-    delete(mergedFiles);
-    delete(deltaFiles);
-  }
-
-  /** Deletes the data files of {@code written} that are not among {@code kept}. */
-  void deleteDataFiles(List<ManifestEntry> written, List<ManifestEntry> kept) {
-    Set<Location> unused = new HashSet<>();
-    written.forEach(entry -> unused.addAll(paths.withSidecars(entry.bucket(), entry.file())));
-    kept.forEach(entry -> paths.withSidecars(entry.bucket(), entry.file()).forEach(unused::remove));
-    delete(unused);
+    delete(written());
   }
 
   private List<ManifestFile> write(List<ManifestEntry> entries, Set<Location> written) {

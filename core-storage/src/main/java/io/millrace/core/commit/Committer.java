@@ -2,7 +2,6 @@ package io.millrace.core.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.CommitOptions;
@@ -17,7 +16,6 @@ import io.millrace.core.store.TableIdentity;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -51,15 +49,9 @@ public record Committer(
    */
   public Optional<Snapshot> commit(Proposal proposal) {
     PendingCommit attempts = new PendingCommit(table, transaction);
-    Optional<Snapshot> committed;
-    try {
-      committed = race(proposal, attempts);
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      attempts.deleteUnusedFiles(false);
-      throw e;
-    }
+    Optional<Snapshot> committed =
+        CommitUnknownException.undoingIfFailed(
+            () -> race(proposal, attempts), () -> attempts.deleteUnusedFiles(false));
     attempts.deleteUnusedFiles(committed.isPresent());
     if (committed.isPresent()) {
       leaveReceipt(committed.get());
@@ -79,8 +71,7 @@ public record Committer(
    */
   public boolean placeBarrier(@Nullable Snapshot base) {
     PendingCommit attempt = new PendingCommit(table, null);
-    Snapshot barrier =
-        attempt.prepare(Change.compaction(List.of(), DeletionVectors.NONE), base, table.schema());
+    Snapshot barrier = attempt.prepare(Change.NOTHING, base, table.schema());
     // An expiry frees old ids too.
     boolean isPlaced = Objects.equals(table.latest(), base) && table.commitLog().publish(barrier);
     attempt.deleteUnusedFiles(isPlaced);
@@ -96,7 +87,7 @@ public record Committer(
   void passEmpty() {
     Admission admission = new Admission(table, requireNonNull(transaction));
     if (admission.mayMeetGap()) {
-      commit(Change.compaction(List.of(), DeletionVectors.NONE));
+      commit(Change.NOTHING);
     } else {
       admission.noteEmpty();
     }
@@ -129,7 +120,7 @@ public record Committer(
             return Optional.empty();
           }
           // Its replay could find rows to change, so the version is recorded all the same.
-          change = Change.compaction(List.of(), DeletionVectors.NONE);
+          change = Change.NOTHING;
         }
         Snapshot prepared = commit.prepare(change, base, schema);
         next =

@@ -67,14 +67,12 @@ final class MovedRowCheck {
     ChangedKeys vacated = new ChangedKeys(table, delta.deleted().data());
     List<Probe> probes = new ArrayList<>();
     for (List<ManifestEntry> files : ManifestEntry.byBucket(delta.moved().data()).values()) {
-      probes.add(new AmongNewRows(StoredFiles.staged(table, files), added.near(files)));
+      probes.add(new Probe(StoredFiles.staged(table, files), added.near(files), null));
     }
     DeletionVectors vectors = table.vectors(base);
-
     for (List<ManifestEntry> files : ManifestEntry.byBucket(moved.holdersIn(base)).values()) {
       probes.add(
-          new AmongOldRows(
-              moved.near(files), vacated.near(files), StoredFiles.of(table, files, vectors)));
+          new Probe(moved.near(files), StoredFiles.of(table, files, vectors), vacated.near(files)));
     }
     return probes;
   }
@@ -122,36 +120,27 @@ final class MovedRowCheck {
 
   private record Finding(long keys, @Nullable String takenKey) implements Serializable {}
 
-  private interface Probe extends TaskRunner.Task<Finding> {
-    long bytes();
-  }
-
-  /** Each moved key is in one of these, which therefore count them. */
-  private record AmongNewRows(StoredFiles moved, StoredFiles added) implements Probe {
-    @Override
-    public long bytes() {
-      return moved.bytes() + added.bytes();
+  /**
+   * Looks for moved keys among other rows.
+   *
+   * @param vacated the keys that old rows give up. It is null for the statement's new rows: each
+   *     moved key is in one such probe, so those count them.
+   */
+  private record Probe(StoredFiles moved, StoredFiles others, @Nullable StoredFiles vacated)
+      implements TaskRunner.Task<Finding> {
+    long bytes() {
+      return moved.bytes() + others.bytes() + (vacated == null ? 0 : vacated.bytes());
     }
 
     @Override
     public Finding call() {
-      return compare(moved, moved.keys(), added.keys());
-    }
-  }
-
-  private record AmongOldRows(StoredFiles moved, StoredFiles vacated, StoredFiles stored)
-      implements Probe {
-    @Override
-    public long bytes() {
-      return moved.bytes() + vacated.bytes() + stored.bytes();
-    }
-
-    @Override
-    public Finding call() {
+      if (vacated == null) {
+        return compare(moved, moved.keys(), others.keys());
+      }
       List<Field> key = moved.target().schema().keyFields();
       KeyJoin.Side arriving =
           new KeyJoin.Side(new KeyDifference(key, moved.keys(), vacated.keys()), key, key);
-      return new Finding(0, compare(moved, arriving, stored.rows(key)).takenKey());
+      return new Finding(0, compare(moved, arriving, others.rows(key)).takenKey());
     }
   }
 }

@@ -100,11 +100,8 @@ public final class Overwrite {
             table.schema().partitionKeys().isEmpty() ? Set.of(BinaryRow.EMPTY) : filled);
     PendingFiles files = write.pending(written, runner);
     TopLevel topLevel = new TopLevel(write.target(), files, runner);
-    ReadCheck check =
-        ReadCheck.ofOverwrite(
-            write.withReads(Stream.ofNullable(read).map(TableRead::ofReplacedRows).toList()),
-            choice,
-            runner);
+    List<TableRead> reads = Stream.ofNullable(read).map(TableRead::ofReplacedRows).toList();
+    ReadCheck check = new ReadCheck(write.withReads(reads), List.of(), choice, runner);
     return files.commit(
         base -> {
           requireWithin(choice, table, filled);

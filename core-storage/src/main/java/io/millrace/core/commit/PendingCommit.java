@@ -3,7 +3,6 @@ package io.millrace.core.commit;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.format.deletion.DeletionVectors;
-import io.millrace.core.format.deletion.Mask;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.IndexEntry;
@@ -130,10 +129,10 @@ final class PendingCommit {
   /** To be called once the outcome is sure. */
   void deleteUnusedFiles(boolean isCommitted) {
     if (isCommitted) {
-      files.deleteDataFiles(Stream.concat(replaced.stream(), rewritten.stream()).toList(), fresh);
+      target.discard(Stream.concat(replaced.stream(), rewritten.stream()).toList(), fresh);
     } else {
       files.deleteManifests();
-      files.deleteDataFiles(rewritten, List.of());
+      target.discard(rewritten);
     }
   }
 
@@ -183,12 +182,7 @@ final class PendingCommit {
   /** The live files of the touched partitions after the change, unless it conflicts with them. */
   private Collection<ManifestEntry> liveAfter(
       Change change, List<ManifestEntry> others, @Nullable Snapshot base) {
-    Set<BinaryRow> partitions =
-        Stream.concat(
-                change.entries().stream().map(ManifestEntry::bucket),
-                change.index().masks().stream().map(Mask::bucket))
-            .map(Bucket::partition)
-            .collect(Collectors.toSet());
+    Set<BinaryRow> partitions = change.buckets().map(Bucket::partition).collect(Collectors.toSet());
     List<ManifestEntry> live =
         base == null ? List.of() : LiveFiles.inPartitions(target, base, partitions);
     return new ConflictCheck(target.name(), target.schema())

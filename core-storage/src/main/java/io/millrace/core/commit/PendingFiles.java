@@ -1,9 +1,6 @@
 package io.millrace.core.commit;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.core.MillraceException;
-import io.millrace.core.format.deletion.Mask;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
@@ -54,7 +51,7 @@ final class PendingFiles {
   private final UnaryOperator<NewFiles> packing;
   // For the new files of a bucket, the one run that they were merged into.
   private final Map<List<ManifestEntry>, List<ManifestEntry>> runs = new HashMap<>();
-  private @Nullable Change proposed;
+  private Change proposed = Change.NOTHING;
 
   PendingFiles(
       Committer committer,
@@ -101,36 +98,34 @@ final class PendingFiles {
 
   /** Commits a proposal that is built on {@link #addedTo}, and then does the table's upkeep. */
   Optional<Snapshot> commit(Committer.Proposal proposal) {
-    Optional<Snapshot> committed;
-    try {
-      PartitionAge.requireTimes(target.name(), target.schema(), written.byPartition().keySet());
-
-      committed = committer.commit(base -> remember(proposal.on(base)));
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      target.discard(own);
-      discardIndexesExcept(List.of());
-      throw e;
-    }
-    if (committed.isEmpty()) {
-      target.discard(own);
-      discardIndexesExcept(List.of());
+    Optional<Snapshot> committed =
+        CommitUnknownException.undoingIfFailed(
+            () -> publish(proposal), () -> discardUnused(Change.NOTHING));
+    Change change = committed.isPresent() ? proposed : Change.NOTHING;
+    discardUnused(change);
+    if (committed.isPresent()) {
+      keepUp(change.buckets());
+    } else {
       finishEarlierUpkeep();
-      return committed;
     }
-    Change change = requireNonNull(proposed);
-    Set<String> used =
-        Stream.concat(change.entries().stream(), change.changelog().stream())
-            .map(entry -> entry.file().name())
-            .collect(Collectors.toSet());
-    target.discard(own.stream().filter(entry -> !used.contains(entry.file().name())).toList());
-    discardIndexesExcept(change.index().hashIndexes());
-    keepUp(
-        Stream.concat(
-            change.entries().stream().map(ManifestEntry::bucket),
-            change.index().masks().stream().map(Mask::bucket)));
     return committed;
+  }
+
+  private Optional<Snapshot> publish(Committer.Proposal proposal) {
+    PartitionAge.requireTimes(target.name(), target.schema(), written.byPartition().keySet());
+    return committer.commit(
+        base -> {
+          proposed = proposal.on(base);
+          return proposed;
+        });
+  }
+
+  private void discardUnused(Change committed) {
+    target.discard(
+        own, Stream.concat(committed.entries().stream(), committed.changelog().stream()).toList());
+    if (dynamicBuckets != null) {
+      dynamicBuckets.discardIndexesExcept(committed.index().hashIndexes());
+    }
   }
 
   /** A replayed write may have died before its compaction, which a changelog can be waiting for. */
@@ -155,11 +150,6 @@ final class PendingFiles {
         touched.collect(Collectors.toSet()),
         written,
         runner);
-  }
-
-  private Change remember(Change change) {
-    proposed = change;
-    return change;
   }
 
   private Placement place(@Nullable Snapshot base, Set<BinaryRow> emptied) {
@@ -195,12 +185,6 @@ final class PendingFiles {
                   fields.isEmpty()
                       ? "it"
                       : "partition " + live.get(0).bucket().partition().toText(fields)));
-    }
-  }
-
-  private void discardIndexesExcept(List<IndexEntry> used) {
-    if (dynamicBuckets != null) {
-      dynamicBuckets.discardIndexesExcept(used);
     }
   }
 

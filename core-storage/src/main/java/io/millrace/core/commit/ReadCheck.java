@@ -38,7 +38,7 @@ final class ReadCheck {
   // The checked commits that count as coming after the write, unless one that is not blind follows.
   private List<LaterCommit> following = List.of();
 
-  private ReadCheck(
+  ReadCheck(
       TableWrite write, List<ManifestEntry> keyFiles, PartitionChoice replaced, TaskRunner runner) {
     this.table = write.table();
     this.reads =
@@ -53,10 +53,6 @@ final class ReadCheck {
   static ReadCheck ofRows(TableWrite write, List<ManifestEntry> files, TaskRunner runner) {
     List<ManifestEntry> keyFiles = write.table().schema().hasPrimaryKey() ? files : List.of();
     return new ReadCheck(write, keyFiles, PartitionChoice.NONE, runner);
-  }
-
-  static ReadCheck ofOverwrite(TableWrite write, PartitionChoice replaced, TaskRunner runner) {
-    return new ReadCheck(write, List.of(), replaced, runner);
   }
 
   /** Looks at the commits up to {@code base} that earlier calls have not. */

@@ -54,14 +54,8 @@ public final class FastForward {
     WriteGuards.requireWritable(main);
     // The branch's own expiry, by any engine, must leave these files to the main one.
     Tag pin = new Pins(source).addForGood(target);
-    try {
-      return commit(isForced);
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      source.discard(source.tags().file(pin.name()));
-      throw e;
-    }
+    return CommitUnknownException.undoingIfFailed(
+        () -> commit(isForced), () -> source.discard(source.tags().file(pin.name())));
   }
 
   private Snapshot commit(boolean isForced) {

@@ -61,29 +61,18 @@ final class StateRestore {
       Function<@Nullable Snapshot, Optional<Snapshot>> joint) {
     Function<@Nullable Snapshot, Map<String, String>> receipts =
         new TransactionLog(table).restoring(source, target, shared);
-    Snapshot committed;
-    try {
-      committed =
-          committer
-              .commit(
-                  base ->
-                      change(
-                          base,
-                          new Change.Restored(
-                              target, joint.apply(base).orElse(null), receipts.apply(base)),
-                          operation,
-                          holders))
-              .orElseThrow();
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      replacePins(List.of());
-      throw e;
-    }
-    if (!pinned.isEmpty()) {
-      pins.complete(pinned);
-    }
-    return committed;
+    Committer.Proposal proposal =
+        base ->
+            change(
+                base,
+                new Change.Restored(target, joint.apply(base).orElse(null), receipts.apply(base)),
+                operation,
+                holders);
+    Optional<Snapshot> committed =
+        CommitUnknownException.undoingIfFailed(
+            () -> committer.commit(proposal), () -> replacePins(List.of()));
+    pins.complete(pinned);
+    return committed.orElseThrow();
   }
 
   private Change change(

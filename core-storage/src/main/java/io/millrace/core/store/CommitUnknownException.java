@@ -2,6 +2,7 @@ package io.millrace.core.store;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.Snapshot;
+import java.util.function.Supplier;
 
 /** A commit may or may not have happened, so its data files must be kept. */
 public final class CommitUnknownException extends MillraceException {
@@ -13,5 +14,17 @@ public final class CommitUnknownException extends MillraceException {
                 + " write again, see whether snapshot %d exists with the commit user %s. %s")
             .formatted(table, snapshot.id(), snapshot.commit().user(), cause.getMessage()),
         cause);
+  }
+
+  /** Runs a commit, and takes back what was prepared for it only if it has surely failed. */
+  public static <T> T undoingIfFailed(Supplier<T> commit, Runnable undo) {
+    try {
+      return commit.get();
+    } catch (CommitUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      undo.run();
+      throw e;
+    }
   }
 }

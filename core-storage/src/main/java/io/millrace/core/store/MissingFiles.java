@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -37,6 +38,11 @@ public final class MissingFiles {
               return Optional.of(true);
             })
         .isPresent();
+  }
+
+  /** False also if the test fails in the given way. */
+  public static boolean holds(Predicate<StorageException> failure, BooleanSupplier test) {
+    return unless(failure, () -> Optional.of(test.getAsBoolean())).orElse(false);
   }
 
   /** For what an earlier or a concurrent run may have deleted already. */

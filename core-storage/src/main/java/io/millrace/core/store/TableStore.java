@@ -18,7 +18,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -270,6 +272,12 @@ public final class TableStore implements Serializable {
   public void discard(Collection<ManifestEntry> uncommitted) {
     uncommitted.forEach(
         entry -> paths().withSidecars(entry.bucket(), entry.file()).forEach(this::discard));
+  }
+
+  /** The same for those of some new files that a commit has not come to use. */
+  public void discard(Collection<ManifestEntry> written, Collection<ManifestEntry> used) {
+    Set<String> names = used.stream().map(entry -> entry.file().name()).collect(Collectors.toSet());
+    discard(written.stream().filter(entry -> !names.contains(entry.file().name())).toList());
   }
 
   /** A stray file harms no reader, whereas a failure here would misreport a commit's outcome. */

@@ -9,87 +9,54 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One pass that nobody waits for, under the table's newest options. It logs what it cannot do. */
-final class BackgroundPass {
+/**
+ * How a pass that nobody waits for has ended.
+ *
+ * @param interval the time until the next
+ * @param warnedAt when a failure was last logged, unless a pass has succeeded since
+ */
+record BackgroundPass(Outcome outcome, Duration interval, @Nullable Long warnedAt) {
   private static final Logger LOG = LoggerFactory.getLogger(BackgroundPass.class);
   private static final Duration USUAL_INTERVAL = Options.EMPTY.get(TierOptions.INTERVAL);
   private static final Duration BETWEEN_WARNINGS = Duration.ofMinutes(15);
 
-  private final TableStore handle;
-  private final Options catalogOptions;
-  private final boolean followsChanges;
-  private Outcome outcome = Outcome.FAILED;
-  private boolean foundNoCommit;
-  private Duration interval;
-  private @Nullable Long warnedAt;
+  /** Stands for the pass before the first. */
+  static final BackgroundPass NONE = new BackgroundPass(Outcome.DONE, USUAL_INTERVAL, null);
 
-  BackgroundPass(
-      TableStore handle,
-      Options catalogOptions,
-      boolean followsChanges,
-      @Nullable BackgroundPass last) {
-    this.handle = handle;
-    this.catalogOptions = catalogOptions;
-    this.followsChanges = followsChanges;
-    this.interval = last == null ? USUAL_INTERVAL : last.interval;
-    this.warnedAt = last == null ? null : last.warnedAt;
-  }
-
-  void run() {
+  /** Makes the next, under the table's newest options. It logs what it cannot do. */
+  BackgroundPass next(TableStore handle, Options catalogOptions) {
+    Duration wanted = interval;
     try {
-      outcome = handle.openMain().map(this::tier).orElse(Outcome.DROPPED);
-      if (warnedAt != null && outcome == Outcome.DONE) {
+      Tiering tiering =
+          handle.openMain().map(main -> new Tiering(main, catalogOptions)).orElse(null);
+      if (tiering == null) {
+        return new BackgroundPass(Outcome.DROPPED, interval, null);
+      } else if (!tiering.isEnabled() || tiering.options().get(TierOptions.INTERVAL).isZero()) {
+        return new BackgroundPass(Outcome.OFF, USUAL_INTERVAL, null);
+      }
+      wanted = tiering.options().get(TierOptions.INTERVAL);
+      boolean hasCommit = tiering.pass(TaskRunner.SEQUENTIAL).uploadedSnapshot().isPresent();
+      if (warnedAt != null) {
         LOG.info("Table {} is being tiered again", handle.name());
       }
-      warnedAt = null;
+      return new BackgroundPass(hasCommit ? Outcome.DONE : Outcome.NO_COMMIT, wanted, null);
     } catch (RuntimeException e) {
-      warn(e);
-    }
-  }
-
-  Outcome outcome() {
-    return outcome;
-  }
-
-  /** The time until the next pass. */
-  Duration interval() {
-    return interval;
-  }
-
-  boolean foundNoCommit() {
-    return foundNoCommit;
-  }
-
-  boolean followsChanges() {
-    return followsChanges;
-  }
-
-  private Outcome tier(TableStore table) {
-    Tiering tiering = new Tiering(table, catalogOptions);
-    Duration wanted =
-        tiering.isEnabled() ? tiering.options().get(TierOptions.INTERVAL) : Duration.ZERO;
-    if (wanted.isZero()) {
-      interval = USUAL_INTERVAL;
-      return Outcome.OFF;
-    }
-    interval = wanted;
-    foundNoCommit = tiering.pass(TaskRunner.SEQUENTIAL).uploadedSnapshot().isEmpty();
-    return Outcome.DONE;
-  }
-
-  private void warn(RuntimeException failure) {
-    long now = System.nanoTime();
-    if (warnedAt == null || now - warnedAt > BETWEEN_WARNINGS.toNanos()) {
-      warnedAt = now;
+      long now = System.nanoTime();
+      if (warnedAt != null && now - warnedAt <= BETWEEN_WARNINGS.toNanos()) {
+        return new BackgroundPass(Outcome.FAILED, wanted, warnedAt);
+      }
       LOG.warn(
           "Could not tier table {}. Writes go on, and passes keep trying; its $tiers shows the lag",
           handle.name(),
-          failure);
+          e);
+      return new BackgroundPass(Outcome.FAILED, wanted, now);
     }
   }
 
   enum Outcome {
     DONE,
+    /** Done, in a table that has no snapshot yet. */
+    NO_COMMIT,
     FAILED,
     /** The table has no remote tier, or an interval of 0. */
     OFF,

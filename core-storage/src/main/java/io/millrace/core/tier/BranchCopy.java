@@ -29,16 +29,16 @@ record BranchCopy(TableStore from, TableStore to, Consumer<List<Copy>> files) {
 
   /** The files of a snapshot, but not the snapshot. {@code previous} is whole in the target. */
   void filesOf(Snapshot commit, @Nullable Snapshot previous) {
-    files.accept(lister().commit(commit, commit.follows(previous) ? previous : null).copies());
+    files.accept(lister().commit(commit, commit.follows(previous) ? previous : null));
   }
 
   void stateOf(Snapshot version) {
-    files.accept(lister().state(version).copies());
+    files.accept(lister().state(version));
   }
 
   /** What streams read of a commit whose snapshot has expired. */
   void changesOf(Snapshot commit) {
-    files.accept(lister().changes(commit).copies());
+    files.accept(lister().changes(commit));
   }
 
   void tag(Tag tag) {

@@ -37,11 +37,9 @@ final class Cleaning {
       return progress;
     }
     Set<String> absent =
-        new RemoteDeletions(table, expired.stream().map(Expired::copy).toList())
+        new RemoteDeletions(table, expired.stream().map(Expired::hot).toList(), remoteRoot)
             .remove(progress.absent());
-    for (Expired branch : expired) {
-      branch.expireRemotely();
-    }
+    expired.forEach(Expired::expireRemotely);
     long sweptMillis = progress.sweptMillis() == 0 ? nowMillis : progress.sweptMillis();
     long oldMillis = nowMillis - ORPHAN_AGE.toMillis();
     if (sweptMillis < oldMillis && isSettled()) {
@@ -56,37 +54,22 @@ final class Cleaning {
 
   /** A new tag, a new branch or a rollback may have taken over old files since the upload. */
   private boolean isSettled() {
-    for (Expired branch : expired) {
-      TableStore hot = branch.copy.from();
-      TableStore remote = branch.copy.to();
-      Snapshot top = remote.latest();
-      if (top == null) {
-        continue;
-      }
-      List<Tag> old =
-          hot.tags().all().stream()
-              .filter(tag -> tag.snapshot().id() < branch.firstSnapshot)
-              .toList();
-      if ((!old.isEmpty() && !Set.copyOf(remote.tags().all()).containsAll(old))
-          || !UploadMark.of(top, 0).standsIn(hot.snapshots())) {
-        return false;
-      }
-    }
-    return expired.stream()
-        .map(branch -> branch.copy.from().branchRoot())
-        .toList()
-        .containsAll(Tiering.branchesOf(table).stream().map(TableStore::branchRoot).toList());
+    return expired.stream().allMatch(Expired::isSettled)
+        && expired.stream()
+            .map(branch -> branch.hot.branchRoot())
+            .toList()
+            .containsAll(Tiering.branchesOf(table).stream().map(TableStore::branchRoot).toList());
   }
 
   /** The oldest snapshot and the oldest changes that a hot branch keeps. */
-  private record Expired(BranchCopy copy, long firstSnapshot, long firstChanges) {
+  private record Expired(TableStore hot, TableStore remote, long firstSnapshot, long firstChanges) {
     static Expired of(TableStore branch, Location remoteRoot) {
-
       long firstSnapshot = firstKept(branch.snapshots());
       boolean keepsChanges =
           Retention.keepsChanges(branch.schema().options()) || branch.changelogs().exists();
       return new Expired(
-          BranchCopy.of(branch, remoteRoot, copies -> {}),
+          branch,
+          branch.at(remoteRoot),
           firstSnapshot,
           keepsChanges ? firstKept(branch.changelogs()) : Long.MAX_VALUE);
     }
@@ -97,11 +80,19 @@ final class Cleaning {
       return hinted == 0 ? 0 : Math.min(hinted, store.earliest().map(Snapshot::id).orElse(0L));
     }
 
+    boolean isSettled() {
+      Snapshot top = remote.latest();
+      if (top == null) {
+        return true;
+      }
+      List<Tag> old =
+          hot.tags().all().stream().filter(tag -> tag.snapshot().id() < firstSnapshot).toList();
+      return (old.isEmpty() || Set.copyOf(remote.tags().all()).containsAll(old))
+          && UploadMark.of(top, 0).standsIn(hot.snapshots());
+    }
+
     void expireRemotely() {
-      TableStore remote = copy.to();
-      TableStore hot = copy.from();
-      // Paimon's rollback to a tag may have lowered the bounds since, and have reused ids below
-      // them.
+      // Paimon's rollback to a tag may have lowered the bounds since, and reused ids below them.
       long first = RecoveryPoints.of(remote).stream().reduce(firstSnapshot, Math::min);
       boolean keepsChanges = firstChanges != Long.MAX_VALUE;
       if (first > 0) {
@@ -113,6 +104,7 @@ final class Cleaning {
                 keepsChanges,
                 () -> firstKept(hot.snapshots()))
             .run();
+        // Even if nothing has expired: a tag that needed them goes a pass later than the snapshots.
         new Pins(remote).releaseNeedless();
       }
     }

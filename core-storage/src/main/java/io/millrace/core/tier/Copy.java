@@ -27,17 +27,13 @@ record Copy(Location from, Location to, long length, FileCheck check, boolean is
   /** No file of a table begins with as many zeros, but one whose blocks were lost does. */
   private static final int BLANK_BYTES = 16;
 
-  Copy(Location from, Location to, long length, FileCheck check) {
-    this(from, to, length, check, false);
-  }
-
   boolean isOfLog() {
     return LogOptions.isLogFile(from.name());
   }
 
   /** Makes no copy, but checks that the source is there, with its length. */
   Copy inPlace() {
-    return new Copy(from, from, length, check);
+    return new Copy(from, from, length, check, false);
   }
 
   Copy trustingSource() {

@@ -1,7 +1,6 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.io.StorageException;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.store.TableStore;
@@ -27,7 +26,10 @@ record DirectoryChoice(TableStore table) {
     if (RemoteClaim.find(table.storage(), directory).isPresent()) {
       throw taken(directory);
     } else if (holdsFiles) {
-      throw foreign(directory);
+      throw Linking.refusal(
+          table,
+          "%s holds other files, which cleaning would delete. Set '%s' to a new or an empty directory"
+              .formatted(directory, TierOptions.REMOTE_DIRECTORY.key()));
     }
     requireOutsideOtherTiers(directory);
     return directory;
@@ -48,21 +50,13 @@ record DirectoryChoice(TableStore table) {
     Location above = directory;
     for (int i = 0; i < CHECKED_ANCESTORS && !above.parent().text().endsWith("/"); i++) {
       above = above.parent();
-      if (isClaimedAsFarAsKnown(above)) {
+      // A user need not be allowed to read above the directory.
+      if (RemoteClaim.findIfReadable(table.storage(), above).isPresent()) {
         throw Linking.refusal(
             table,
             "%s is inside %s, the remote tier of another table. Set '%s' to a directory elsewhere"
                 .formatted(directory, above, TierOptions.REMOTE_DIRECTORY.key()));
       }
-    }
-  }
-
-  // A user need not be allowed to read above the directory.
-  private boolean isClaimedAsFarAsKnown(Location directory) {
-    try {
-      return RemoteClaim.find(table.storage(), directory).isPresent();
-    } catch (StorageException denied) {
-      return false;
     }
   }
 
@@ -83,12 +77,5 @@ record DirectoryChoice(TableStore table) {
                     .map(RemoteClaim::table)
                     .orElse(table.location()),
                 TierOptions.REMOTE_DIRECTORY.key()));
-  }
-
-  private MillraceException foreign(Location directory) {
-    return Linking.refusal(
-        table,
-        "%s holds other files, which cleaning would delete. Set '%s' to a new or an empty directory"
-            .formatted(directory, TierOptions.REMOTE_DIRECTORY.key()));
   }
 }

@@ -99,7 +99,7 @@ record Download(TableStore remote, TableStore hot, Transfers transfers) {
       download.run();
       return true;
     } catch (StorageException e) {
-      if (!e.isMissing() && !e.isDamage()) {
+      if (!e.isMissingOrDamaged()) {
         throw e;
       }
       LOG.warn(

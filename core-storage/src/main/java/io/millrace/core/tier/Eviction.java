@@ -38,22 +38,17 @@ final class Eviction {
     allowance = segment > Long.MAX_VALUE / count ? Long.MAX_VALUE : segment * count;
   }
 
-  /** Gives what it has evicted. */
-  TierUsage run() {
+  void run() {
     if (!LogOptions.hasLogFiles(table.schema().options())) {
-      return TierUsage.NONE;
+      return;
     }
     List<HotBucket> full = HotBucket.all(table).filter(each -> each.bytes() > allowance).toList();
     if (full.isEmpty() || UploadMark.findStanding(table).isEmpty() || !link.isClaimed(storage)) {
-      return TierUsage.NONE;
+      return;
     }
     unverified.catchUp();
     Comparator<Storage.Entry> order = EvictionOrder.of(table, full);
-    TierUsage evicted = TierUsage.NONE;
-    for (HotBucket bucket : full) {
-      evicted = evicted.plus(evict(bucket, surplusOf(bucket, order)));
-    }
-    return evicted;
+    full.forEach(bucket -> evict(bucket, surplusOf(bucket, order)));
   }
 
   private List<Storage.Entry> surplusOf(HotBucket bucket, Comparator<Storage.Entry> order) {
@@ -73,8 +68,7 @@ final class Eviction {
     return storage.status(copy).filter(found -> found.length() == file.length()).isPresent();
   }
 
-  private TierUsage evict(HotBucket bucket, List<Storage.Entry> surplus) {
-    TierUsage evicted = TierUsage.NONE;
+  private void evict(HotBucket bucket, List<Storage.Entry> surplus) {
     if (!surplus.isEmpty()) {
       // Another pass may just be uploading a commit that came after the last look.
       unverified.catchUp();
@@ -82,9 +76,7 @@ final class Eviction {
     for (Storage.Entry file : surplus) {
       if (!unverified.contains(file.name())) {
         storage.delete(bucket.directory().child(file.name()));
-        evicted = evicted.plus(new TierUsage(1, file.length()));
       }
     }
-    return evicted;
   }
 }

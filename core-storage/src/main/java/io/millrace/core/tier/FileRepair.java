@@ -51,13 +51,12 @@ final class FileRepair {
 
   /** Reads the newest snapshot's hot files, which may have no copy or one with the same damage. */
   void verify() {
-    MissingFiles.retried(
-        () -> {
-          VersionFiles files = new VersionFiles(hot, remote.location());
-          hot.commitLog().latest().ifPresent(files::state);
-          transfers.verify(files.copies().stream().filter(this::isKeptHot).toList());
-          return true;
-        });
+    BranchCopy reading =
+        new BranchCopy(
+            hot,
+            remote,
+            copies -> transfers.verify(copies.stream().filter(this::isKeptHot).toList()));
+    MissingFiles.retrying(() -> hot.commitLog().latest().ifPresent(reading::stateOf));
   }
 
   /** Either tier's manifests can tell a version's files. False if it is not whole afterwards. */

@@ -19,10 +19,8 @@ final class IntegrityCheck {
    * file may be in either tier.
    */
   static boolean isWhole(TableStore hot, Location remoteRoot) {
-    return MissingFiles.unless(
-            StorageException::isMissing,
-            () -> Optional.of(MissingFiles.retried(() -> check(hot, remoteRoot))))
-        .orElse(false);
+    return MissingFiles.holds(
+        StorageException::isMissing, () -> MissingFiles.retried(() -> check(hot, remoteRoot)));
   }
 
   private static boolean check(TableStore hot, Location remoteRoot) {
@@ -45,7 +43,7 @@ final class IntegrityCheck {
       }
     }
     Storage storage = hot.storage();
-    for (Copy file : new VersionFiles(hot, remoteRoot).state(head).copies()) {
+    for (Copy file : new VersionFiles(hot, remoteRoot).state(head)) {
       Storage.Entry stored =
           storage
               .status(file.from())

@@ -34,11 +34,7 @@ public final class Linking {
     try {
       RemoteLink.find(storage, table)
           .filter(link -> link.isClaimed(storage))
-          .ifPresent(
-              link ->
-                  RemoteClaim.NOTE
-                      .in(storage, link.directory())
-                      .put(new RemoteClaim(link.owner(), table)));
+          .ifPresent(link -> link.claimFor(storage, table));
     } catch (MillraceException e) {
       LoggerFactory.getLogger(Linking.class)
           .warn("The remote tier of {} keeps the table's old name until its next pass", table, e);
@@ -52,7 +48,6 @@ public final class Linking {
       return existing.get();
     }
     if (table
-        .schema()
         .options()
         .text(VersionFiles.EXTERNAL_PATHS)
         .filter(paths -> !paths.isBlank())
@@ -83,7 +78,6 @@ public final class Linking {
   /** Makes sure that the directory is claimed for the table, under its present name. */
   void claim(RemoteLink link) {
     Location directory = link.directory();
-    RemoteClaim own = new RemoteClaim(link.owner(), hot);
     RemoteClaim claim = RemoteClaim.find(storage, directory).orElseGet(() -> claimLate(link));
     if (!claim.owner().equals(link.owner())) {
       throw refusal(
@@ -93,7 +87,7 @@ public final class Linking {
     } else if (!claim.table().isSameAs(hot)) {
       if (!link.isOf(storage, claim.table())) {
         requireLinked(link);
-        RemoteClaim.NOTE.in(storage, directory).put(own);
+        link.claimFor(storage, hot);
       } else if (!isAlsoAt(claim.table())) {
         throw refusal(
             table,

@@ -23,7 +23,6 @@ final class PassRun {
   private final Transfers transfers;
   private List<TableStore> branches = List.of();
   private @Nullable RemoteLink claimed;
-  private int published;
 
   PassRun(TableStore table, Options options, TaskRunner runner, Clock clock) {
     this.table = table;
@@ -56,7 +55,8 @@ final class PassRun {
   private Pass steps(RemoteLink link, boolean isWhole) {
     branches = Tiering.branchesOf(table);
     Cleaning cleaning = new Cleaning(table, branches, link.directory());
-    Optional<Snapshot> head = uploadAll(link);
+    Optional<Snapshot> head = upload(table, link);
+    branches.stream().skip(1).forEach(branch -> uploadUnlessDeleted(branch, link));
     TierProgress before = TierProgress.of(storage, table.location());
     TierProgress progress = before.withError(null);
     if (isWhole) {
@@ -75,17 +75,8 @@ final class PassRun {
     return new Pass(
         link.directory(),
         head.stream().mapToLong(Snapshot::id).findFirst(),
-        published,
         transfers.files(),
-        transfers.bytes(),
-        progress.recoveryIds());
-  }
-
-  /** Gives the main branch's newest commit. */
-  private Optional<Snapshot> uploadAll(RemoteLink link) {
-    Optional<Snapshot> head = upload(table, link);
-    branches.stream().skip(1).forEach(branch -> uploadUnlessDeleted(branch, link));
-    return head;
+        transfers.bytes());
   }
 
   private void uploadUnlessDeleted(TableStore branch, RemoteLink link) {
@@ -102,10 +93,8 @@ final class PassRun {
   }
 
   private Optional<Snapshot> upload(TableStore branch, RemoteLink link) {
-    Upload upload =
-        new Upload(branch, link.directory(), transfers, () -> linking.requireStanding(link));
-    Optional<Snapshot> head = upload.run();
-    published += upload.published();
+    Optional<Snapshot> head =
+        new Upload(branch, link.directory(), transfers, () -> linking.requireStanding(link)).run();
     if (head.isPresent()
         && UploadMark.NOTE
             .in(branch)

@@ -23,18 +23,19 @@ import java.util.function.Supplier;
  * Removes the remote tags, consumers, schemas and branches that the hot tier no longer has. Any of
  * them may instead be the first loss of many, so two passes must miss it in a table that is whole.
  * A branch with commits goes only if its deletion was noted.
- *
- * @param branches from the hot tier to the remote one, the main branch first
  */
-record RemoteDeletions(TableStore table, List<BranchCopy> branches) {
+record RemoteDeletions(TableStore table, List<TableStore> branches, Location remoteRoot) {
   /** Removes those that were absent before too, and gives the others. */
   Set<String> remove(Set<String> absentBefore) {
     Map<String, Runnable> removals = new TreeMap<>();
     branches.forEach(branch -> addWithin(branch, removals));
-    addBranches(removals);
+    for (Location root : absentBranches(table, remoteRoot)) {
+      if (!isLost(table, root)) {
+        removals.put("/branch/" + root.name(), () -> removeBranch(table.storage(), root));
+      }
+    }
     if (removals.isEmpty()
-        || !branches.stream()
-            .allMatch(branch -> IntegrityCheck.isWhole(branch.from(), branch.to().location()))) {
+        || !branches.stream().allMatch(branch -> IntegrityCheck.isWhole(branch, remoteRoot))) {
       return Set.of();
     }
     Set<String> absent = new TreeSet<>();
@@ -50,9 +51,8 @@ record RemoteDeletions(TableStore table, List<BranchCopy> branches) {
   }
 
   // The remote tier is listed first: what another pass adds to it meanwhile is then seen as hot.
-  private void addWithin(BranchCopy branch, Map<String, Runnable> removals) {
-    TableStore hot = branch.from();
-    TableStore remote = branch.to();
+  private void addWithin(TableStore hot, Map<String, Runnable> removals) {
+    TableStore remote = hot.at(remoteRoot);
     Storage storage = remote.storage();
     String prefix = remote.branchRoot().text().substring(remote.location().text().length());
     // The remote tier expires later, so it releases its pins itself.
@@ -75,15 +75,6 @@ record RemoteDeletions(TableStore table, List<BranchCopy> branches) {
       if (id > hot.schema().id()
           && id > remote.commitLog().latest().map(Snapshot::schemaId).orElse(0L)) {
         removals.put(prefix + "/schema/" + id, () -> storage.delete(remote.schemas().file(id)));
-      }
-    }
-  }
-
-  private void addBranches(Map<String, Runnable> removals) {
-    Storage storage = table.storage();
-    for (Location root : absentBranches(table, branches.get(0).to().location())) {
-      if (!isLost(table, root)) {
-        removals.put("/branch/" + root.name(), () -> removeBranch(storage, root));
       }
     }
   }

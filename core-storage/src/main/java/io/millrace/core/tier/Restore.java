@@ -81,7 +81,7 @@ public record Restore(
     site.clear();
     // A new owner stops the passes of the old table, wherever they still run.
     RemoteLink link = RemoteLink.fresh(directory, catalogOptions);
-    RemoteClaim.NOTE.in(storage, directory).put(new RemoteClaim(link.owner(), hot));
+    link.claimFor(storage, hot);
     RemoteLink.NOTE.in(storage, hot).create("", link);
 
     OptionalLong point = OptionalLong.empty();

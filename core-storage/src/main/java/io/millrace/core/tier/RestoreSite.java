@@ -6,6 +6,7 @@ import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.AtomicDirectory;
+import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.SchemaStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.tier.remote.RemoteClaim;
@@ -65,7 +66,7 @@ record RestoreSite(Storage storage, Location hot, String name, TableStore copy) 
       try {
         new Upload(branch, copy.location(), transfers, () -> {}).salvage();
       } catch (MillraceException e) {
-        if (e instanceof StorageException failure && !failure.isMissing() && !failure.isDamage()) {
+        if (e instanceof StorageException failure && !failure.isMissingOrDamaged()) {
           throw e;
         }
         LOG.info(
@@ -82,14 +83,10 @@ record RestoreSite(Storage storage, Location hot, String name, TableStore copy) 
 
   /** Whether a restore elsewhere has taken the remote tier over since, and has its own history. */
   private boolean isSuperseded() {
-    Optional<RemoteLink> link = RemoteLink.find(storage, hot);
-    return link.isPresent()
-        ? RemoteClaim.find(storage, copy.location())
-            .filter(claim -> claim.owner().equals(link.get().owner()))
-            .isEmpty()
-        : RemoteClaim.find(storage, copy.location())
-            .filter(claim -> claim.table().isSameAs(hot))
-            .isEmpty();
+    Optional<String> owner = RemoteLink.find(storage, hot).map(RemoteLink::owner);
+    return RemoteClaim.find(storage, copy.location())
+        .filter(claim -> owner.map(claim.owner()::equals).orElse(claim.table().isSameAs(hot)))
+        .isEmpty();
   }
 
   /** Schemas hold the time at which they were made, so no other table has one of the same. */
@@ -116,38 +113,27 @@ record RestoreSite(Storage storage, Location hot, String name, TableStore copy) 
 
   /** Whether it lacks no file, and no commit that the remote tier keeps for it. */
   boolean isIntact(TableStore present) {
-
-    for (TableStore branch : Tiering.branchesOf(present)) {
-      BranchCopy both = BranchCopy.of(branch, copy.location(), copies -> {});
-      try {
-        long headId = branch.snapshots().lastListed().map(Snapshot::id).orElse(0L);
-        if (both.to()
-                .snapshots()
-                .lastListed()
-                .filter(top -> top.id() > headId && !UndoneCommits.include(branch, top))
-                .isPresent()
-            || !IntegrityCheck.isWhole(both.from(), copy.location())) {
-          return false;
-        }
-      } catch (StorageException e) {
-        if (!e.isDamage()) {
-          throw e;
-        }
-        return false;
-      }
-    }
-    return !RemoteDeletions.hasLostBranch(present, copy.location());
+    return Tiering.branchesOf(present).stream()
+            .allMatch(
+                branch -> MissingFiles.holds(StorageException::isDamage, () -> hasAll(branch)))
+        && !RemoteDeletions.hasLostBranch(present, copy.location());
   }
 
   /** Whether the table has commits that a restore would replace by the remote tier's. */
   boolean isDisputed(TableStore present) {
-    for (TableStore branch : Tiering.branchesOf(present)) {
-      BranchCopy both = BranchCopy.of(branch, copy.location(), copies -> {});
-      Rewind rewind = new Rewind(branch, both, () -> {});
-      if (MetadataRepair.unlessDamaged(() -> Optional.of(rewind.isDisputed())).orElse(false)) {
-        return true;
-      }
-    }
-    return false;
+    return Tiering.branchesOf(present).stream()
+        .map(
+            branch ->
+                new Rewind(branch, BranchCopy.of(branch, copy.location(), copies -> {}), () -> {}))
+        .anyMatch(rewind -> MissingFiles.holds(StorageException::isDamage, rewind::isDisputed));
+  }
+
+  private boolean hasAll(TableStore branch) {
+    long headId = branch.snapshots().lastListed().map(Snapshot::id).orElse(0L);
+    Optional<Snapshot> uploaded = branch.at(copy.location()).snapshots().lastListed();
+    return uploaded
+            .filter(top -> top.id() > headId && !UndoneCommits.include(branch, top))
+            .isEmpty()
+        && IntegrityCheck.isWhole(branch, copy.location());
   }
 }

@@ -3,7 +3,9 @@ package io.millrace.core.tier;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TierOptions;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.tier.BackgroundPass.Outcome;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** When one table's next pass is due. The scheduler's lock guards it. */
@@ -14,11 +16,12 @@ final class ScheduledTable {
   private TableStore table;
   private Options catalogOptions = Options.EMPTY;
   private int tablesAtOnce = Options.EMPTY.get(TierOptions.TABLE_THREADS);
-  private @Nullable BackgroundPass last;
+  private BackgroundPass last = BackgroundPass.NONE;
   private long began;
   private long due = System.nanoTime();
   private boolean isRunning;
   private boolean hasChanges;
+  private boolean followedChanges;
   private boolean hasNewOptions = true;
 
   ScheduledTable(TableStore table) {
@@ -61,41 +64,46 @@ final class ScheduledTable {
    */
   boolean isWorthAwaiting() {
     return (isRunning || hasChanges)
-        && (hasNewOptions || last == null || last.outcome() == BackgroundPass.Outcome.DONE);
+        && (hasNewOptions || last.outcome() == Outcome.DONE || last.outcome() == Outcome.NO_COMMIT);
   }
 
-  BackgroundPass begin() {
-    if (hasNewOptions) {
-      last = null;
-    }
-    BackgroundPass pass = new BackgroundPass(table, catalogOptions, hasChanges, last);
+  /** Gives the pass, which runs without the lock. */
+  Supplier<BackgroundPass> begin() {
+    last = hasNewOptions ? BackgroundPass.NONE : last;
+    BackgroundPass before = last;
+    TableStore handle = table;
+    Options options = catalogOptions;
+    followedChanges = hasChanges;
     began = System.nanoTime();
     isRunning = true;
     hasChanges = false;
     hasNewOptions = false;
-    return pass;
+    return () -> before.next(handle, options);
   }
 
-  /** False if the table can be forgotten until it changes again. */
-  boolean end(BackgroundPass pass) {
+  /**
+   * False if the table can be forgotten until it changes again. After an error there is no pass.
+   */
+  boolean end(@Nullable BackgroundPass pass) {
     isRunning = false;
-    last = pass;
+    last =
+        pass != null ? pass : new BackgroundPass(Outcome.FAILED, last.interval(), last.warnedAt());
     if (isUrgent()) {
       due = System.nanoTime();
     } else {
       // After a failure the store gets a whole interval, however long it took to fail.
-      long from = pass.outcome() == BackgroundPass.Outcome.FAILED ? System.nanoTime() : began;
-      due = from + Math.min(LONGEST_PAUSE, TimeUnit.NANOSECONDS.convert(pass.interval()));
+      long from = last.outcome() == Outcome.FAILED ? System.nanoTime() : began;
+      due = from + Math.min(LONGEST_PAUSE, TimeUnit.NANOSECONDS.convert(last.interval()));
     }
-    return switch (pass.outcome()) {
-      case DONE, FAILED -> true;
+    return switch (last.outcome()) {
+      case DONE, NO_COMMIT, FAILED -> true;
       case DROPPED -> hasChanges;
       // A busy table that is not tiered is looked at once in an interval, not after each commit.
-      case OFF -> hasChanges || pass.followsChanges();
+      case OFF -> hasChanges || followedChanges;
     };
   }
 
   private boolean isUrgent() {
-    return hasNewOptions || (hasChanges && last != null && last.foundNoCommit());
+    return hasNewOptions || (hasChanges && last.outcome() == Outcome.NO_COMMIT);
   }
 }

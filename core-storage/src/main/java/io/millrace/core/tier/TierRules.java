@@ -1,7 +1,6 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.io.Storage;
-import io.millrace.core.io.StorageException;
 import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.Options;
@@ -53,8 +52,14 @@ public final class TierRules {
           link.get().directory().isSameAs(directory),
           "its remote tier is %s, and cannot move. Leave '%s' as it is, or copy the rows to a new table"
               .formatted(link.get().directory(), KEY));
-    } else {
-      requireUnclaimed(storage, directory, rules);
+      return;
+    }
+    // A table works while its remote store does not, and the first pass looks again.
+    Optional<RemoteClaim> claim = RemoteClaim.findIfReadable(storage, directory);
+    if (claim.isPresent()) {
+      throw rules.invalid(
+          "%s is the remote tier of the table that is or was at %s. If that table was lost, call sys.restore. Otherwise set '%s' to another directory"
+              .formatted(directory, claim.get().table(), KEY));
     }
   }
 
@@ -79,20 +84,5 @@ public final class TierRules {
         "the remote directory %s and %s overlap. Set '%s' to a directory elsewhere"
             .formatted(directory, hot, KEY));
     return directory;
-  }
-
-  private static void requireUnclaimed(Storage storage, Location directory, SchemaRules rules) {
-    Optional<RemoteClaim> claim;
-    try {
-      claim = RemoteClaim.find(storage, directory);
-    } catch (StorageException down) {
-      // A table works while its remote store does not, and the first pass looks again.
-      return;
-    }
-    if (claim.isPresent()) {
-      throw rules.invalid(
-          "%s is the remote tier of the table that is or was at %s. If that table was lost, call sys.restore. Otherwise set '%s' to another directory"
-              .formatted(directory, claim.get().table(), KEY));
-    }
   }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Tiers the tables that it is told of, each at its own interval, on daemon threads. Its lock is
@@ -89,20 +90,21 @@ public final class TierScheduler {
         pause = isStopping ? pause : Math.min(pause, table.nanosLeft(now));
       } else if (running < table.tablesAtOnce()) {
         running++;
-        BackgroundPass pass = table.begin();
+        Supplier<BackgroundPass> pass = table.begin();
         threads.execute(() -> run(table, pass));
       }
     }
     return pause;
   }
 
-  private void run(ScheduledTable table, BackgroundPass pass) {
+  private void run(ScheduledTable table, Supplier<BackgroundPass> pass) {
+    BackgroundPass ended = null;
     try {
-      pass.run();
+      ended = pass.get();
     } finally {
       synchronized (this) {
         running--;
-        if (!table.end(pass)) {
+        if (!table.end(ended)) {
           tables.values().remove(table);
         }
         notifyAll();

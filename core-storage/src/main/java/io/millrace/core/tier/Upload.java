@@ -3,6 +3,7 @@ package io.millrace.core.tier;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.metadata.Tag;
 import io.millrace.core.options.WriteOptions;
+import io.millrace.core.store.CommitLog;
 import io.millrace.core.store.FileCommitLog;
 import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.TableStore;
@@ -25,7 +26,6 @@ final class Upload {
   private final TableStore hot;
   private final TableStore remote;
   private final Runnable fence;
-  private int published;
 
   /**
    * @param fence fails unless the two directories still belong together
@@ -46,10 +46,6 @@ final class Upload {
   /** The same for a table that may have lost its newest snapshots. */
   void salvage() {
     MissingFiles.retried(() -> attempt(hot.snapshots()::lastListed));
-  }
-
-  int published() {
-    return published;
   }
 
   private Optional<Snapshot> attempt(Supplier<Optional<Snapshot>> newest) {
@@ -120,7 +116,7 @@ final class Upload {
     copy.filesOf(commit, parent);
     fence.run();
     if (parent != null && parent.schemaId() == commit.schemaId()) {
-      publish(commit);
+      publish(commit, List.of());
       return;
     }
     // Its files may have been written with any of them, and a listing passes over one that is lost.
@@ -131,25 +127,21 @@ final class Upload {
     if (parent != null && firstSchemaId > parent.schemaId() && commit.uuid() != null) {
       // The rows before a replacement must never be read with its schema.
       copy.schemas(commit.schemaId() - 2);
-      count(remote.commitLog().publish(commit, List.of(schema)), commit);
+      publish(commit, List.of(schema));
     } else if (hot.isMain() || remote.schemas().exists()) {
       copy.schemas(commit.schemaId());
       remote.schemas().read(commit.schemaId());
-      publish(commit);
+      publish(commit, List.of());
     } else {
       // Its schemas make a branch exist, and it must not pass for an empty one.
-      publish(commit);
+      publish(commit, List.of());
       copy.schemas(commit.schemaId());
     }
   }
 
-  private void publish(Snapshot commit) {
-    count(remote.commitLog().publish(commit), commit);
-  }
-
-  private void count(boolean isPublished, Snapshot commit) {
-    if (isPublished) {
-      published++;
+  private void publish(Snapshot commit, List<TableSchema> schemas) {
+    CommitLog log = remote.commitLog();
+    if (schemas.isEmpty() ? log.publish(commit) : log.publish(commit, schemas)) {
       return;
     } else if (hot.snapshots().has(commit)) {
       // One below the remote tier's oldest is taken for expired, which this one is not.

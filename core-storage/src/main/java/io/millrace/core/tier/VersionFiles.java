@@ -34,14 +34,10 @@ final class VersionFiles {
     files = new ReachableFiles(source, false, this::add);
   }
 
-  List<Copy> copies() {
-    return List.copyOf(copies.values());
-  }
-
   /** All that reading a snapshot or a tag takes. */
-  VersionFiles state(Snapshot version) {
+  List<Copy> state(Snapshot version) {
     files.state(version);
-    return this;
+    return List.copyOf(copies.values());
   }
 
   /**
@@ -49,7 +45,7 @@ final class VersionFiles {
    *
    * @param parent null if the target lacks it
    */
-  VersionFiles commit(Snapshot commit, @Nullable Snapshot parent) {
+  List<Copy> commit(Snapshot commit, @Nullable Snapshot parent) {
     Snapshot.ListFile changelog = commit.manifests().changelog();
     if (parent == null) {
       // One that was made from a tag may lack its changelog.
@@ -70,17 +66,17 @@ final class VersionFiles {
       files.indexes(commit);
       known.indexes(parent);
     }
-    return this;
+    return List.copyOf(copies.values());
   }
 
   /** What streams read of a commit whose snapshot has expired. */
-  VersionFiles changes(Snapshot commit) {
+  List<Copy> changes(Snapshot commit) {
     if (ChangelogOptions.streamsDataFiles(source.options())) {
       changes(commit, file -> file.source() != DataFile.Source.COMPACT);
     } else {
       files.changelog(commit);
     }
-    return this;
+    return List.copyOf(copies.values());
   }
 
   /** A file that is removed and added again has only changed its level or its sidecars. */
@@ -113,13 +109,8 @@ final class VersionFiles {
                     new Reached(file.role(), piece.file(), ReachableFiles.UNKNOWN_LENGTH, null))
             .orElse(file);
     Location from = whole.location();
-    copies.put(
-        from,
-        new Copy(
-            from,
-            from.moved(source.location(), target),
-            whole.length(),
-            FileCheck.of(source, whole)));
+    Location to = from.moved(source.location(), target);
+    copies.put(from, new Copy(from, to, whole.length(), FileCheck.of(source, whole), false));
   }
 
   static UnsupportedFeatureException externalPaths(String table) {

@@ -140,7 +140,8 @@ class LostSnapshotTest {
   void whatTheRemoteTierLosesIsUploadedAgainAndNotPassedOverByARestore() {
     Tiered tiered = uploaded();
     tiered.copy().store().snapshots().delete(3);
-    assertThat(tiered.pass().snapshots()).isEqualTo(1);
+    tiered.pass();
+    assertThat(tiered.copy().store().snapshots().find(3)).contains(tiered.latest());
 
     tiered.copy().store().snapshots().delete(3);
     tiered.lose();

@@ -105,6 +105,11 @@ final class Tiered {
     return tiering(LOCAL, time).pass(TaskRunner.SEQUENTIAL);
   }
 
+  List<Long> recoveryPointsAfterPass(Duration time) {
+    passAfter(time);
+    return status().recoveryPoints();
+  }
+
   TierStatus status() {
     return tiering(LOCAL, Duration.ZERO).status();
   }

@@ -23,6 +23,7 @@ import io.millrace.core.value.table.TableDefinition;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -83,9 +84,15 @@ final class TieredLog {
     return RemoteLink.find(table.store().storage(), table.location()).orElseThrow();
   }
 
+  /** Gives what has left the hot tier. */
   TierUsage evict(int segments) {
     Options options = new Options(Tables.options("table.log.tiered.local-segments=" + segments));
-    return new Eviction(table.store(), options, link()).run();
+    Map<File, Long> lengths = new HashMap<>();
+    Stream.of(0, 1)
+        .forEach(part -> hotFiles(part).forEach(file -> lengths.put(file, file.length())));
+    new Eviction(table.store(), options, link()).run();
+    lengths.keySet().removeIf(File::exists);
+    return new TierUsage(lengths.size(), lengths.values().stream().reduce(0L, Long::sum));
   }
 
   Path copyOf(File hotFile) {

@@ -150,15 +150,15 @@ class TieringTest {
     Tiered tiered =
         new Tiered(directory, Tiered.KEYED + "write-only=true;kv.snapshot.num-retained=2");
     tiered.write(2);
-    assertThat(tiered.pass().recoveryPoints()).containsExactly(2L);
+    assertThat(tiered.recoveryPointsAfterPass(Duration.ZERO)).containsExactly(2L);
     List<Path> data = Tiered.files(tiered.remote.resolve("p=0"));
     Tiered.LOCAL.delete(Location.of(data.get(0)));
     Tiered.LOCAL.overwrite(Location.of(data.get(1)), new byte[(int) data.get(1).toFile().length()]);
     tiered.write(2);
-    assertThat(tiered.pass().recoveryPoints()).containsExactly(2L);
+    assertThat(tiered.recoveryPointsAfterPass(Duration.ZERO)).containsExactly(2L);
     Tiered.keep(tiered.table(), 1);
 
-    assertThat(tiered.passAfter(HOUR).recoveryPoints()).containsExactly(2L, 4L);
+    assertThat(tiered.recoveryPointsAfterPass(HOUR)).containsExactly(2L, 4L);
     assertThat(tiered.copy().store().snapshots().ids()).containsExactly(2L, 3L, 4L);
     tiered.assertAllVersions("mended", tiered.copy());
 
@@ -283,7 +283,8 @@ class TieringTest {
     assertThat(tiered.status().lastError()).isPresent();
 
     Files.move(directory.resolve("away"), tiered.remote);
-    assertThat(tiered.pass().snapshots()).isEqualTo(2);
+    tiered.pass();
+    assertThat(tiered.copy().store().snapshots().ids()).containsExactly(1L, 2L, 3L);
     assertThat(tiered.status().lag()).isZero();
   }
 

@@ -6,6 +6,7 @@ import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.value.Location;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -35,11 +36,11 @@ class VerificationTest {
     flipped[good.length - 5] ^= 1;
     Tiered.LOCAL.overwrite(file, flipped);
 
-    assertThat(tiered.pass().recoveryPoints()).containsExactly(2L);
+    assertThat(tiered.recoveryPointsAfterPass(Duration.ZERO)).containsExactly(2L);
     assertThat(Tiered.LOCAL.read(file)).isEqualTo(good);
 
     Tiered.LOCAL.overwrite(file, new byte[good.length]);
-    assertThat(tiered.pass().recoveryPoints()).containsExactly(2L);
+    assertThat(tiered.recoveryPointsAfterPass(Duration.ZERO)).containsExactly(2L);
     assertThat(Tiered.LOCAL.read(file)).isEqualTo(good);
     tiered.assertAllVersions("remote", tiered.copy());
 
@@ -58,7 +59,8 @@ class VerificationTest {
     Tiered second = new Tiered(directory.resolve("second"), options);
     first.write(1);
     second.write(1);
-    FutureTask<Pass> pass = new FutureTask<>(second::pass);
+    FutureTask<List<Long>> pass =
+        new FutureTask<>(() -> second.recoveryPointsAfterPass(Duration.ZERO));
     Thread other = new Thread(pass);
     Thread own = Thread.currentThread();
     List<Boolean> overtook = new ArrayList<>();
@@ -78,7 +80,7 @@ class VerificationTest {
             }));
 
     assertThat(overtook).containsExactly(limit == 2);
-    assertThat(pass.get().recoveryPoints()).containsExactly(1L);
+    assertThat(pass.get()).containsExactly(1L);
   }
 
   private static boolean isIn(Thread thread, String method) {

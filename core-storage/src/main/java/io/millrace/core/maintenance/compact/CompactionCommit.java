@@ -40,15 +40,11 @@ final class CompactionCommit implements Committer.Proposal {
   }
 
   Compaction.Result by(Committer committer) {
-    Optional<Snapshot> committed;
-    try {
-      committed = done.isEmpty() ? Optional.empty() : committer.commit(this);
-    } catch (CommitUnknownException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      discard(done);
-      throw e;
-    }
+    Optional<Snapshot> committed =
+        done.isEmpty()
+            ? Optional.empty()
+            : CommitUnknownException.undoingIfFailed(
+                () -> committer.commit(this), () -> discard(done));
     discard(lost);
     return new Compaction.Result(
         committed,

@@ -1,6 +1,7 @@
 package io.millrace.core.tier.remote;
 
 import io.millrace.core.io.Storage;
+import io.millrace.core.store.MissingFiles;
 import io.millrace.core.store.SideState;
 import io.millrace.core.value.Location;
 import java.util.Optional;
@@ -17,5 +18,10 @@ public record RemoteClaim(String owner, Location table) {
 
   public static Optional<RemoteClaim> find(Storage storage, Location directory) {
     return NOTE.in(storage, directory).find();
+  }
+
+  /** Empty also if the store does not tell. */
+  public static Optional<RemoteClaim> findIfReadable(Storage storage, Location directory) {
+    return MissingFiles.unless(any -> true, () -> find(storage, directory));
   }
 }

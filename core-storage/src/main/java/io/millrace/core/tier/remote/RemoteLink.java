@@ -53,6 +53,11 @@ public record RemoteLink(Location directory, String owner, Options options)
         .isPresent();
   }
 
+  /** Has the remote directory name this link's owner, and the table's place. */
+  public void claimFor(Storage storage, Location tableRoot) {
+    RemoteClaim.NOTE.in(storage, directory).put(new RemoteClaim(owner, tableRoot));
+  }
+
   /** Whether the table at a place has this link. */
   public boolean isOf(Storage storage, Location tableRoot) {
     return find(storage, tableRoot).filter(link -> link.owner.equals(owner)).isPresent();
