@@ -201,7 +201,13 @@ class LogTableTest extends StreamSqlTest {
         "INSERT INTO t VALUES (1, 1), (2, 1)",
         "UPDATE t SET n = 2 WHERE id = 1",
         "DELETE FROM t WHERE id = 2");
-    assertThat(batches(spark.readStream().option("scan.snapshot-id", 1).table("`t$audit_log`")))
+    assertThat(
+            batches(
+                spark
+                    .readStream()
+                    .option("scan.snapshot-id", 1)
+                    .option("read.stream.hold-time", "0 s")
+                    .table("`t$audit_log`")))
         .containsExactly(List.of("+I, 1, 1", "+I, 2, 1", "-U, 1, 1", "+U, 1, 2", "-D, 2, 1"));
 
     sql("ALTER TABLE t SET TBLPROPERTIES ('table.log.ttl'='0 ms')", "INSERT INTO t VALUES (3, 3)");

@@ -7,6 +7,7 @@ import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.StreamCheckpoint;
 import io.millrace.core.value.table.TableSchema;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,10 +26,15 @@ public final class ChangeStream {
   private final Map<List<Object>, ScanPlan> plans = Collections.synchronizedMap(new HashMap<>());
 
   ChangeStream(
-      TableStore table, TableView view, TableSchema analyzed, Options options, Cluster cluster) {
+      TableStore table,
+      TableView view,
+      TableSchema analyzed,
+      Options options,
+      Cluster cluster,
+      StreamCheckpoint checkpoint) {
     name = table.name();
     schema = analyzed;
-    stream = new TableStream(table, analyzed, options, new ClusterRunner(cluster));
+    stream = new TableStream(table, analyzed, options, new ClusterRunner(cluster), checkpoint);
     withRetractions = view == TableView.AUDIT_LOG;
     parallelism = cluster.parallelism();
   }
@@ -92,9 +98,10 @@ public final class ChangeStream {
     stream.acknowledge(Position.parse(position));
   }
 
-  /** Frees the last batch's plans. */
+  /** Ends this run of the query. */
   public void stop() {
     plans.clear();
+    stream.stop();
   }
 
   @Override

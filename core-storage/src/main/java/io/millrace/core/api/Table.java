@@ -24,6 +24,7 @@ import io.millrace.core.value.Location;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.Operation;
 import io.millrace.core.value.table.SchemaChange;
+import io.millrace.core.value.table.StreamCheckpoint;
 import io.millrace.core.value.table.TableDefinition;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
@@ -189,8 +190,12 @@ public final class Table implements Serializable {
 
   /** Follows the columns of {@code analyzed}, the schema that the query was defined on. */
   public ChangeStream stream(
-      TableView view, TableSchema analyzed, Options options, Cluster cluster) {
-    return new ChangeStream(store, view, analyzed, options, cluster);
+      TableView view,
+      TableSchema analyzed,
+      Options options,
+      Cluster cluster,
+      StreamCheckpoint checkpoint) {
+    return new ChangeStream(store, view, analyzed, options, cluster, checkpoint);
   }
 
   /** The options of the table's catalog may name its remote tier. */

@@ -92,6 +92,13 @@ public final class StreamOptions {
               "Has load give the table's '$audit_log', which shows each row's kind.")
           .onlyIn(READ);
 
+  public static final Option<Duration> HOLD_TIME =
+      Option.optional(
+              "read.stream.hold-time",
+              OptionType.RETENTION,
+              "How long after it last ran a stream without a consumer keeps its place. By default 7 d, 1 h with a temporary checkpoint, and not at all in an append log.")
+          .alsoIn(READ, SESSION);
+
   /** Not for a whole application, whose streams of one table would share a position. */
   public static final Option<String> CONSUMER =
       Option.optional(
@@ -102,11 +109,10 @@ public final class StreamOptions {
           .alsoIn(READ);
 
   public static final Option<Boolean> IGNORE_CONSUMER =
-      Option.of(
+      Option.optional(
               "consumer.ignore-progress",
               OptionType.BOOLEAN,
-              "false",
-              "Begins a new stream by its scan mode, not where its consumer stands.")
+              "Begins a new stream by its scan mode, not where its consumer stands. By default it does if the query names a start other than 'latest'.")
           .alsoIn(READ, SESSION);
 
   private StreamOptions() {}

@@ -7,33 +7,62 @@ import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Json;
 import io.millrace.core.runtime.Retry;
 import io.millrace.core.value.Location;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
-/** The positions that streaming readers have saved in one branch. */
+/**
+ * The positions that streaming readers have saved in one branch. Those that lapse, the holds, are
+ * notes: Paimon would honour a file among its consumers for ever.
+ */
 public final class ConsumerStore {
+  /** How the ids of holds begin. */
+  public static final String HOLD_PREFIX = "stream-";
+
   /** Paimon overwrites these files in place, so a read can meet one that is half written. */
   private static final Retry READS = Retry.upTo(5);
 
+  private static final Pattern HOLD_ID = Pattern.compile(HOLD_PREFIX + "[0-9a-f-]{45}");
   private static final String NEEDS_STATE = "millrace.needs-state";
 
+  private static final String NEXT = "millrace.next-snapshot";
+
   private final NamedFiles files;
+  private final SideState.Notes<Hold> holds;
 
   public ConsumerStore(Storage storage, Location root) {
     files = new NamedFiles(storage, root.child("consumer"), "consumer-", false);
+    holds = Hold.KIND.in(storage, root);
   }
 
   /** The next snapshot that each consumer will read, in the order of their ids. */
   public Map<String, Long> nextSnapshots() {
     Map<String, Long> positions = new TreeMap<>();
-    files
-        .list()
+    all()
         .forEach(
-            (id, file) ->
-                read(files.directory().child(file.name()))
-                    .ifPresent(progress -> positions.put(id, progress.nextSnapshot)));
+            (id, progress) -> {
+              if (!progress.hasLapsed()) {
+                positions.put(id, progress.nextSnapshot);
+              }
+            });
     return positions;
+  }
+
+  /**
+   * Deletes the holds that have lapsed, and gives the oldest snapshot whose state a consumer needs.
+   */
+  public long releaseLapsedAndFindFirstNeeded() {
+    long first = Long.MAX_VALUE;
+    for (Map.Entry<String, Progress> each : all().entrySet()) {
+      if (each.getValue().hasLapsed()) {
+        holds.delete(each.getKey());
+      } else {
+        first = Math.min(first, each.getValue().firstNeeded());
+      }
+    }
+    return first;
   }
 
   /** The oldest snapshot that a consumer has yet to read. */
@@ -42,16 +71,25 @@ public final class ConsumerStore {
   }
 
   public Optional<Progress> find(String id) {
-    return read(files.child(id));
+    return read(files.child(id)).or(() -> findHold(id));
   }
 
   public void save(String id, long nextSnapshot) {
-    save(id, new Progress(nextSnapshot, false));
+    Progress progress = new Progress(nextSnapshot, false);
+    save(id, findHold(id).map(hold -> progress.until(hold.untilMillis)).orElse(progress));
   }
 
   public void save(String id, Progress progress) {
+    if (progress.untilMillis != Long.MAX_VALUE) {
+      holds.put(id, new Hold(progress.nextSnapshot, progress.needsState, progress.untilMillis));
+      return;
+    }
     ObjectNode content = JsonNodeFactory.instance.objectNode();
-    content.put("nextSnapshot", progress.nextSnapshot);
+    content.put(
+        "nextSnapshot", progress.showsPrevious ? progress.firstNeeded() : progress.nextSnapshot);
+    if (progress.showsPrevious) {
+      content.put(NEXT, progress.nextSnapshot);
+    }
     if (progress.needsState) {
       content.put(NEEDS_STATE, true);
     }
@@ -60,10 +98,14 @@ public final class ConsumerStore {
 
   /** False if there is no such consumer. */
   public boolean delete(String id) {
-    return files.delete(id);
+    boolean isHold = HOLD_ID.matcher(id).matches() && holds.list().containsKey(id);
+    if (isHold) {
+      holds.delete(id);
+    }
+    return files.delete(id) || isHold;
   }
 
-  /** Forgets the consumers that last saved their position before a time. */
+  /** Forgets the named consumers that last saved their position before a time. */
   public void deleteIdleSince(long millis) {
     files
         .list()
@@ -75,6 +117,26 @@ public final class ConsumerStore {
             });
   }
 
+  private Map<String, Progress> all() {
+    Map<String, Progress> all = new HashMap<>();
+    for (String id : holds.list().keySet()) {
+      holds.find(id).ifPresent(hold -> all.put(id, hold.progress()));
+    }
+    files
+        .list()
+        .forEach(
+            (id, file) ->
+                read(files.directory().child(file.name()))
+                    .ifPresent(progress -> all.put(id, progress)));
+    return all;
+  }
+
+  private Optional<Progress> findHold(String id) {
+    return HOLD_ID.matcher(id).matches()
+        ? holds.find(id).map(Hold::progress).filter(progress -> !progress.hasLapsed())
+        : Optional.empty();
+  }
+
   private Optional<Progress> read(Location file) {
     return READS
         .call(
@@ -83,13 +145,57 @@ public final class ConsumerStore {
         .map(
             json ->
                 new Progress(
-                    json.number("nextSnapshot"), json.node().path(NEEDS_STATE).asBoolean()));
+                    json.number(json.node().has(NEXT) ? NEXT : "nextSnapshot"),
+                    json.node().path(NEEDS_STATE).asBoolean(),
+                    json.node().has(NEXT),
+                    Long.MAX_VALUE));
   }
 
   /**
    * Where a consumer stands.
    *
    * @param needsState whether it has yet to read that snapshot's whole state, not just its changes
+   * @param showsPrevious whether Paimon is told of the snapshot before, so that it keeps that too
+   * @param untilMillis when a hold lapses, and for any other consumer the greatest number
    */
-  public record Progress(long nextSnapshot, boolean needsState) {}
+  public record Progress(
+      long nextSnapshot, boolean needsState, boolean showsPrevious, long untilMillis) {
+    public Progress {
+      showsPrevious &= !needsState && nextSnapshot > 1;
+    }
+
+    public Progress(long nextSnapshot, boolean needsState) {
+      this(nextSnapshot, needsState, false, Long.MAX_VALUE);
+    }
+
+    public Progress at(long snapshot) {
+      return new Progress(snapshot, needsState, showsPrevious, untilMillis);
+    }
+
+    public Progress showingPrevious() {
+      return new Progress(nextSnapshot, needsState, true, untilMillis);
+    }
+
+    public Progress until(long millis) {
+      return new Progress(nextSnapshot, needsState, false, millis);
+    }
+
+    /** A commit's changes are its difference from the snapshot before. */
+    private long firstNeeded() {
+      return needsState ? nextSnapshot : nextSnapshot - 1;
+    }
+
+    private boolean hasLapsed() {
+      return untilMillis < System.currentTimeMillis();
+    }
+  }
+
+  record Hold(long nextSnapshot, boolean needsState, long untilMillis) {
+    static final SideState<Hold> KIND =
+        new SideState<>("holds/hold-", Hold.class, SideState.Keeping.BACKED_UP);
+
+    Progress progress() {
+      return new Progress(nextSnapshot, needsState).until(untilMillis);
+    }
+  }
 }

@@ -41,7 +41,7 @@ public record SideState<T>(String path, Class<T> type, Keeping keeping) {
     return branchRoot.child("millrace");
   }
 
-  public Notes<T> in(TableStore branch) {
+  public Notes<T> in(Branch branch) {
     return in(branch.storage(), branch.branchRoot());
   }
 
@@ -69,6 +69,13 @@ public record SideState<T>(String path, Class<T> type, Keeping keeping) {
     ObjectNode content = MAPPER.createObjectNode().put("version", VERSION);
     content.setAll(MAPPER.<ObjectNode>valueToTree(note));
     return Json.toBytes(content);
+  }
+
+  /** Where a branch keeps its own files. */
+  public interface Branch {
+    Storage storage();
+
+    Location branchRoot();
   }
 
   /** What the loss of a note would mean. */
@@ -141,7 +148,7 @@ public record SideState<T>(String path, Class<T> type, Keeping keeping) {
     }
 
     /** Gives another copy of the branch the notes that it lacks, or has in an older state. */
-    public void copyTo(TableStore other) {
+    public void copyTo(Branch other) {
       Notes<T> target = kind.in(other);
       Map<String, Storage.Entry> own = list();
       Map<String, Storage.Entry> present = own.isEmpty() ? Map.of() : target.list();

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * One branch of a stored table, as seen with one schema: its storage, its paths and its stores. It
  * never changes, and holds no snapshot.
  */
-public final class TableStore implements Serializable {
+public final class TableStore implements SideState.Branch, Serializable {
   private static final long serialVersionUID = 1L;
 
   private final Site site;
@@ -63,6 +63,7 @@ public final class TableStore implements Serializable {
         new Site(wrapped, location, name, BranchStore.MAIN, location, hooks), schema, schema);
   }
 
+  @Override
   public Storage storage() {
     return site.storage;
   }
@@ -86,6 +87,7 @@ public final class TableStore implements Serializable {
   }
 
   /** Where the branch keeps its schemas, snapshots, tags, consumers and side state. */
+  @Override
   public Location branchRoot() {
     return site.branchRoot;
   }

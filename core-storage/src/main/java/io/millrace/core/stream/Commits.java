@@ -153,8 +153,8 @@ final class Commits {
         "it needs snapshot %d, which has expired; the oldest is %d"
             .formatted(id, snapshots.earliest().map(Snapshot::id).orElse(newest)),
         START_ANEW
-            + " Set '%s' so that the table keeps what the stream has yet to read."
-                .formatted(StreamOptions.CONSUMER.key()));
+            + " Raise '%s', or set '%s', so that the table keeps what the stream has yet to read."
+                .formatted(StreamOptions.HOLD_TIME.key(), StreamOptions.CONSUMER.key()));
   }
 
   MillraceException diverged(Position position) {

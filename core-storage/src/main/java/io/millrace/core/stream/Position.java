@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.core.MillraceException;
 import io.millrace.core.log.LogBounds;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.store.ConsumerStore;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -106,6 +107,10 @@ public record Position(
   /** The first snapshot that the stream has not read to its end. */
   public long nextSnapshot() {
     return isComplete() ? snapshot + 1 : snapshot;
+  }
+
+  ConsumerStore.Progress progress() {
+    return new ConsumerStore.Progress(nextSnapshot(), isFull && !isComplete());
   }
 
   boolean isComplete() {

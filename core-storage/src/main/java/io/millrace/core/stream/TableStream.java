@@ -10,42 +10,49 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.plan.StreamPlanner;
 import io.millrace.core.scan.read.ReadSpec;
-import io.millrace.core.store.ConsumerStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.StreamCheckpoint;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.version.TableVersion;
 import io.millrace.core.version.Versions;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Follows a table for one query: finds where each micro-batch ends, and plans what lies between two
  * positions. Unless it must take all that is available, a batch holds either state or changes.
  */
 public final class TableStream {
-  private static final Logger LOG = LoggerFactory.getLogger(TableStream.class);
 
   private final TableStore table;
   private final TableSchema schema;
   private final Options startOptions;
   private final Commits commits;
   private final StreamCursor course;
-  private final Optional<ConsumerMark> consumer;
+  private final Options ofQuery;
+  private final Bookmark bookmark;
   private @Nullable Position limit;
   private @Nullable Long heldSinceNanos;
   private @Nullable Position newest;
 
-  /** Follows the columns of {@code analyzed}, the schema that the query was defined on. */
+  /** One without a checkpoint, which keeps its place only under a {@code consumer-id}. */
   public TableStream(TableStore source, TableSchema analyzed, Options given, TaskRunner runner) {
+    this(source, analyzed, given, runner, null);
+  }
+
+  /** Follows the columns of {@code analyzed}, the schema that the query was defined on. */
+  public TableStream(
+      TableStore source,
+      TableSchema analyzed,
+      Options given,
+      TaskRunner runner,
+      @Nullable StreamCheckpoint checkpoint) {
     Options options = ForeignOptions.ofStream(given, analyzed.hasPrimaryKey());
     Map<String, String> ofReading = new HashMap<>(options.asMap());
     ofReading.keySet().removeIf(StreamOptions::isOfStart);
@@ -54,23 +61,14 @@ public final class TableStream {
     this.schema = analyzed.withOptions(now.schema().options());
 
     startOptions = options.asMap().size() > ofReading.size() ? options : schema.options();
-    consumer =
-        schema
-            .options()
-            .find(StreamOptions.CONSUMER)
-            .map(id -> new ConsumerMark(now.table().consumers(), id.strip()));
-    if (consumer.isPresent()) {
-      table
-          .storage()
-          .requireChangeable(
-              "keep the position of '%s' in table %s"
-                  .formatted(StreamOptions.CONSUMER.key(), table.name()));
-    }
+    ofQuery = options;
+
     commits = new Commits(table);
 
     StreamPlanner planner = new StreamPlanner(table.withSchema(schema));
     SnapshotChanges readings = new SnapshotChanges(table, schema, commits, planner);
     boolean isLog = LogOptions.isLogTable(schema.options());
+    bookmark = Bookmark.of(table, schema.options(), checkpoint, isLog);
     course =
         isLog
             ? new LogCursor(
@@ -88,13 +86,6 @@ public final class TableStream {
               .formatted(StreamOptions.MIN_ROWS.key(), StreamOptions.MAX_DELAY.key()),
           "Set both, or neither.");
     }
-    // A log, and a changelog that is kept as one, outlive their snapshots.
-    if (consumer.isEmpty() && !LogOptions.hasLogFiles(schema.options())) {
-      LOG.warn(
-          "The stream of table {} has no '{}', so snapshots can expire before it has read them, which stops it.",
-          table.name(),
-          StreamOptions.CONSUMER.key());
-    }
   }
 
   /** Where a query without a checkpoint begins. */
@@ -102,12 +93,7 @@ public final class TableStream {
     Start start = new Start(commits, startOptions);
     Position position =
         course.locate(
-            () ->
-                consumer
-                    .filter(id -> !schema.options().get(StreamOptions.IGNORE_CONSUMER))
-                    .flatMap(ConsumerMark::find)
-                    .map(start::resuming)
-                    .orElseGet(start::byMode));
+            () -> bookmark.resumption(ofQuery).map(start::resuming).orElseGet(start::byMode));
     acknowledge(position);
     return position;
   }
@@ -123,12 +109,13 @@ public final class TableStream {
    * The end of the batch that begins at {@code from}, which is itself if there is nothing to read.
    */
   public Position advance(Position from, boolean withinLimits) {
-    consumer.ifPresent(mark -> mark.keepAlive(from));
+
     course.forgetBefore(from);
     Budget budget = new Budget(withinLimits ? schema.options() : Options.EMPTY);
     boolean endsWithState = withinLimits && from.isFull() && !from.isComplete();
     Position end = from;
     Optional<Position> further = course.step(from, budget, limit);
+    bookmark.keepAlive(from);
     while (further.isPresent()) {
       end = further.get();
       if (endsWithState || budget.isSpent()) {
@@ -159,7 +146,9 @@ public final class TableStream {
    * kept.
    */
   public ScanPlan plan(Position from, Position to, Predicate filter, int parallelism) {
-    return from.equals(to) ? ScanPlan.EMPTY : course.plan(from, to, filter, parallelism);
+    ScanPlan plan = from.equals(to) ? ScanPlan.EMPTY : course.plan(from, to, filter, parallelism);
+    bookmark.keepAlive(from);
+    return plan;
   }
 
   /** What tasks need to read a plan. Without {@code withRetractions}, those are left out. */
@@ -171,7 +160,12 @@ public final class TableStream {
 
   /** Lets the table expire what lies before a position. */
   public void acknowledge(Position position) {
-    consumer.ifPresent(mark -> mark.moveTo(position));
+    bookmark.moveTo(position);
+  }
+
+  /** Ends this run of the query. */
+  public void stop() {
+    bookmark.close();
   }
 
   private boolean isHeldBack(Budget budget) {
@@ -185,44 +179,5 @@ public final class TableStream {
     }
     heldSinceNanos = null;
     return false;
-  }
-
-  /** A stream's position as the table keeps it, under a consumer's name. */
-  private static final class ConsumerMark {
-    private static final Duration REFRESH = Duration.ofSeconds(30);
-
-    private final ConsumerStore store;
-    private final String id;
-    private @Nullable Long savedNanos;
-
-    ConsumerMark(ConsumerStore store, String id) {
-      this.store = store;
-      this.id = id;
-    }
-
-    Optional<ConsumerStore.Progress> find() {
-      return store.find(id);
-    }
-
-    void moveTo(Position position) {
-      save(progressAt(position));
-    }
-
-    /** Makes a mark that is missing, and keeps that of an idle stream from being forgotten. */
-    void keepAlive(Position position) {
-      if (savedNanos == null || System.nanoTime() - savedNanos > REFRESH.toNanos()) {
-        save(find().orElse(progressAt(position)));
-      }
-    }
-
-    private void save(ConsumerStore.Progress progress) {
-      store.save(id, progress);
-      savedNanos = System.nanoTime();
-    }
-
-    private static ConsumerStore.Progress progressAt(Position position) {
-      return new ConsumerStore.Progress(
-          position.nextSnapshot(), position.isFull() && !position.isComplete());
-    }
   }
 }

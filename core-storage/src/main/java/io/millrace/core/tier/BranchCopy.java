@@ -88,11 +88,7 @@ record BranchCopy(TableStore from, TableStore to, Consumer<List<Copy>> files) {
     for (String id : source.nextSnapshots().keySet()) {
       source
           .find(id)
-          .map(
-              own ->
-                  own.nextSnapshot() <= limit
-                      ? own
-                      : new ConsumerStore.Progress(limit, own.needsState()))
+          .map(own -> own.at(Math.min(own.nextSnapshot(), limit)))
           .filter(own -> !target.find(id).equals(Optional.of(own)))
           .ifPresent(own -> target.save(id, own));
     }

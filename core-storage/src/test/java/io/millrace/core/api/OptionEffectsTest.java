@@ -48,7 +48,7 @@ class OptionEffectsTest {
   Path directory;
 
   @ParameterizedTest
-  @CsvSource({"'', 2", "consumer.changelog-only=true, 7"})
+  @CsvSource({"'', 1", "consumer.changelog-only=true, 7"})
   void aConsumerHoldsSnapshotsOrOnlyTheirChanges(String option, long oldest) {
     Table table =
         create(

@@ -29,7 +29,7 @@ import scala.jdk.javaapi.OptionConverters;
 
 /** What scans and rules need of expressions, and of the query that is being planned. */
 public final class Catalyst {
-  private static final String STREAMING_QUERY_ID = "sql.streaming.queryId";
+  static final String STREAMING_QUERY_ID = "sql.streaming.queryId";
 
   private Catalyst() {}
 

@@ -1,8 +1,11 @@
 package io.millrace.spark.internal;
 
+import io.millrace.core.value.table.StreamCheckpoint;
 import java.io.Serializable;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Row;
@@ -22,7 +25,20 @@ import scala.jdk.javaapi.CollectionConverters;
 public final class StreamingInternals {
   private static final String IS_CONTINUOUS = "__is_continuous_processing";
 
+  private static final Pattern TEMPORARY_CHECKPOINT =
+      Pattern.compile("/temporary-[0-9a-f-]{36}/sources/");
+
   private StreamingInternals() {}
+
+  /** The checkpoint of one source of the query that this thread runs. */
+  public static StreamCheckpoint checkpointAt(String location) {
+    String query =
+        SparkSession.active().sparkContext().getLocalProperty(Catalyst.STREAMING_QUERY_ID);
+    return new StreamCheckpoint(
+        query == null ? new UUID(0, 0) : UUID.fromString(query),
+        location,
+        TEMPORARY_CHECKPOINT.matcher(location).find());
+  }
 
   /** The settings by which Spark itself reaches a checkpoint. */
   public static Configuration hadoopSettings(SparkSession spark) {

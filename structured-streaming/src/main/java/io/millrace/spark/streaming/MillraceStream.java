@@ -52,7 +52,12 @@ public final class MillraceStream
       Options options,
       String checkpoint) {
     return new MillraceStream(
-        table.stream(view, analyzed, options, SparkCluster.active()),
+        table.stream(
+            view,
+            analyzed,
+            options,
+            SparkCluster.active(),
+            StreamingInternals.checkpointAt(checkpoint)),
         new StartFile(checkpoint, StreamingInternals.hadoopSettings(SparkSession.active())),
         columns,
         Predicate.always(),

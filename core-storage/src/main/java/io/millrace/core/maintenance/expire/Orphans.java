@@ -118,7 +118,7 @@ public record Orphans(TableStore table, boolean hasWriters) {
     Stream.of("manifest", "index", "statistics")
         .forEach(name -> walks.add(new Walk(table.location().child(name), List.of(), METADATA)));
     for (TableStore branch : table.allBranches()) {
-      Stream.of("snapshot", "changelog", "schema", "tag", "consumer")
+      Stream.of("snapshot", "changelog", "schema", "tag", "consumer", "millrace/holds")
           .forEach(
               name -> walks.add(new Walk(branch.branchRoot().child(name), List.of(), TEMPORARY)));
       table.hooks().sideState().stream()

@@ -132,16 +132,8 @@ public final class SnapshotExpiry {
         keepsChanges && table.schema().options().get(ExpiryOptions.CONSUMERS_HOLD_CHANGELOGS_ONLY);
     return next.isPresent()
         && retention.releases(oldest.id(), latestId, next.get().commit().timeMillis())
-        && (ignoresConsumers || lastReader(oldest, next.get()) < table.consumers().firstUnread())
+        && (ignoresConsumers || oldest.id() < table.consumers().releaseLapsedAndFindFirstNeeded())
         && oldest.id() < firstNeeded.getAsLong();
-  }
-
-  /** A stream reads an overwrite of a key table by comparing it with the snapshot before. */
-  private long lastReader(Snapshot snapshot, Snapshot next) {
-    return (table.schema().hasPrimaryKey() && next.commit().kind() == Snapshot.Kind.OVERWRITE
-            ? next
-            : snapshot)
-        .id();
   }
 
   private void expire(Snapshot oldest) {

@@ -122,7 +122,7 @@ class ExpiryTest {
   void consumersAndTagsHoldUntilTheirTimeIsUp() throws Exception {
     Upkept t = create(KEYED + KEEP_TWO + "consumer.expiration-time=1 h");
     t.write(1, 2);
-    t.table().store().consumers().save("c", 2);
+    t.table().store().consumers().save("c", 3);
     new Tags(t.table().store()).create("long", 1L, Duration.ofDays(1));
     t.write(3, 6);
     assertThat(t.table().store().snapshots().ids()).startsWith(2L);
