@@ -61,7 +61,9 @@ class ChangelogTest extends SqlTest {
     String range = "0," + value("SELECT max(snapshot_id) FROM `t$snapshots`");
 
     assertRows(
-        "SELECT * FROM `t$audit_log` WITH ('incremental-between'='" + range + "')",
+        "SELECT * FROM `t$audit_log` WITH ('incremental-between-scan-mode'='changelog', 'incremental-between'='"
+            + range
+            + "')",
         expected.split("\\|", -1));
   }
 

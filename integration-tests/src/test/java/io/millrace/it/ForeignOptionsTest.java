@@ -47,9 +47,9 @@ class ForeignOptionsTest extends SqlTest {
     assertReadFails(Map.of("snapshot-id", "x"), "'x' for option 'snapshot-id'");
     assertReadFails(Map.of("snapshot-id", "1", "scan.snapshot-id", "2"), "Set only one");
     assertReadFails(Map.of("end-snapshot-id", "2"), "'start-snapshot-id'");
-    assertReadFails(Map.of("readChangeFeed", "true"), "'readChangeFeed'", "$audit_log");
+    assertReadFails(Map.of("readChangeFeed", "true"), "'readChangeFeed'", "$changes");
     assertReadFails(Map.of("startingVersion", "2"), "where a stream begins");
-    assertReadFails(Map.of("endingVersion", "2"), "incremental-between");
+    assertReadFails(Map.of("endingVersion", "2"), "$changes");
   }
 
   @Test
@@ -63,8 +63,8 @@ class ForeignOptionsTest extends SqlTest {
     assertFails(
         () -> batches("t", Map.of("startingTimestamp", "2999-01-01T00:00:00.000Z")),
         "2999-01-01T00:00:00Z, lies in the future");
-    assertFails(() -> batches("t", Map.of("ignoreDeletes", "true")), "read.stream.skipOverwrites");
-    assertFails(() -> batches("t", Map.of("readChangeFeed", "true")), "$audit_log");
+    assertFails(() -> batches("t", Map.of("ignoreChanges", "true")), "read.stream.skipDeletes");
+    assertFails(() -> batches("t", Map.of("readChangeFeed", "true")), "$changes");
 
     sql("CREATE TABLE k (id INT) TBLPROPERTIES ('primary-key' = 'id')");
     assertFails(() -> batches("k", Map.of("skipChangeCommits", "true")), "'skipChangeCommits'");

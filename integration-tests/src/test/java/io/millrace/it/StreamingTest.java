@@ -73,6 +73,7 @@ class StreamingTest extends StreamSqlTest {
         spark
             .readStream()
             .option("scan.snapshot-id", 1)
+            .option("read.stream.skipDeletes", true)
             .table("t")
             .select(functions.lit("plain"), functions.col("v"));
     Dataset<Row> kinds =

@@ -57,7 +57,7 @@ class VersionsTest extends SqlTest {
         "SELECT rowkind, s.b FROM `t$audit_log` WITH (`incremental-between` = 'one,two')",
         "+I, z",
         "-D, y");
-    assertRows("SELECT count(*) FROM t WITH (`incremental-between` = '1,4')", "2");
+    assertRows("SELECT count(*) FROM t WITH (`incremental-between` = '1,4')", "1");
     assertRows(
         "SELECT k FROM t UNION ALL SELECT k FROM `t$ro` UNION ALL SELECT k FROM `t$audit_log`",
         "1",

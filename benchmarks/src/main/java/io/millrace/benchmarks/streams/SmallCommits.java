@@ -19,6 +19,7 @@ import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
+import io.millrace.core.version.Feed;
 import io.millrace.core.write.TaskWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,7 +42,13 @@ final class SmallCommits {
         new TableDefinition(FIELDS, List.of(), Map.of("primary-key", "id", "bucket", "2"), null);
     Table table = Table.create(ResolvingStorage.DEFAULT, root, name, definition).orElseThrow();
     TableStream stream =
-        new TableStream(table.store(), table.schema(), Options.EMPTY, TaskRunner.SEQUENTIAL);
+        new TableStream(
+            table.store(),
+            table.schema(),
+            Feed.NEW_ROWS,
+            Options.EMPTY,
+            TaskRunner.SEQUENTIAL,
+            null);
     Position position = stream.start();
     Random random = new Random(0);
     EnduranceJob.Result result = new EnduranceJob.Result(new ArrayList<>(), new ArrayList<>());

@@ -34,8 +34,10 @@ public final class ChangeStream {
       StreamCheckpoint checkpoint) {
     name = table.name();
     schema = analyzed;
-    stream = new TableStream(table, analyzed, options, new ClusterRunner(cluster), checkpoint);
-    withRetractions = view == TableView.AUDIT_LOG;
+    stream =
+        new TableStream(
+            table, analyzed, view.feed(), options, new ClusterRunner(cluster), checkpoint);
+    withRetractions = view != TableView.ROWS;
     parallelism = cluster.parallelism();
   }
 
@@ -64,6 +66,14 @@ public final class ChangeStream {
   public String advance(String from, boolean withinLimits) {
     plans.clear();
     return stream.advance(Position.parse(from), withinLimits).toJson();
+  }
+
+  /**
+   * Says that the query sums the rows up. Stops it if this batch, or a later, would count one
+   * twice.
+   */
+  public void feedAggregation(String from, String to) {
+    stream.feedAggregation(Position.parse(from), Position.parse(to));
   }
 
   /** The end of the newest commit that {@link #advance} has seen. */

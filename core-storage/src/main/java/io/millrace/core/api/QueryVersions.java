@@ -20,6 +20,12 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class QueryVersions {
   private final Map<Request, TableVersion> firstReads = new ConcurrentHashMap<>();
 
+  /** What a view shows to a query that was resolved against a schema, perhaps long ago. */
+  public Version resolve(Table table, TableView view, TableSchema analyzed, Options readOptions) {
+    return new Version(
+        view.of(readOptions, options -> resolve(table, options).reconciled(analyzed)));
+  }
+
   /** The version that the query reads under these options. */
   public Version resolve(Table table, Options readOptions) {
     TableVersion fresh = table.version(readOptions);

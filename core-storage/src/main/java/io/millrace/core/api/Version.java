@@ -37,11 +37,6 @@ public final class Version {
     return version.schema();
   }
 
-  /** What a view shows of it, to a query that was resolved against a schema, perhaps long ago. */
-  public Version seenAs(TableView view, TableSchema analyzed) {
-    return new Version(view.of(reconciled(analyzed)));
-  }
-
   public boolean isOf(Location table, String branch) {
     return version.table().location().isSameAs(table) && version.table().branch().equals(branch);
   }
@@ -59,12 +54,16 @@ public final class Version {
         : Objects.requireNonNullElse(snapshot.counts().total(), Long.MAX_VALUE);
   }
 
+  /** Whether only rows of the partitions that a filter chooses are read. */
+  public boolean choosesPartitionsExactly() {
+    // A change may be a row's move from one of those to another.
+    return readsRows() || !schema().keysMove();
+  }
+
   /** Whether a struct in this column may be read without some of its members. */
   public boolean canPruneMembers(Field column) {
     TableSchema schema = schema();
-    if (version.records() instanceof Records.Diff && schema.hasPrimaryKey()) {
-      return false;
-    }
+
     return !schema.hasPrimaryKey()
         || !schema.options().get(MergeOptions.ENGINE).folds()
         || !new FoldRules(schema).needsWhole(column);
@@ -114,7 +113,7 @@ public final class Version {
    * altered after the query was resolved, or if a read option, which is handed over only after
    * that, travels to an older schema.
    */
-  private TableVersion reconciled(TableSchema analyzed) {
+  TableVersion reconciled(TableSchema analyzed) {
     TableSchema schema = version.schema();
     // In a table that was dropped and created again, the field ids mean something else.
     if (schema.id() < analyzed.id() && TableIdentity.hasHad(version.table().schemas(), analyzed)) {

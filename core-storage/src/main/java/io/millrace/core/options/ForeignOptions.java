@@ -1,8 +1,6 @@
 package io.millrace.core.options;
 
 import io.millrace.core.MillraceException;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +15,9 @@ import java.util.stream.Stream;
  */
 public final class ForeignOptions {
   private static final String CHANGES =
-      "For changes, read the table's `$audit_log`: as a stream, or with 'incremental-between' or"
-          + " 'incremental-between-timestamp'.";
+      "For changes, read the table's `$changes`: as a stream, or in batch from 'startingVersion' to 'endingVersion'.";
   private static final String SKIPPING =
-      "'read.stream.skipOverwrites' passes over every commit that overwrites or deletes rows, and"
-          + " 'streaming-read-append-overwrite' or 'streaming-read-overwrite' gives what it wrote.";
+      "'read.stream.skipDeletes' gives new and changed rows and no deletes, and 'read.stream.skipOverwrites' passes over every commit that overwrites rows.";
   private static final String NO_EQUAL = "Millrace has nothing of the kind. Remove it.";
   private static final String RANGE_START = "start-snapshot-id";
   private static final String RANGE_END = "end-snapshot-id";
@@ -67,6 +63,7 @@ public final class ForeignOptions {
           same("file-open-cost", SplitOptions.OPEN_FILE_COST),
           same("batch-size", ReadOptions.BATCH_SIZE),
           same("maxFilesPerTrigger streaming-max-files-per-micro-batch", StreamOptions.MAX_FILES),
+          same("ignoreDeletes", StreamOptions.SKIP_DELETES),
           same("maxBytesPerTrigger", StreamOptions.MAX_BYTES),
           same("maxRowsPerTrigger streaming-max-rows-per-micro-batch", StreamOptions.MAX_ROWS),
           harmless("mergeSchema vectorization-enabled lookback locality"),
@@ -83,7 +80,7 @@ public final class ForeignOptions {
                   + CHANGES),
           refusedUnless(
               "false",
-              "skipChangeCommits ignoreDeletes ignoreChanges ignoreFileDeletion"
+              "skipChangeCommits ignoreChanges ignoreFileDeletion"
                   + " streaming-skip-delete-snapshots streaming-skip-overwrite-snapshots",
               SKIPPING),
           refusedUnless("true", "failOnDataLoss", "A stream never skips lost rows. Remove it."),
@@ -235,14 +232,14 @@ public final class ForeignOptions {
   }
 
   private static Optional<Map<Option<?>, String>> startingTime(String value) {
-    try {
-      OffsetDateTime time = OffsetDateTime.parse(value.strip().replace(' ', 'T'));
-      return Optional.of(
-          Map.of(
-              TimeTravelOptions.TIMESTAMP_MILLIS, Long.toString(time.toInstant().toEpochMilli())));
-    } catch (DateTimeParseException hasNoOffset) {
-      return Optional.of(Map.of(TimeTravelOptions.TIMESTAMP, value));
-    }
+    String time =
+        Option.optional("startingTimestamp", IncrementalOptions.TIME, "").canonical(value);
+    return Optional.of(
+        Map.of(
+            IncrementalOptions.isMillis(time)
+                ? TimeTravelOptions.TIMESTAMP_MILLIS
+                : TimeTravelOptions.TIMESTAMP,
+            time));
   }
 
   /** In Spark, zero or less means no limit. */

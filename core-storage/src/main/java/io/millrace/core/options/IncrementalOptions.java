@@ -4,12 +4,22 @@ import static io.millrace.core.options.Scope.READ;
 import static io.millrace.core.options.Scope.SESSION;
 
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Which changes between two versions of a table a batch query reads. */
 public final class IncrementalOptions {
+  /** For {@link #toMillis}. */
+  public static final OptionType<String> TIME =
+      new OptionType<>(
+          "time",
+          "a time such as '2024-01-15 10:30:00', or milliseconds since 1970",
+          IncrementalOptions::time,
+          text -> text);
+
   private static final OptionType<Ends<String>> VERSIONS =
       ends("two snapshot ids or two tags, such as '3,5'", text -> text);
 
@@ -38,8 +48,7 @@ public final class IncrementalOptions {
               "incremental-between-scan-mode",
               OptionType.oneOf(Mode.class),
               "auto",
-              "Which records an incremental read returns. With 'auto', the changelog if the"
-                  + " table has a producer, and else the delta.")
+              "Which records an incremental read returns. With 'auto', each commit's changes.")
           .alsoIn(READ, SESSION);
 
   public static final Option<Boolean> TAGS_AS_SNAPSHOTS =
@@ -74,13 +83,19 @@ public final class IncrementalOptions {
   }
 
   private static String time(String text) {
-    OptionType<LocalDateTime> type = TimeTravelOptions.TIMESTAMP.type();
-    return isMillis(text)
-        ? Long.toString(Long.parseLong(text))
-        : type.printer().apply(type.parser().apply(text));
+    if (isMillis(text.strip())) {
+      return Long.toString(Long.parseLong(text.strip()));
+    }
+    try {
+      return Long.toString(
+          OffsetDateTime.parse(text.strip().replace(' ', 'T')).toInstant().toEpochMilli());
+    } catch (DateTimeParseException hasNoOffset) {
+      OptionType<LocalDateTime> type = TimeTravelOptions.TIMESTAMP.type();
+      return type.printer().apply(type.parser().apply(text));
+    }
   }
 
-  private static boolean isMillis(String text) {
+  static boolean isMillis(String text) {
     return text.matches("-?[0-9]+");
   }
 

@@ -60,6 +60,14 @@ public final class StreamOptions {
               "The longest that a micro-batch is held back.")
           .alsoIn(READ, SESSION);
 
+  public static final Option<Boolean> SKIP_DELETES =
+      Option.of(
+              "read.stream.skipDeletes",
+              OptionType.BOOLEAN,
+              "false",
+              "Has a plain stream go on past deleted rows, with the new and changed ones.")
+          .alsoIn(READ, SESSION);
+
   public static final Option<Boolean> SKIP_OVERWRITES =
       Option.of(
               "read.stream.skipOverwrites",
@@ -73,7 +81,7 @@ public final class StreamOptions {
               "streaming-read-overwrite",
               OptionType.BOOLEAN,
               "false",
-              "Gives the rows that an overwrite changed in a key table.")
+              "Has a plain stream of a key table go on past the rows that an overwrite deleted.")
           .alsoIn(READ, SESSION);
 
   public static final Option<Boolean> EMIT_APPEND_OVERWRITES =

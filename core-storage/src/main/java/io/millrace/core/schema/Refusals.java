@@ -32,7 +32,7 @@ public final class Refusals {
               "Set 'bucket' to at most %d.".formatted(LayoutOptions.MAX_BUCKETS)),
           ofShape(
               "a primary key that lacks a partition column",
-              Refusals::updatesAcrossPartitions,
+              TableSchema::keysMove,
               "Add every partition column to 'primary-key'."),
           ofShape(
               "column default values",
@@ -110,10 +110,6 @@ public final class Refusals {
 
   private static int buckets(TableSchema schema) {
     return schema.options().get(LayoutOptions.BUCKET);
-  }
-
-  private static boolean updatesAcrossPartitions(TableSchema schema) {
-    return schema.hasPrimaryKey() && !schema.primaryKeys().containsAll(schema.partitionKeys());
   }
 
   private static boolean hasDataOutside(TableSchema schema) {

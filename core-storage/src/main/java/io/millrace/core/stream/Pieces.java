@@ -1,13 +1,18 @@
 package io.millrace.core.stream;
 
+import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.StreamPlanner;
 import io.millrace.core.value.predicate.Predicate;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a stream reads of one snapshot, as pieces in a fixed order. Offsets count these pieces, so
@@ -21,8 +26,14 @@ interface Pieces {
   /** The sections of the pieces {@code [from, to)} that may match. */
   List<Section> sections(int from, int to, Predicate filter);
 
-  /** Files that are read as they are, each a piece. */
-  record OfFiles(StreamPlanner planner, List<ManifestEntry> files) implements Pieces {
+  /**
+   * Files that are read as they are, each a piece.
+   *
+   * @param inserter null if the records have kinds of their own
+   */
+  record OfFiles(
+      StreamPlanner planner, List<ManifestEntry> files, Section.@Nullable Commit inserter)
+      implements Pieces {
     @Override
     public int pieceCount() {
       return files.size();
@@ -35,12 +46,15 @@ interface Pieces {
 
     @Override
     public List<Section> sections(int from, int to, Predicate filter) {
-      return planner.eachAlone(files.subList(from, to), filter);
+      return planner.eachAlone(files.subList(from, to), filter).stream()
+          .map(section -> inserter == null ? section : section.madeBy(inserter))
+          .toList();
     }
   }
 
   /** A table's state, in which each section is a piece. */
-  record OfState(StreamPlanner planner, List<Section> all) implements Pieces {
+  record OfState(StreamPlanner planner, List<Section> all, Section.Commit commit)
+      implements Pieces {
     @Override
     public int pieceCount() {
       return all.size();
@@ -53,26 +67,59 @@ interface Pieces {
 
     @Override
     public List<Section> sections(int from, int to, Predicate filter) {
-      return planner.inPartitions(all.subList(from, to), filter);
+      return planner.inPartitions(all.subList(from, to), filter).stream()
+          .map(section -> section.madeBy(commit))
+          .toList();
     }
   }
 
-  /** How an overwrite changed a key table's rows, as one piece that weighs as its files do. */
-  record OfDifference(List<DataFile> files, Function<Predicate, List<Section>> difference)
+  /**
+   * Changes that are worked out. Each of a commit's files is a piece, and a section comes with the
+   * last of those that it is about.
+   *
+   * @param whole plans them in any way
+   * @param inParts plans them in the same way whenever it is asked
+   */
+  record OfChanges(
+      List<ManifestEntry> files,
+      Function<Predicate, List<Section>> whole,
+      Function<Predicate, List<Section>> inParts)
       implements Pieces {
+    /** A commit that only removes has one too. */
     @Override
     public int pieceCount() {
-      return 1;
+      return Math.max(1, files.size());
     }
 
     @Override
     public List<DataFile> piece(int index) {
-      return files;
+      return files.isEmpty() ? List.of() : List.of(files.get(index).file());
     }
 
     @Override
     public List<Section> sections(int from, int to, Predicate filter) {
-      return from < to ? difference.apply(filter) : List.of();
+      if (from >= to) {
+        return List.of();
+      } else if (from == 0 && to == pieceCount()) {
+        return whole.apply(filter);
+      }
+      Map<String, Integer> byName = new HashMap<>();
+      Map<Bucket, Integer> byBucket = new HashMap<>();
+      for (int i = 0; i < files.size(); i++) {
+        byName.put(files.get(i).file().name(), i);
+        byBucket.put(files.get(i).bucket(), i);
+      }
+      return inParts.apply(filter).stream()
+          .filter(
+              section -> {
+                int piece =
+                    section.files().stream()
+                        .flatMap(file -> Stream.ofNullable(byName.get(file.meta().name())))
+                        .max(Integer::compare)
+                        .orElseGet(() -> byBucket.getOrDefault(section.bucket(), pieceCount() - 1));
+                return from <= piece && piece < to;
+              })
+          .toList();
     }
   }
 }

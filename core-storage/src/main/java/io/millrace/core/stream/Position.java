@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param records the total that it gives, by which its successor is known once it has expired
  * @param isFull whether the snapshot's whole state is read, rather than its changes
  * @param pieces how many of the pieces of that reading are done, or {@link #ALL}
+ * @param isExact whether it has read every change up to there, and not only those that compactions
+ *     had put in the changelog
  * @param log null unless the table is a log. There, the pieces are 0 while the state is read, and
  *     the commit is empty if it had expired before the stream came to it.
  */
@@ -32,16 +34,18 @@ public record Position(
     long records,
     boolean isFull,
     int pieces,
+    boolean isExact,
     @Nullable LogPlace log) {
   static final int ALL = -1;
   static final long UNKNOWN_RECORDS = -1;
 
   private static final int VERSION = 1;
   private static final int LOG_VERSION = 2;
+  private static final int EXACT_VERSION = 3;
   private static final ObjectMapper JSON = new ObjectMapper();
 
   static Position beforeAnyCommit(String table) {
-    return new Position(table, 0, "", 0, 0, false, ALL, null);
+    return new Position(table, 0, "", 0, 0, false, ALL, false, null);
   }
 
   static Position before(String table, Snapshot snapshot, boolean isFull) {
@@ -54,6 +58,7 @@ public record Position(
         records,
         isFull,
         0,
+        false,
         null);
   }
 
@@ -64,7 +69,7 @@ public record Position(
     } catch (JsonProcessingException e) {
       throw foreign(text);
     }
-    if (json.path("version").asInt() > LOG_VERSION) {
+    if (json.path("version").asInt() > EXACT_VERSION) {
       throw new MillraceException(
           "The checkpoint has offsets of version %d, from a later Millrace. Use that release."
               .formatted(json.path("version").asInt()));
@@ -84,13 +89,14 @@ public record Position(
         json.path("records").asLong(),
         json.path("full").asBoolean(),
         json.path("pieces").asInt(),
+        json.path("version").asInt() == EXACT_VERSION,
         isInLog ? LogPlace.parse(json) : null);
   }
 
   public String toJson() {
     ObjectNode json =
         JSON.createObjectNode()
-            .put("version", log == null ? VERSION : LOG_VERSION)
+            .put("version", log != null ? LOG_VERSION : isExact ? EXACT_VERSION : VERSION)
             .put("table", table)
             .put("snapshot", snapshot)
             .put("commit", commit)
@@ -118,11 +124,16 @@ public record Position(
   }
 
   Position after(int done) {
-    return new Position(table, snapshot, commit, timeMillis, records, isFull, done, log);
+    return new Position(table, snapshot, commit, timeMillis, records, isFull, done, isExact, log);
+  }
+
+  Position exact(boolean exactly) {
+    return new Position(table, snapshot, commit, timeMillis, records, isFull, pieces, exactly, log);
   }
 
   Position with(LogPlace place) {
-    return new Position(table, snapshot, commit, timeMillis, records, isFull, pieces, place);
+    return new Position(
+        table, snapshot, commit, timeMillis, records, isFull, pieces, isExact, place);
   }
 
   /** The end of a commit of the same log, whose snapshot is not at hand. */
@@ -135,6 +146,7 @@ public record Position(
         UNKNOWN_RECORDS,
         false,
         ALL,
+        isExact,
         inLog().atEndOf(new LogBounds(0, offset)));
   }
 

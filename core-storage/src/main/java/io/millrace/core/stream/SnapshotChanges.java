@@ -6,53 +6,114 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.ChangelogOptions;
-import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
+import io.millrace.core.options.Options;
 import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
+import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.StreamPlanner;
+import io.millrace.core.schema.Retention;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.MapType;
+import io.millrace.core.value.RowKind;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.version.CommitChanges;
+import io.millrace.core.version.Feed;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Decides what a stream reads of each snapshot, and stops it at one that it cannot express. */
 final class SnapshotChanges {
   private final TableStore table;
   private final TableSchema schema;
+  private final Feed feed;
   private final Commits commits;
   private final StreamPlanner planner;
+  private final CommitChanges changes;
+  private final StreamStops stops;
   private final Map<Long, TableSchema> schemas = new HashMap<>();
+  private boolean isAggregated;
 
-  /** The {@code schema} has the stream's columns and options. */
-  SnapshotChanges(TableStore table, TableSchema schema, Commits commits, StreamPlanner planner) {
+  /** The {@code table} has the stream's columns and options. */
+  SnapshotChanges(TableStore table, Feed feed, Commits commits, TaskRunner runner) {
     this.table = table;
-    this.schema = schema;
+    this.feed = feed;
     this.commits = commits;
-    this.planner = planner;
+    schema = table.schema();
+    planner = new StreamPlanner(table);
+    changes = new CommitChanges(table, commits::stateAt);
+    stops = new StreamStops(table, commits, runner);
+  }
+
+  /** No changelog tells in which order a key left one partition and entered another. */
+  boolean beginsExactly() {
+    return feed == Feed.CHANGES || schema.keysMove();
+  }
+
+  /** Refuses the options of a query that have no meaning for its feed. */
+  void requireHonoured(Options ofQuery) {
+    List<Option<Boolean>> foreign =
+        switch (feed) {
+          case NEW_ROWS -> List.of();
+          case AUDIT_LOG -> List.of(StreamOptions.SKIP_DELETES);
+          case CHANGES ->
+              List.of(
+                  StreamOptions.SKIP_DELETES,
+                  StreamOptions.SKIP_OVERWRITES,
+                  StreamOptions.EMIT_APPEND_OVERWRITES);
+        };
+    for (Option<Boolean> option : foreign) {
+      if (ofQuery.get(option)) {
+        throw commits.stopped(
+            "'%s' would leave out some of its changes".formatted(option.key()),
+            "Set it to 'false', and filter the rows by their kind.");
+      }
+    }
+  }
+
+  void requireFitting(Position position) {
+    if (feed == Feed.CHANGES
+        && !position.isExact()
+        && (position.log() != null || ChangelogOptions.isByCompaction(schema.options()))) {
+      throw commits.stopped(
+          "the checkpoint is that of a stream of its log, not of its $changes", Commits.START_ANEW);
+    }
+  }
+
+  /** From now on the rows are summed up, so none may count twice. False if that was known. */
+  boolean aggregate() {
+    boolean isNews = !isAggregated && feed != Feed.CHANGES && schema.hasPrimaryKey();
+    isAggregated |= isNews;
+    return isNews;
   }
 
   /** The pieces of a snapshot's state. */
-  Pieces state(Snapshot snapshot, TaskRunner runner) {
+  Pieces state(Snapshot snapshot, boolean isExact, TaskRunner runner) {
     requireSameVectorMode(snapshot);
     return new Pieces.OfState(
-        planner, planner.sections(snapshot, lowestAnnouncedLevel(snapshot), runner));
+        planner,
+        planner.sections(snapshot, lowestLevel(snapshot, isExact), runner),
+        Section.Commit.of(snapshot));
   }
 
-  ScanPlan planState(Snapshot snapshot, Predicate filter, int parallelism, TaskRunner runner) {
+  ScanPlan planState(
+      Snapshot snapshot, boolean isExact, Predicate filter, int parallelism, TaskRunner runner) {
     requireSameVectorMode(snapshot);
-    return planner.state(snapshot, lowestAnnouncedLevel(snapshot), filter, parallelism, runner);
+    return planner
+        .state(snapshot, lowestLevel(snapshot, isExact), filter, parallelism, runner)
+        .madeBy(Section.Commit.of(snapshot));
   }
 
   private void requireSameVectorMode(Snapshot snapshot) {
@@ -65,43 +126,90 @@ final class SnapshotChanges {
     }
   }
 
-  /** Throws at once if a commit cannot be read, but reads its manifests only when asked. */
-  Supplier<Pieces> changes(Snapshot commit) {
-    boolean hasChangelog = producerOf(commit) != MergeOptions.ChangelogProducer.NONE;
-    Snapshot.Kind kind = commit.commit().kind();
-    if (kind == Snapshot.Kind.OVERWRITE
-        && !(hasChangelog && commit.erasesRows())
-        && !commit.onlyMovesRows()) {
-      return overwrite(commit);
+  /** The pieces of a commit's changes. */
+  Pieces changes(Snapshot commit, boolean isExact) {
+    requireReadable(commit);
+    boolean isOverwrite = isOverwrite(commit, isExact);
+    if (isOverwrite && isSkipped()) {
+      return new Pieces.OfFiles(planner, List.of(), null);
     }
-    Snapshot.ListFile list =
-        hasChangelog
-            ? commit.manifests().changelog()
-            : kind == Snapshot.Kind.APPEND ? commit.manifests().delta() : null;
-    return () -> new Pieces.OfFiles(planner, list == null ? List.of() : planner.added(list));
+    boolean byChangelog = !isExact && changes.hasChangelog(commit);
+    List<ManifestEntry> files =
+        changes.recordsOf(isOverwrite ? alive(commit) : commit, byChangelog);
+    if (isOverwrite && !schema.hasPrimaryKey() && isEmitted()) {
+      // What is left of a file that lost some rows is no news.
+      return new Pieces.OfFiles(
+          planner,
+          files.stream()
+              .filter(
+                  entry -> commit.restores() || entry.file().source() != DataFile.Source.COMPACT)
+              .toList(),
+          null);
+    } else if (changes.isPlainAppend(commit)) {
+      return new Pieces.OfFiles(planner, files, Section.Commit.of(commit));
+    } else if (isLogged(commit, isExact) && !isOverwrite) {
+      return new Pieces.OfFiles(planner, files, null);
+    }
+    Function<Predicate, List<Section>> difference = filter -> difference(commit, isExact, filter);
+    return new Pieces.OfChanges(
+        files,
+        filter ->
+            isLogged(commit, isExact)
+                ? difference.apply(filter)
+                : takesWrittenRows()
+                    ? changes.newRows(
+                        commit,
+                        () -> byChangelog ? changes.recordsOf(commit, false) : files,
+                        filter)
+                    : changes.fastestDifference(alive(commit), filter),
+        difference);
+  }
+
+  /** Stops the stream at a commit of which it would give a wrong picture. */
+  void requireShowable(Snapshot commit, boolean isExact, Supplier<Pieces> pieces) {
+    requireReadable(commit);
+    boolean isOverwrite = isOverwrite(commit, isExact);
+    boolean isLogged = isLogged(commit, isExact);
+    if (isAggregated && isLogged && !changes.logsOldRows(commit)) {
+      throw stops.atIncompleteLog();
+    } else if (feed != Feed.NEW_ROWS || (isOverwrite && isSkipped())) {
+      return;
+    }
+    // In a changelog, an update that rewrote files is a delete and a later insert.
+    boolean byRecords =
+        isLogged
+            && !isOverwrite
+            && !(commit.erasesRows() && commits.findState(commit.id()).isPresent());
+    Supplier<List<Section>> sections =
+        () ->
+            byRecords
+                ? pieces.get().sections(0, pieces.get().pieceCount(), Predicate.always())
+                : difference(commit, isExact || !isOverwrite, Predicate.always());
+    boolean passesDeletes =
+        schema.options().get(StreamOptions.SKIP_DELETES)
+            || (isEmitted() && (isOverwrite || !schema.hasPrimaryKey()));
+    if (!passesDeletes && mayDelete(commit, pieces) && stops.find(RowKind.DELETE, sections.get())) {
+      throw stops.atDelete(
+          commit.id(), byRecords ? "changelog" : commit.operationName(), isOverwrite);
+    } else if (isAggregated && stops.find(RowKind.UPDATE_AFTER, sections.get())) {
+      throw stops.atUpdate(commit);
+    }
   }
 
   /**
-   * Whether the stream gives what an overwrite wrote, or passes over it. Throws if it may do
-   * neither.
+   * Whether the stream of a log gives what an overwrite wrote, or passes over it. Throws if it may
+   * do neither.
    */
   boolean emitsOverwrite(long id, String operation) {
-    Option<Boolean> emit =
-        schema.hasPrimaryKey()
-            ? StreamOptions.EMIT_KEYED_OVERWRITES
-            : StreamOptions.EMIT_APPEND_OVERWRITES;
-    if (schema.options().get(emit)) {
-      return true;
-    } else if (schema.options().get(StreamOptions.SKIP_OVERWRITES)) {
+    if (isSkipped()) {
       return false;
-    } else if (id == 1) {
+    } else if (isEmitted()
+        || (feed == Feed.NEW_ROWS && schema.options().get(StreamOptions.SKIP_DELETES))
+        || id == 1) {
       // Into a table that had no row, an overwrite only adds.
       return true;
     }
-    throw commits.stopped(
-        "snapshot %d (%s) overwrites or deletes rows".formatted(id, operation),
-        "Set '%s' = 'true' to pass over such commits, or '%s' = 'true' to read what they wrote."
-            .formatted(StreamOptions.SKIP_OVERWRITES.key(), emit.key()));
+    throw stops.atDelete(id, operation, true);
   }
 
   /** Stops the stream if its columns are no longer those of a snapshot. */
@@ -114,37 +222,56 @@ final class SnapshotChanges {
         || obstacle(table.schemas().read(snapshot.schemaId()), snapshot).isEmpty();
   }
 
-  private Supplier<Pieces> overwrite(Snapshot commit) {
-    if (!emitsOverwrite(commit.id(), commit.operationName())) {
-      return () -> new Pieces.OfFiles(planner, List.of());
+  private List<Section> difference(Snapshot commit, boolean isExact, Predicate filter) {
+    return changes.difference(alive(commit), lowestLevel(commit, isExact), filter);
+  }
+
+  /** A commit's own records may outlive the state that they are compared with. */
+  private Snapshot alive(Snapshot commit) {
+    return schema.hasPrimaryKey()
+            && commit.mayChangeRows()
+            && Retention.keepsChanges(schema.options())
+        ? commits.stateAt(commit.id())
+        : commit;
+  }
+
+  private boolean mayDelete(Snapshot commit, Supplier<Pieces> source) {
+    if (commit.commit().kind() != Snapshot.Kind.APPEND) {
+      return true;
+    } else if (!schema.hasPrimaryKey()) {
+      return !changes.isPlainAppend(commit);
     }
-    return () -> {
-      // This comes first, for the delta of a key table is gone if its snapshot is.
-      Snapshot before =
-          schema.hasPrimaryKey() && commit.id() > 1 ? commits.stateAt(commit.id() - 1) : null;
-      List<ManifestEntry> added = planner.added(commit.manifests().delta());
-      if (!schema.hasPrimaryKey()) {
-        // What is left of a file that lost some rows is no news.
-        return new Pieces.OfFiles(
-            planner,
-            added.stream()
-                .filter(
-                    entry -> commit.restores() || entry.file().source() != DataFile.Source.COMPACT)
-                .toList());
-      }
-      return new Pieces.OfDifference(
-          added.stream().map(ManifestEntry::file).toList(),
-          filter -> planner.difference(before, commit, lowestAnnouncedLevel(commit), filter));
-    };
+    Pieces pieces = source.get();
+    return IntStream.range(0, pieces.pieceCount())
+        .mapToObj(pieces::piece)
+        .flatMap(List::stream)
+        .anyMatch(DataFile::mayHaveRetractions);
   }
 
-  /** Records below this level have yet to appear in the changelog, so a state leaves them out. */
-  private int lowestAnnouncedLevel(Snapshot snapshot) {
-    return ChangelogOptions.lowestAnnouncedLevel(schemaOf(snapshot).options());
+  private boolean takesWrittenRows() {
+    return feed == Feed.NEW_ROWS && !isAggregated;
   }
 
-  private MergeOptions.ChangelogProducer producerOf(Snapshot commit) {
-    return schemaOf(commit).options().get(MergeOptions.CHANGELOG_PRODUCER);
+  private boolean isLogged(Snapshot commit, boolean isExact) {
+    return !isExact && feed != Feed.CHANGES && changes.isLogged(commit);
+  }
+
+  private boolean isOverwrite(Snapshot commit, boolean isExact) {
+    return CommitChanges.isOverwrite(commit, !isExact && changes.hasChangelog(commit));
+  }
+
+  private boolean isEmitted() {
+    return feed != Feed.CHANGES && schema.options().get(StreamStops.emitting(schema));
+  }
+
+  private boolean isSkipped() {
+    return feed != Feed.CHANGES
+        && !isEmitted()
+        && schema.options().get(StreamOptions.SKIP_OVERWRITES);
+  }
+
+  private int lowestLevel(Snapshot snapshot, boolean isExact) {
+    return isExact ? 0 : changes.lowestLoggedLevel(snapshot);
   }
 
   private TableSchema schemaOf(Snapshot snapshot) {

@@ -6,6 +6,7 @@ import io.millrace.core.scan.plan.BatchPacker;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.MetadataFields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +40,7 @@ final class SnapshotCursor implements StreamCursor {
 
   @Override
   public Position locate(Supplier<Position> place) {
-    return place.get();
+    return place.get().exact(readings.beginsExactly());
   }
 
   @Override
@@ -49,44 +50,71 @@ final class SnapshotCursor implements StreamCursor {
 
   @Override
   public Optional<Position> step(Position from, Budget budget, @Nullable Position limit) {
+    readings.requireFitting(from);
     if (!from.isComplete()) {
-      return Optional.of(take(from, budget, reading(from)));
+      Snapshot snapshot = commits.at(from);
+      Supplier<Pieces> pieces = reading(from, snapshot);
+      if (!from.isFull() && from.pieces() == 0) {
+        readings.requireShowable(snapshot, from.isExact(), pieces);
+      }
+      return Optional.of(take(from, budget, pieces));
     }
     return commits
         .after(from)
         .filter(commit -> limit == null || commit.id() <= limit.snapshot())
         .map(
             commit -> {
-              Position begin = commits.before(commit, false);
-              Position end = take(begin, budget, remembered(begin, readings.changes(commit)));
+              Position begin = commits.before(commit, false).exact(from.isExact());
+              Supplier<Pieces> pieces = reading(begin, commit);
+              readings.requireShowable(commit, from.isExact(), pieces);
+              Position end = take(begin, budget, pieces);
               return end.equals(begin) ? from : end;
             });
   }
 
   @Override
+  public void recheck(Position from, Position to) {
+    for (long id = from.isFull() ? from.snapshot() + 1 : from.nextSnapshot();
+        id <= to.snapshot();
+        id++) {
+      Snapshot commit = commits.changesOf(id);
+      readings.requireShowable(
+          commit,
+          from.isExact(),
+          reading(commits.before(commit, false).exact(from.isExact()), commit));
+    }
+  }
+
+  @Override
   public Position endOf(Snapshot commit, Position from) {
-    return commits.endOf(commit);
+    return commits.endOf(commit).exact(from.isExact());
   }
 
   @Override
   public ScanPlan plan(Position from, Position to, Predicate filter, int parallelism) {
     Snapshot last = commits.at(to);
+    Predicate rows = MetadataFields.ofStoredColumns(filter);
     if (to.isFull() && from.pieces() == 0 && to.isComplete()) {
-      return readings.planState(last, filter, parallelism, runner);
+      return readings.planState(last, to.isExact(), rows, parallelism, runner);
     }
     List<Section> sections = new ArrayList<>();
     for (long id = from.nextSnapshot(); id <= to.snapshot(); id++) {
+      Snapshot snapshot =
+          id == to.snapshot()
+              ? last
+              : id == from.snapshot() ? commits.at(from) : commits.changesOf(id);
       Pieces reading =
           reading(
                   id == from.snapshot()
                       ? from
-                      : id == to.snapshot() ? to : commits.before(commits.changesOf(id), false))
+                      : commits.before(snapshot, false).exact(from.isExact()),
+                  snapshot)
               .get();
       int first = id == from.snapshot() ? from.pieces() : 0;
       int end = id == to.snapshot() && !to.isComplete() ? to.pieces() : reading.pieceCount();
       sections.addAll(
           reading.sections(
-              Math.min(first, reading.pieceCount()), Math.min(end, reading.pieceCount()), filter));
+              Math.min(first, reading.pieceCount()), Math.min(end, reading.pieceCount()), rows));
     }
     return hasKey && !to.isFull()
         ? packer.byKey(sections, parallelism)
@@ -105,14 +133,13 @@ final class SnapshotCursor implements StreamCursor {
     return from.after(done < reading.pieceCount() ? done : Position.ALL);
   }
 
-  private Supplier<Pieces> reading(Position within) {
-    Snapshot snapshot = commits.at(within);
-    return remembered(
-        within.after(0),
-        within.isFull() ? () -> readings.state(snapshot, runner) : readings.changes(snapshot));
-  }
-
-  private Supplier<Pieces> remembered(Position begin, Supplier<Pieces> fresh) {
-    return () -> known.computeIfAbsent(begin, unknown -> fresh.get());
+  private Supplier<Pieces> reading(Position within, Snapshot snapshot) {
+    return () ->
+        known.computeIfAbsent(
+            within.after(0),
+            unknown ->
+                within.isFull()
+                    ? readings.state(snapshot, within.isExact(), runner)
+                    : readings.changes(snapshot, within.isExact()));
   }
 }

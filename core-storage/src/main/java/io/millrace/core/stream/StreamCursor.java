@@ -23,6 +23,9 @@ interface StreamCursor {
   /** Drops what it has learnt of the table before a position. */
   default void forgetBefore(Position position) {}
 
+  /** Throws if the stream should have stopped between two positions. */
+  default void recheck(Position from, Position to) {}
+
   /** The end of a commit, as seen from a position before it. */
   Position endOf(Snapshot commit, Position from);
 

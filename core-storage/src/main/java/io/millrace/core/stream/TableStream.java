@@ -15,6 +15,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.StreamCheckpoint;
 import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.version.Feed;
 import io.millrace.core.version.TableVersion;
 import io.millrace.core.version.Versions;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ public final class TableStream {
   private final TableSchema schema;
   private final Options startOptions;
   private final Commits commits;
+  private final SnapshotChanges readings;
   private final StreamCursor course;
   private final Options ofQuery;
   private final Bookmark bookmark;
@@ -41,15 +43,19 @@ public final class TableStream {
   private @Nullable Long heldSinceNanos;
   private @Nullable Position newest;
 
-  /** One without a checkpoint, which keeps its place only under a {@code consumer-id}. */
+  /**
+   * One of the audit log without a checkpoint, which keeps its place only under a {@code
+   * consumer-id}.
+   */
   public TableStream(TableStore source, TableSchema analyzed, Options given, TaskRunner runner) {
-    this(source, analyzed, given, runner, null);
+    this(source, analyzed, Feed.AUDIT_LOG, given, runner, null);
   }
 
   /** Follows the columns of {@code analyzed}, the schema that the query was defined on. */
   public TableStream(
       TableStore source,
       TableSchema analyzed,
+      Feed feed,
       Options given,
       TaskRunner runner,
       @Nullable StreamCheckpoint checkpoint) {
@@ -62,13 +68,14 @@ public final class TableStream {
 
     startOptions = options.asMap().size() > ofReading.size() ? options : schema.options();
     ofQuery = options;
-
+    // Offsets do not tell a row's commit, so the feed of a log goes by snapshots, and needs them.
+    boolean isLog = feed != Feed.CHANGES && LogOptions.isLogTable(schema.options());
+    bookmark = Bookmark.of(table, schema.options(), checkpoint, isLog);
     commits = new Commits(table);
 
     StreamPlanner planner = new StreamPlanner(table.withSchema(schema));
-    SnapshotChanges readings = new SnapshotChanges(table, schema, commits, planner);
-    boolean isLog = LogOptions.isLogTable(schema.options());
-    bookmark = Bookmark.of(table, schema.options(), checkpoint, isLog);
+    readings = new SnapshotChanges(planner.table(), feed, commits, runner);
+    readings.requireHonoured(options);
     course =
         isLog
             ? new LogCursor(
@@ -134,6 +141,15 @@ public final class TableStream {
             ? end
             : commits.latest().map(latest -> course.endOf(latest, from)).orElse(end);
     return isCaughtUp && withinLimits && isHeldBack(budget) ? from : end;
+  }
+
+  /**
+   * Says that the query sums the rows up. Stops it if the batch at hand would then count one twice.
+   */
+  public void feedAggregation(Position from, Position to) {
+    if (readings.aggregate()) {
+      course.recheck(from, to);
+    }
   }
 
   /** The end of the newest commit that {@link #advance} has seen. */

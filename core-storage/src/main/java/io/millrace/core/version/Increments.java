@@ -81,7 +81,7 @@ record Increments(TableStore table, TableSchema schema) {
   }
 
   // A time before an expired snapshot is refused, since that snapshot's changes would go missing.
-  private long idAt(long millis) {
+  long idAt(long millis) {
     SnapshotStore snapshots = table.snapshots();
     boolean precedesTable =
         snapshots
@@ -89,6 +89,16 @@ record Increments(TableStore table, TableSchema schema) {
             .map(first -> first.id() == 1 && millis < first.commit().timeMillis())
             .orElse(true);
     return precedesTable ? 0 : new TimeTravel(table).at(millis).id();
+  }
+
+  /** The last snapshot that is earlier than a time. */
+  long idBefore(long millis) {
+    return table
+        .snapshots()
+        .earliest()
+        .filter(oldest -> oldest.commit().timeMillis() == millis)
+        .map(oldest -> oldest.id() - 1)
+        .orElseGet(() -> idAt(millis - 1));
   }
 
   private TableVersion betweenIds(long start, long end) {
@@ -101,23 +111,25 @@ record Increments(TableStore table, TableSchema schema) {
       travel.withId(start + 1);
     }
     return version(
-        last, readsChangelog() ? new Records.Changelog(start) : new Records.Delta(start));
+        last,
+        switch (schema.options().get(MODE)) {
+          case DELTA -> new Records.Delta(start);
+          case CHANGELOG -> changelogAfter(start);
+          default -> new Records.Changes(start, Feed.NEW_ROWS);
+        });
   }
 
-  private boolean readsChangelog() {
-    boolean hasChangelog =
-        schema.hasPrimaryKey()
-            && schema.options().get(MergeOptions.CHANGELOG_PRODUCER)
-                != MergeOptions.ChangelogProducer.NONE;
-    if (!hasChangelog && schema.options().get(MODE) == Mode.CHANGELOG) {
-      throw refused(
-          "it has no 'changelog-producer'. Set '%s' to delta or diff.".formatted(MODE.key()));
+  private Records changelogAfter(long start) {
+    if (!schema.hasPrimaryKey()
+        || schema.options().get(MergeOptions.CHANGELOG_PRODUCER)
+            == MergeOptions.ChangelogProducer.NONE) {
+      throw refused("it has no 'changelog-producer'. Remove '%s'.".formatted(MODE.key()));
     }
-    return hasChangelog && schema.options().get(MODE) != Mode.DELTA;
+    return new Records.Changelog(start);
   }
 
   private TableVersion version(@Nullable Snapshot end, Records records) {
-    return new TableVersion(table, schema, end, records, !(records instanceof Records.Diff));
+    return new TableVersion(table, schema, end, records, false);
   }
 
   private void requireInOrder(long start, long end, Object shownStart, Object shownEnd) {

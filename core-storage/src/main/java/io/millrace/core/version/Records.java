@@ -23,6 +23,14 @@ public sealed interface Records {
     }
   }
 
+  /** What each commit after a snapshot changed. */
+  record Changes(long after, Feed feed) implements Records {
+    @Override
+    public String toString() {
+      return "changes after snapshot " + after;
+    }
+  }
+
   /** Every record, unmerged, of the files that the appends after a snapshot added. */
   record Delta(long after) implements Records {
     @Override

@@ -9,6 +9,7 @@ import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SplitOptions;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.Difference;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.scan.plan.RecordPlanner;
 import io.millrace.core.scan.plan.ScanPlan;
@@ -98,7 +99,7 @@ public record TableVersion(
     if (snapshot == null) {
       return ScanPlan.EMPTY;
     } else if (!records.equals(Records.STATE)) {
-      return planRecords(snapshot, new RecordPlanner(store(), filter, parallelism));
+      return planRecords(snapshot, filter, parallelism);
     }
     return new ScanPlanner(store()).plan(snapshot, filter, parallelism);
   }
@@ -188,9 +189,13 @@ public record TableVersion(
     return table.withSchema(schema);
   }
 
-  private ScanPlan planRecords(Snapshot end, RecordPlanner planner) {
-    if (records instanceof Records.Diff diff) {
-      return planner.difference(diff.baseline(), end, withRetractions);
+  private ScanPlan planRecords(Snapshot end, Predicate filter, int parallelism) {
+    RecordPlanner planner = new RecordPlanner(store(), filter, parallelism);
+    if (records instanceof Records.Changes changes) {
+      return planner.of(
+          new ChangeHistory(store(), changes.feed(), filter).sections(changes.after(), end));
+    } else if (records instanceof Records.Diff diff) {
+      return planner.of(new Difference(store(), filter, 0).between(diff.baseline(), end));
     } else if (records instanceof Records.Delta delta) {
       return planner.additions(
           commits(delta.after(), end)

@@ -80,7 +80,9 @@ public record Versions(TableStore table, @Nullable Snapshot snapshot, TableSchem
 
   private Optional<Snapshot> firstRead(TableVersion version) {
     Records records = version.records();
-    if (records instanceof Records.Delta delta) {
+    if (records instanceof Records.Changes changes) {
+      return table.snapshots().find(changes.after() + 1);
+    } else if (records instanceof Records.Delta delta) {
       return table.snapshots().find(delta.after() + 1);
     } else if (records instanceof Records.Changelog changelog) {
       return table.snapshots().find(changelog.after() + 1);

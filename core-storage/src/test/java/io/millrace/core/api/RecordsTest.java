@@ -78,13 +78,25 @@ class RecordsTest {
     Table table = paimon.inMillrace();
     long last = table.store().commitLog().latest().orElseThrow().id();
 
-    for (TableView view : TableView.values()) {
+    for (TableView view : List.of(TableView.ROWS, TableView.AUDIT_LOG, TableView.READ_OPTIMIZED)) {
       assertAsInPaimon(paimon, view, Map.of());
     }
     for (String range : List.of("0," + last, "1,3")) {
-      for (TableView view : List.of(TableView.ROWS, TableView.AUDIT_LOG)) {
-        assertAsInPaimon(paimon, view, Map.of("incremental-between", range));
-        assertAsInPaimon(paimon, view, Map.of("incremental-between", range, MODE, "delta"));
+      for (String mode :
+          options.contains("producer") ? List.of("delta", "changelog") : List.of("delta")) {
+        Map<String, String> read = Map.of("incremental-between", range, MODE, mode);
+        assertAsInPaimon(paimon, TableView.AUDIT_LOG, read);
+        // Paimon has retractions among the table's own rows.
+        List<Field> columns =
+            Stream.concat(FIELDS.stream(), Stream.of(MetadataFields.ROW_KIND)).toList();
+        assertReads(
+            mode,
+            version(table, read),
+            FIELDS,
+            read(TableView.AUDIT_LOG.of(version(table, read)), columns).stream()
+                .filter(row -> ((Value) row.get(3)).asBytes()[0] == '+')
+                .map(row -> row.subList(0, 3))
+                .toList());
       }
     }
     for (long start = 0; start <= last; start += 3) {
@@ -106,14 +118,21 @@ class RecordsTest {
     assertAsInPaimon(
         paimon,
         TableView.AUDIT_LOG,
-        Map.of("incremental-between", "a,b", "incremental-between-tag-to-snapshot", "true"));
+        Map.of(
+            "incremental-between",
+            "a,b",
+            "incremental-between-tag-to-snapshot",
+            "true",
+            MODE,
+            "delta"));
     theirs
         .newExpireSnapshots()
         .config(ExpireConfig.builder().snapshotRetainMax(1).snapshotRetainMin(1).build())
         .expire();
 
     assertReads("tags", version(table, Map.of("incremental-between", "a,b")), FIELDS, changed);
-    assertAsInPaimon(paimon, TableView.ROWS, Map.of("incremental-between", "3,4"));
+    assertAsInPaimon(
+        paimon, TableView.AUDIT_LOG, Map.of("incremental-between", "3,4", MODE, "delta"));
     assertFails(table, Map.of("incremental-between", "2,4"), "snapshot 3", "expired");
     assertFails(
         table, Map.of("incremental-between-timestamp", "0,9999999999999"), "no snapshot that old");
@@ -172,7 +191,7 @@ class RecordsTest {
 
     assertThat(read(diff, fields.subList(0, 1)))
         .containsExactlyInAnyOrder(Rows.of(1), Rows.of(3), Rows.of(4));
-    assertThat(diff.plan(Predicate.always(), 1).filesRead()).isEqualTo(3);
+    assertThat(diff.plan(Predicate.always(), 1).filesRead()).isEqualTo(2);
     assertThat(diff.plan(Predicate.always(), 1).splits())
         .flatMap(Split::sections)
         .isNotEmpty()
@@ -180,12 +199,10 @@ class RecordsTest {
   }
 
   @Test
-  void aDifferenceThatFilesCannotTellIsRefused() throws Exception {
+  void aDifferenceSeesThroughCompactionsAndOtherBucketCounts() throws Exception {
     PaimonTable appended = withHistory("bucket=-1", 2);
     appended.inMillrace().compact(TaskRunner.SEQUENTIAL);
-    TableVersion diff =
-        version(appended.inMillrace(), Map.of("incremental-between", "1,3", MODE, "diff"));
-    assertThatThrownBy(() -> read(diff, FIELDS)).hasMessageContainingAll("append table", "'delta'");
+    assertDifference(appended.inMillrace(), 1, 3);
 
     PaimonTable keyed = PaimonTable.create(directory.resolve("keyed"), KEYED);
     keyed.insert(List.of(Rows.of(0, 1, 1)));
@@ -198,7 +215,7 @@ class RecordsTest {
     }
     TableVersion rescaled =
         version(keyed.inMillrace(), Map.of("incremental-between", "1,2", MODE, "diff"));
-    assertThatThrownBy(() -> read(rescaled, FIELDS)).hasMessageContaining("from 2 to 3");
+    assertThat(read(TableView.AUDIT_LOG.of(rescaled), FIELDS)).isEmpty();
   }
 
   @ParameterizedTest
@@ -261,7 +278,7 @@ class RecordsTest {
         switch (view) {
           case ROWS -> base;
           case AUDIT_LOG -> new AuditLogTable(base);
-          case READ_OPTIMIZED -> new ReadOptimizedTable(base);
+          default -> new ReadOptimizedTable(base);
         };
     TableVersion version = view.of(version(paimon.inMillrace(), options));
     List<Field> columns = view.columns(version.schema());

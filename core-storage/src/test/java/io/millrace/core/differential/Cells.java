@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Conversions of the model's values. */
-final class Cells {
+public final class Cells {
   private Cells() {}
 
   /** A row under other fields: members are found by id, and widened. */
@@ -30,7 +30,7 @@ final class Cells {
   }
 
   /** A value with the entries of its maps in one order, since none is promised. */
-  static Object canonical(DataType type, Object cell) {
+  public static Object canonical(DataType type, Object cell) {
     if (!(cell instanceof List<?> parts)) {
       return cell;
     } else if (type instanceof ArrayType array) {

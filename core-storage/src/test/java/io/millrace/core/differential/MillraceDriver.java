@@ -95,7 +95,13 @@ final class MillraceDriver implements Driver {
   }
 
   List<List<Object>> changelog(long snapshot) {
-    Options range = new Options(Map.of("incremental-between", (snapshot - 1) + "," + snapshot));
+    Options range =
+        new Options(
+            Map.of(
+                "incremental-between",
+                (snapshot - 1) + "," + snapshot,
+                "incremental-between-scan-mode",
+                "changelog"));
     TableVersion version = TableView.AUDIT_LOG.of(open().version(range));
     return Tables.read(
         version, TableView.AUDIT_LOG.columns(version.schema()), Predicate.always(), 2);

@@ -11,6 +11,7 @@ import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.SnapshotStore;
+import io.millrace.core.testing.Feeds;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.value.Field;
@@ -129,6 +130,7 @@ final class Trial {
         log.add("  = snapshot " + id);
       }
       LongStream.rangeClosed(known + 1, latest).forEach(unexpired::add);
+      checkFeed(known + 1, latest, store);
       for (Replay replay : replays) {
         replay.follow(driver, step, known + 1, latest);
         if (isLogged(step, latest)) {
@@ -145,6 +147,24 @@ final class Trial {
       }
     }
     return model.state();
+  }
+
+  /** The states that it is compared with are those that the queries hold to the model. */
+  private void checkFeed(long first, long last, SnapshotStore store) {
+    Table opened = millrace.open();
+    for (long id = first; id <= last; id++) {
+      if (store.find(Math.max(1, id - 1)).isPresent()) {
+        // A compaction may store a set or a bitmap in other bytes.
+        boolean keepsRows =
+            store.find(id).orElseThrow().commit().kind() == Snapshot.Kind.COMPACT
+                && table.rules().engine() != Rules.Engine.APPEND;
+        Feeds.assertExact(
+            opened,
+            id,
+            keepsRows ? List.of() : Feeds.expected(opened, id),
+            new RandomData(seed + id));
+      }
+    }
   }
 
   /** Whether the changelog must have every change up to this step. */
@@ -188,6 +208,10 @@ final class Trial {
 
     Table opened = millrace.open();
     checkMillrace(opened, ofNewest, newest);
+    if (!unexpired.isEmpty()) {
+      // Again, with the columns that the table has in the end.
+      checkFeed(unexpired.first(), unexpired.last(), opened.store().snapshots());
+    }
     snapshots.forEach((id, state) -> checkMillrace(opened, ofSnapshot(id), state));
     if (writer.includesMillrace() && !snapshots.isEmpty() && isReadByPaimon(snapshots.lastKey())) {
       ofNewest.checkWholeTable("Paimon", paimon);

@@ -19,6 +19,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.StreamCheckpoint;
+import io.millrace.core.version.Feed;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -199,6 +200,7 @@ class BookmarkTest {
     return new TableStream(
         table.store(),
         table.schema(),
+        Feed.AUDIT_LOG,
         new Options(Tables.options(options)),
         TaskRunner.SEQUENTIAL,
         new StreamCheckpoint(QUERY, checkpoint, false));

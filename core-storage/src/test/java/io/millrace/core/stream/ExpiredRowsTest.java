@@ -138,7 +138,7 @@ class ExpiredRowsTest {
 
     assertThat(log.nextKeys(start, SKIP)).containsExactly(0, 1, 2, 3);
     assertThatThrownBy(() -> log.nextKeys(start, "streaming-read-overwrite=true"))
-        .hasMessageContaining("needs snapshot 2, which has expired");
+        .hasMessageContaining("needs snapshot 3, which has expired");
   }
 
   @Test

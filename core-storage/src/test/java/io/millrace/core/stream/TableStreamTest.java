@@ -26,6 +26,7 @@ import io.millrace.core.value.Location;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.SchemaChange;
+import io.millrace.core.version.Feed;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,6 +57,7 @@ class TableStreamTest {
   Path directory;
 
   private Position position;
+  private Feed feed = Feed.AUDIT_LOG;
 
   @ParameterizedTest
   @ValueSource(
@@ -147,8 +149,8 @@ class TableStreamTest {
     write(table, 3, 4);
 
     assertThat(drain(table, options))
-        .contains(Rows.of("-D", 0, 1, 0), Rows.of("+I", 0, 2, 7))
-        .hasSize(4);
+        .contains(Rows.of("-D", 0, 1, 0), Rows.of("-U", 0, 2, 0), Rows.of("+U", 0, 2, 7))
+        .hasSize(5);
   }
 
   @Test
@@ -157,10 +159,12 @@ class TableStreamTest {
     write(table, 1, 2);
     drain(table, "");
     new Rollback(table.store()).toSnapshot(1);
+    feed = Feed.NEW_ROWS;
 
     assertThatThrownBy(() -> batch(table, ""))
         .hasMessageContaining("snapshot 3 (ROLLBACK) overwrites");
-    assertThat(drain(table, "streaming-read-overwrite=true"))
+    feed = Feed.AUDIT_LOG;
+    assertThat(drain(table, ""))
         .singleElement()
         .satisfies(row -> assertThat(row).startsWith(Rows.of("-D", 0, 2).toArray()));
   }
@@ -295,9 +299,11 @@ class TableStreamTest {
       delimiter = '|',
       value = {
         "read.stream.skipOverwrites=true | [4]",
-        "streaming-read-append-overwrite=true | [3, 4]"
+        "streaming-read-append-overwrite=true | [3, 4]",
+        "read.stream.skipDeletes=true | [3, 4]"
       })
   void anOverwriteStopsItAfterWhatCameBefore(String wayOut, String expected) {
+    feed = Feed.NEW_ROWS;
     Table table = create("");
     write(table, 1);
     drain(table, "");
@@ -318,6 +324,7 @@ class TableStreamTest {
 
   @Test
   void aRescaleIsNoOverwriteAndKeepsEachKeyInOneSplit() {
+    feed = Feed.NEW_ROWS;
     Table table = create(KEYED + "source.split.target-size=1 kb");
     position = open(table, "").start();
     write(table, 1, 2, 3);
@@ -419,7 +426,10 @@ class TableStreamTest {
     ScanPlan plan = replay.plan(from, to, Predicate.always(), 3);
     ReadSpec spec =
         replay.readSpec(
-            plan, TableView.AUDIT_LOG.columns(table.schema()), Predicate.always(), true);
+            plan,
+            TableView.AUDIT_LOG.columns(table.schema()),
+            Predicate.always(),
+            feed != Feed.NEW_ROWS);
     List<List<Object>> rows =
         plan.splits().stream()
             .flatMap(split -> Rows.drain(spec.open(split, new ReadMetrics())).stream())
@@ -438,9 +448,14 @@ class TableStreamTest {
     IntStream.of(keys).forEach(key -> Tables.write(table, List.of(Rows.of(0, key, 0))));
   }
 
-  private static TableStream open(Table table, String options) {
+  private TableStream open(Table table, String options) {
     return new TableStream(
-        table.store(), table.schema(), new Options(Tables.options(options)), TaskRunner.SEQUENTIAL);
+        table.store(),
+        table.schema(),
+        feed,
+        new Options(Tables.options(options)),
+        TaskRunner.SEQUENTIAL,
+        null);
   }
 
   private Table create(String options) {

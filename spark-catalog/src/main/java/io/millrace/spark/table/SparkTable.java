@@ -192,7 +192,7 @@ public record SparkTable(
   public Set<TableCapability> capabilities() {
     return switch (view) {
       case READ_OPTIMIZED -> Set.of(BATCH_READ);
-      case AUDIT_LOG -> Set.of(BATCH_READ, MICRO_BATCH_READ);
+      case AUDIT_LOG, CHANGES -> Set.of(BATCH_READ, MICRO_BATCH_READ);
       case ROWS ->
           isOfSource
               ? Set.of(BATCH_READ, MICRO_BATCH_READ, STREAMING_WRITE, TRUNCATE)

@@ -28,7 +28,13 @@ public record SystemTable(
     String name, MetadataTable listing, Table stored, Options travel, SessionOptions session)
     implements SupportsRead, StoredTable {
   private static final Map<String, TableView> VIEWS =
-      Map.of("audit_log", TableView.AUDIT_LOG, "ro", TableView.READ_OPTIMIZED);
+      Map.of(
+          "audit_log",
+          TableView.AUDIT_LOG,
+          "changes",
+          TableView.CHANGES,
+          "ro",
+          TableView.READ_OPTIMIZED);
 
   /** The listing or the view whose name, after the {@code $}, is {@code kind}. */
   public static SupportsRead of(String name, String kind, Table table, Options travel) {

@@ -85,7 +85,7 @@ public final class MillraceScanBuilder
         pushed.add(condition);
         conjuncts.add(filter.predicate());
       }
-      if (!filter.choosesPartitions(version().schema())) {
+      if (!filter.choosesPartitions(version().schema()) || !version().choosesPartitionsExactly()) {
         remaining.add(condition);
       }
     }
@@ -163,7 +163,7 @@ public final class MillraceScanBuilder
   /** The version that a batch scan reads. The first call fixes it. */
   public Version version() {
     if (resolved == null) {
-      resolved = SessionQueries.versions().resolve(table, readOptions).seenAs(view, analyzed);
+      resolved = SessionQueries.versions().resolve(table, view, analyzed, readOptions);
     }
     return resolved;
   }
@@ -171,7 +171,9 @@ public final class MillraceScanBuilder
   public ScannedRows scanned() {
     Options all = version().schema().options().with(readOptions.asMap());
     boolean isNewest =
-        TimeTravelOptions.OF_VERSIONS.stream().allMatch(option -> all.text(option.key()).isEmpty());
+        view != TableView.CHANGES
+            && TimeTravelOptions.OF_VERSIONS.stream()
+                .allMatch(option -> all.text(option.key()).isEmpty());
     return new ScannedRows(version(), isNewest, List.copyOf(pushed));
   }
 

@@ -5,6 +5,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.MetadataFields;
 import io.millrace.core.value.table.TableSchema;
 import java.util.List;
 import java.util.Optional;
@@ -137,7 +138,8 @@ public record TranslatedFilter(Predicate predicate, boolean exact) {
    */
   record Columns(List<Field> fields, Function<Field, Optional<Set<Value>>> storedValues) {
     Optional<Field> find(Expression expression) {
-      return atomicColumn(expression, fields);
+      return atomicColumn(expression, fields)
+          .or(() -> atomicColumn(expression, MetadataFields.OF_CHANGES));
     }
   }
 

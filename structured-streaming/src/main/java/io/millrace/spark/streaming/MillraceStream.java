@@ -93,6 +93,12 @@ public final class MillraceStream
         true);
   }
 
+  /** Says that the query sums up the batch between two offsets, and all later ones. */
+  public void feedsAggregation(@Nullable Offset from, Offset to) {
+    QueryStops.run(
+        () -> stream.feedAggregation((from == null ? initialOffset() : from).json(), to.json()));
+  }
+
   @Override
   public Offset initialOffset() {
     return new StreamOffset(QueryStops.call(() -> start.readOrWrite(stream::start)));

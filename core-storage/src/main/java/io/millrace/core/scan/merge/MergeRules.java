@@ -82,6 +82,11 @@ public final class MergeRules {
     return order != 0 ? order : left.file().name().compareTo(right.file().name());
   }
 
+  /** Whether a key's row is simply the record that was written last. */
+  public boolean lastRecordWins() {
+    return newestAlwaysWins() && sequenceFields.isEmpty();
+  }
+
   /** Whether age alone decides, whatever the records' kinds. */
   boolean newestAlwaysWins() {
     return engine == MergeOptions.Engine.DEDUPLICATE && !ignoresDeletes;

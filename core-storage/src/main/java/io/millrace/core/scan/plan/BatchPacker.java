@@ -44,13 +44,18 @@ public record BatchPacker(TableStore table) {
     return ScanPlan.of(table, sections, splits, List.of(), null);
   }
 
-  /** A key stays in its bucket, unless an overwrite has given its partition other buckets. */
-  private static Function<Section, Bucket> homes(List<Section> sections) {
+  /**
+   * A key stays in its bucket, unless it changes its partition, or an overwrite that one's buckets.
+   */
+  private Function<Section, Bucket> homes(List<Section> sections) {
+    if (table.schema().keysMove()) {
+      return section -> sections.get(0).bucket();
+    }
     Map<BinaryRow, Integer> counts = new HashMap<>();
     Set<BinaryRow> reshaped = new HashSet<>();
     for (Section section : sections) {
       Bucket bucket = section.bucket();
-      if (section.isComparison()
+      if (!section.filesOn(PlannedFile.Side.BEFORE).isEmpty()
           || counts.computeIfAbsent(bucket.partition(), partition -> bucket.total())
               != bucket.total()) {
         reshaped.add(bucket.partition());

@@ -69,13 +69,7 @@ public final class BucketPlan {
       filled = files.get(files.size() - 1).filled();
     }
     PlannedFile planned =
-        new PlannedFile(
-            TablePaths.dataFile(directory, file),
-            slim,
-            filled,
-            mayMatch,
-            vector,
-            PlannedFile.Side.ONLY);
+        new PlannedFile(TablePaths.dataFile(directory, file), slim, filled, mayMatch, vector, null);
     if (!planned.liveRowCount().equals(OptionalLong.of(0))) {
       files.add(planned);
     }

@@ -1,119 +1,349 @@
 package io.millrace.core.scan.plan;
 
-import io.millrace.core.MillraceException;
-import io.millrace.core.UnsupportedFeatureException;
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.format.deletion.DeletionVector;
+import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.options.IncrementalOptions;
+import io.millrace.core.metadata.IndexEntry;
+import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.metadata.ManifestStore;
+import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.store.TableStore;
-import io.millrace.core.value.Location;
+import io.millrace.core.value.Field;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.table.TableSchema;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Arranges the files of two states of a table so that they can be compared. Key ranges whose files
- * and deletion vectors are the same in both are left out.
- *
- * @param withRemovals whether the rows that are gone are wanted too
+ * Arranges the files of two states of a table so that they can be compared. Files that are the same
+ * in both are planned only where they may hold a key of one that is not.
  */
-record Difference(TableStore table, boolean withRemovals) {
-  /** Takes each state as one section for each file. */
-  List<Section> sections(List<Section> before, List<Section> after) {
-    if (!table.schema().hasPrimaryKey()) {
-      return byFile(before, after);
+public final class Difference {
+  private final TableStore table;
+  private final TableSchema schema;
+  private final FileFilter files;
+  private final BucketFilter buckets;
+  private final int lowestLevel;
+  private final Comparator<BinaryRow> keyOrder;
+
+  /** Files below {@code lowestLevel} are no part of either state. */
+  public Difference(TableStore table, Predicate filter, int lowestLevel) {
+    this.table = table;
+    this.lowestLevel = lowestLevel;
+    schema = table.schema();
+    // Only both of its partitions tell that a key has moved.
+    Predicate usable =
+        schema.keysMove() ? filter.restrictTo(schema.fields(schema.primaryKeys())) : filter;
+    files = new FileFilter(table, usable);
+    buckets = BucketFilter.of(table, usable);
+    keyOrder = BinaryRow.comparator(schema.keyFields());
+  }
+
+  /** Any two states; null stands for the empty table. */
+  public List<Section> between(@Nullable Snapshot before, Snapshot after) {
+    return arrange(compared(stateOf(before), stateOf(after), false), false);
+  }
+
+  /**
+   * A commit and the state before it, at a cost that follows the partitions which it touched.
+   *
+   * @param parent null if the commit is known to have left the vectors as they were
+   */
+  public List<Section> ofCommit(Snapshot commit, @Nullable Snapshot parent) {
+    Map<ManifestEntry.Identity, ManifestEntry> added = new LinkedHashMap<>();
+    List<ManifestEntry> removed = new ArrayList<>();
+    readDelta(commit, added, removed);
+    Set<BinaryRow> touched = parent == null ? new HashSet<>() : maskedPartitions(parent, commit);
+    if (schema.hasPrimaryKey()) {
+      Stream.concat(added.values().stream(), removed.stream())
+          .forEach(entry -> touched.add(entry.bucket().partition()));
     }
-    requireSameBucketCounts(before, after);
-    return byKey(before, after);
+    List<ManifestEntry> kept =
+        touched.isEmpty()
+            ? List.of()
+            : live(commit, PartitionFilter.among(schema, touched)).stream()
+                .filter(entry -> !added.containsKey(entry.identity()))
+                .toList();
+    DeletionVectors vectors =
+        kept.isEmpty() && parent == null ? DeletionVectors.NONE : vectorsOf(commit);
+    State before =
+        parent == null
+            ? new State(kept, vectors, hasLookup(commit))
+            : new State(
+                Stream.concat(kept.stream(), removed.stream()).toList(),
+                vectorsOf(parent),
+                hasLookup(parent));
+    State after =
+        new State(
+            Stream.concat(kept.stream(), added.values().stream()).toList(),
+            vectors,
+            hasLookup(commit));
+    boolean keepsBuckets = commit.commit().kind() != Snapshot.Kind.OVERWRITE || commit.erasesRows();
+    return arrange(compared(before, after, !commit.restores()), keepsBuckets);
   }
 
-  /** A key that has moved to another bucket is gone from the one, and then new in the other. */
-  List<Section> byKey(List<Section> before, List<Section> after) {
-    Map<Bucket, List<PlannedFile>> buckets = new LinkedHashMap<>();
-    gather(before, PlannedFile.Side.BEFORE, buckets);
-    gather(after, PlannedFile.Side.AFTER, buckets);
-    Comparator<BinaryRow> order = BinaryRow.comparator(table.schema().keyFields());
-    List<Section> sections = new ArrayList<>();
-    buckets.forEach(
-        (bucket, files) ->
-            Sections.of(order, files, PlannedFile::keys).stream()
-                .filter(this::mayDiffer)
-                .forEach(group -> sections.add(Section.whole(bucket, group))));
-    return sections;
+  /** The merged rows of some files, as if the table had no others. */
+  public List<Section> ofNew(List<ManifestEntry> added) {
+    return arrange(
+        compared(State.EMPTY, new State(added, DeletionVectors.NONE, false), false), true);
   }
 
-  private boolean mayDiffer(List<PlannedFile> overlapping) {
-    Set<Content> before =
-        contents(overlapping.stream().filter(file -> file.side() == PlannedFile.Side.BEFORE));
-    Set<Content> after =
-        contents(overlapping.stream().filter(file -> file.side() == PlannedFile.Side.AFTER));
-    return !before.equals(after) && (withRemovals || !after.isEmpty());
+  /** Changelog files that hold each key's row before and after, in key order. */
+  public List<Section> logged(List<ManifestEntry> changelog) {
+    return changelog.stream()
+        .filter(this::isWanted)
+        .flatMap(
+            entry ->
+                planned(entry, State.EMPTY, PlannedFile.Side.LOGGED)
+                    .filter(PlannedFile::mayMatch)
+                    .map(file -> Section.whole(entry.bucket(), List.of(file))))
+        .toList();
   }
 
-  /** Rows without a key are the same only if their file is, so no file may have been rewritten. */
-  private List<Section> byFile(List<Section> before, List<Section> after) {
-    Set<Content> old = contents(before.stream().map(Difference::onlyFile));
-    Set<Content> kept = contents(after.stream().map(Difference::onlyFile));
-    List<Section> added =
-        after.stream().filter(each -> !old.contains(Content.of(onlyFile(each)))).toList();
-    Set<BinaryRow> grown =
-        added.stream().map(each -> each.bucket().partition()).collect(Collectors.toSet());
-    for (Section section : before) {
-      if (!kept.contains(Content.of(onlyFile(section)))
-          && (withRemovals || grown.contains(section.bucket().partition()))) {
-        throw new UnsupportedFeatureException(
-            "compare two versions of the table at " + table.location(),
-            "the difference of an append table whose files were compacted, overwritten or deleted from",
-            "Read the appended rows: name snapshot ids, with '%s' = 'delta'."
-                .formatted(IncrementalOptions.MODE.key()));
-      }
+  private void readDelta(
+      Snapshot commit,
+      Map<ManifestEntry.Identity, ManifestEntry> added,
+      List<ManifestEntry> removed) {
+    ManifestStore manifests = table.manifests();
+    manifests.read(
+        manifests.readList(commit.manifests().delta()),
+        (kind, bucket) -> files.partitions().matches(bucket.partition()),
+        entry -> {
+          if (entry.kind() == ManifestEntry.Kind.ADD) {
+            added.put(entry.identity(), entry);
+          } else if (added.remove(entry.identity()) == null) {
+            removed.add(entry);
+          }
+        });
+  }
+
+  private Set<BinaryRow> maskedPartitions(Snapshot before, Snapshot after) {
+    if (Objects.equals(before.manifests().index(), after.manifests().index())) {
+      return new HashSet<>();
     }
-    return added;
+    Set<IndexEntry> old = new HashSet<>(table.manifests().indexes(before));
+    Set<IndexEntry> now = new HashSet<>(table.manifests().indexes(after));
+    return Stream.concat(old.stream(), now.stream())
+        .filter(
+            index ->
+                index.type().equals(IndexEntry.VECTORS)
+                    && old.contains(index) != now.contains(index))
+        .map(IndexEntry::partition)
+        .filter(files.partitions()::matches)
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
-  private void requireSameBucketCounts(List<Section> before, List<Section> after) {
-    Map<BinaryRow, Integer> counts = new HashMap<>();
-    for (Section section : Stream.concat(before.stream(), after.stream()).toList()) {
-      Bucket bucket = section.bucket();
-      int other = counts.computeIfAbsent(bucket.partition(), partition -> bucket.total());
-      if (other != bucket.total()) {
-        throw new MillraceException(
-            ("Cannot compare two versions of the table at %s: the number of buckets changed from %d"
-                    + " to %d between them. Choose versions on one side of that change.")
-                .formatted(table.location(), other, bucket.total()));
-      }
+  private State stateOf(@Nullable Snapshot snapshot) {
+    return snapshot == null
+        ? State.EMPTY
+        : new State(live(snapshot, files.partitions()), vectorsOf(snapshot), hasLookup(snapshot));
+  }
+
+  private List<ManifestEntry> live(Snapshot snapshot, PartitionFilter partitions) {
+    List<ManifestEntry> live = new ArrayList<>();
+    LiveFiles.forEach(
+        table,
+        Share.whole(table.manifests().dataManifests(snapshot)),
+        partitions,
+        buckets,
+        live::add);
+    return live;
+  }
+
+  private DeletionVectors vectorsOf(Snapshot state) {
+    return files.vectors(state, state.schemaId());
+  }
+
+  private boolean hasLookup(Snapshot state) {
+    return MergeOptions.needsLookup(table.fileSchema(state.schemaId()).options());
+  }
+
+  private boolean isWanted(ManifestEntry entry) {
+    // A row that fails a condition on its values may still show what became of its key.
+    return entry.bucket().number() >= 0
+        && files.partitions().matches(entry.bucket().partition())
+        && buckets.mayMatch(entry.bucket())
+        && (schema.hasPrimaryKey() ? files.keysMayMatch(entry) : files.mayMatch(entry));
+  }
+
+  /** With {@code vectorsGrow}, two vectors of a file are the same if their sizes are. */
+  private List<PlannedFile> compared(State before, State after, boolean vectorsGrow) {
+    Map<ManifestEntry.Identity, ManifestEntry> old = new LinkedHashMap<>();
+    inState(before).forEach(entry -> old.put(entry.identity(), entry));
+    List<PlannedFile> planned = new ArrayList<>();
+    for (ManifestEntry entry : inState(after)) {
+      Function<DeletionVector, Object> mark =
+          vector -> vectorsGrow && vector.cardinality().isPresent() ? vector.cardinality() : vector;
+      boolean isSame =
+          before
+                  .vectors
+                  .find(entry.file())
+                  .map(mark)
+                  .equals(after.vectors.find(entry.file()).map(mark))
+              && old.remove(entry.identity()) != null;
+      planned(entry, after, isSame ? PlannedFile.Side.BOTH : PlannedFile.Side.AFTER)
+          .forEach(planned::add);
     }
+    old.values()
+        .forEach(entry -> planned(entry, before, PlannedFile.Side.BEFORE).forEach(planned::add));
+    return planned;
   }
 
-  private static void gather(
-      List<Section> state, PlannedFile.Side side, Map<Bucket, List<PlannedFile>> buckets) {
-    for (Section section : state) {
-      buckets
-          .computeIfAbsent(section.bucket(), bucket -> new ArrayList<>())
-          .add(onlyFile(section).on(side));
+  private List<ManifestEntry> inState(State state) {
+    return state.files.stream()
+        .filter(entry -> entry.file().level() >= lowestLevel && isWanted(entry))
+        .toList();
+  }
+
+  private Stream<PlannedFile> planned(ManifestEntry entry, State state, PlannedFile.Side side) {
+    // A folded row can match though none of its records does.
+    boolean mayMatch = schema.options().get(MergeOptions.ENGINE).folds() || files.mayMatch(entry);
+    return BucketPlan.alone(entry, table.paths(), state.vectors.find(entry.file()).orElse(null))
+        .stream()
+        .map(
+            alone ->
+                alone
+                    .files()
+                    .get(0)
+                    .in(new PlannedFile.Role(side, entry.bucket(), state.hasLookup), mayMatch));
+  }
+
+  private List<Section> arrange(List<PlannedFile> planned, boolean keepsBuckets) {
+    List<PlannedFile> changed =
+        planned.stream().filter(file -> file.side() != PlannedFile.Side.BOTH).toList();
+    Stream<Section> sections;
+    if (schema.hasPrimaryKey()) {
+      Map<Place, List<PlannedFile>> unchanged =
+          planned.stream()
+              .filter(file -> file.side() == PlannedFile.Side.BOTH)
+              .collect(Collectors.groupingBy(Place::of));
+      sections =
+          groups(changed, homes(changed, keepsBuckets))
+              .flatMap(home -> Sections.of(keyOrder, home, PlannedFile::keys).stream())
+              .filter(Difference::mayDiffer)
+              .map(group -> around(group, unchanged));
+    } else {
+      // Rows without a key are compared only where a partition has both lost and gained some.
+      sections =
+          groups(changed, file -> bucketOf(file).partition())
+              .flatMap(
+                  partition ->
+                      partition.stream().map(PlannedFile::side).distinct().count() > 1
+                          ? Stream.of(partition)
+                          : partition.stream().map(List::of))
+              .filter(Difference::mayDiffer)
+              .map(Difference::sectionOf);
     }
+    return sections
+        .filter(section -> section.files().stream().anyMatch(PlannedFile::mayMatch))
+        .toList();
   }
 
-  private static PlannedFile onlyFile(Section section) {
-    return section.files().get(0);
+  /** Tells which files may hold the same keys. */
+  private Function<PlannedFile, Object> homes(List<PlannedFile> changed, boolean keepsBuckets) {
+    Set<BinaryRow> losing =
+        changed.stream()
+            .filter(
+                file ->
+                    file.side() == PlannedFile.Side.BEFORE
+                        || (schema.keysMove() && file.meta().mayHaveRetractions()))
+            .map(file -> bucketOf(file).partition())
+            .collect(Collectors.toSet());
+    if (schema.keysMove() && !losing.isEmpty()) {
+      List<Field> partition = schema.partitionFields();
+      return file ->
+          IntStream.range(0, partition.size())
+              .filter(i -> schema.primaryKeys().contains(partition.get(i).name()))
+              .mapToObj(
+                  i ->
+                      Optional.ofNullable(
+                          bucketOf(file).partition().get(i, partition.get(i).atomicType())))
+              .toList();
+    }
+    Map<BinaryRow, Set<Integer>> totals =
+        changed.stream()
+            .map(Difference::bucketOf)
+            .collect(
+                Collectors.groupingBy(
+                    Bucket::partition, Collectors.mapping(Bucket::total, Collectors.toSet())));
+    return file -> {
+      Bucket bucket = bucketOf(file);
+      boolean isFixed =
+          bucket.total() > 0 && Set.of(bucket.total()).equals(totals.get(bucket.partition()));
+      return keepsBuckets || isFixed || !losing.contains(bucket.partition())
+          ? Place.of(file)
+          : bucket.partition();
+    };
   }
 
-  private static Set<Content> contents(Stream<PlannedFile> files) {
-    return files.map(Content::of).collect(Collectors.toSet());
+  private Section around(List<PlannedFile> changed, Map<Place, List<PlannedFile>> unchanged) {
+    BinaryRow first = changed.get(0).keys().min();
+    BinaryRow last = changed.stream().map(file -> file.keys().max()).max(keyOrder).orElseThrow();
+    Stream<PlannedFile> near =
+        changed.stream()
+            .map(Place::of)
+            .distinct()
+            .flatMap(place -> unchanged.getOrDefault(place, List.of()).stream())
+            .filter(
+                file ->
+                    keyOrder.compare(file.keys().min(), last) <= 0
+                        && keyOrder.compare(first, file.keys().max()) <= 0);
+    return sectionOf(Stream.concat(changed.stream(), near).toList());
   }
 
-  /** What decides a file's rows. A promotion to another level changes none of them. */
-  private record Content(Location file, @Nullable DeletionVector vector) {
-    static Content of(PlannedFile file) {
-      return new Content(file.location(), file.vector());
+  private static Section sectionOf(List<PlannedFile> files) {
+    Bucket first = bucketOf(files.get(0));
+    boolean isOneBucket = files.stream().allMatch(file -> bucketOf(file).equals(first));
+    return Section.whole(
+        isOneBucket ? first : new Bucket(first.partition(), first.number(), -1), files);
+  }
+
+  /** A promotion to another level changes none of a file's rows. */
+  private static boolean mayDiffer(List<PlannedFile> changed) {
+    return changed.stream()
+        .collect(
+            Collectors.groupingBy(
+                file -> List.of(file.location(), Optional.ofNullable(file.vector())),
+                Collectors.counting()))
+        .containsValue(1L);
+  }
+
+  private static Stream<List<PlannedFile>> groups(
+      List<PlannedFile> files, Function<PlannedFile, Object> by) {
+    return files.stream()
+        .collect(Collectors.groupingBy(by, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .stream();
+  }
+
+  private static Bucket bucketOf(PlannedFile file) {
+    return requireNonNull(file.role()).bucket();
+  }
+
+  private record State(List<ManifestEntry> files, DeletionVectors vectors, boolean hasLookup) {
+    static final State EMPTY = new State(List.of(), DeletionVectors.NONE, false);
+  }
+
+  /** A bucket, whatever the count that its files were written under. */
+  public record Place(BinaryRow partition, int number) {
+    public static Place of(PlannedFile compared) {
+      return new Place(bucketOf(compared).partition(), bucketOf(compared).number());
     }
   }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param filled what is kept of its value statistics, which {@code meta} may lack
  * @param mayMatch false if the filter rules out all its rows, and it only supplies keys to a merge
  * @param vector its deleted rows, which are left out before any merge
- * @param side which state it belongs to, where two are compared
+ * @param role null unless two states are compared
  */
 public record PlannedFile(
     Location location,
@@ -25,7 +25,7 @@ public record PlannedFile(
     FilledColumns filled,
     boolean mayMatch,
     @Nullable DeletionVector vector,
-    Side side)
+    @Nullable Role role)
     implements Serializable {
   /** A guess at how many times larger a file is than its keys. */
   private static final int BYTES_PER_KEY_BYTE = 4;
@@ -34,16 +34,11 @@ public record PlannedFile(
   static PlannedFile of(TableStore table, Bucket bucket, DataFile file, DeletionVectors vectors) {
     DeletionVector vector = vectors.find(file).orElse(null);
     return new PlannedFile(
-        table.paths().dataFile(bucket, file),
-        file,
-        FilledColumns.of(file),
-        true,
-        vector,
-        Side.ONLY);
+        table.paths().dataFile(bucket, file), file, FilledColumns.of(file), true, vector, null);
   }
 
   /** The records that are not deleted; unknown if an old release wrote the vector. */
-  OptionalLong liveRowCount() {
+  public OptionalLong liveRowCount() {
     return liveRowCount(meta, vector);
   }
 
@@ -53,11 +48,20 @@ public record PlannedFile(
   }
 
   PlannedFile asMatching() {
-    return new PlannedFile(location, meta, filled, true, vector, side);
+    return new PlannedFile(location, meta, filled, true, vector, role);
   }
 
-  PlannedFile on(Side newSide) {
-    return new PlannedFile(location, meta, filled, mayMatch, vector, newSide);
+  PlannedFile in(@Nullable Role newRole, boolean matches) {
+    return new PlannedFile(location, meta, filled, matches, vector, newRole);
+  }
+
+  public Side side() {
+    return role == null ? Side.ONLY : role.side();
+  }
+
+  /** Its own bucket, which in a comparison need not be its section's. */
+  public Bucket bucketIn(Bucket ofSection) {
+    return role == null ? ofSection : role.bucket();
   }
 
   DataFile.Keys keys() {
@@ -69,10 +73,23 @@ public record PlannedFile(
     return mayMatch ? meta.length() : meta.length() / BYTES_PER_KEY_BYTE;
   }
 
-  /** A file of both compared states is planned once for each. */
+  /**
+   * A file's part in a comparison.
+   *
+   * @param hasLookup whether its state was made by lookup compactions, whatever is set today
+   */
+  public record Role(Side side, Bucket bucket, boolean hasLookup) implements Serializable {}
+
+  /**
+   * The state that a file belongs to. One whose vector or level has changed is planned for each.
+   */
   public enum Side {
     ONLY,
     BEFORE,
-    AFTER
+    AFTER,
+    /** It is the same in both, and is read only at the keys of the others. */
+    BOTH,
+    /** A changelog file, whose retractions are the one state, and its additions the other. */
+    LOGGED
   }
 }

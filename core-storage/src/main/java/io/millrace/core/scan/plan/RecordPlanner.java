@@ -41,26 +41,9 @@ public record RecordPlanner(TableStore table, Predicate filter, int parallelism)
     return pack(sections, listed, null);
   }
 
-  /**
-   * The files that tell how two states differ.
-   *
-   * @param withRemovals whether the rows that are gone are wanted too
-   */
-  public ScanPlan difference(@Nullable Snapshot before, Snapshot after, boolean withRemovals) {
-    // A row that fails a condition on its values may still show that another is unchanged.
-    Choice needed =
-        table.schema().hasPrimaryKey() ? FileFilter::keysMayMatch : FileFilter::mayMatch;
-    List<ManifestFile> listed = table.manifests().dataManifests(after);
-    List<Section> sections =
-        new Difference(table, withRemovals)
-            .sections(eachAlone(before, needed), eachAlone(listed, after, needed));
-    return pack(sections, listed, after);
-  }
-
-  List<Section> eachAlone(@Nullable Snapshot state, Choice needed) {
-    return state == null
-        ? List.of()
-        : eachAlone(table.manifests().dataManifests(state), state, needed);
+  /** Sections that tell how states differ, in the order given. */
+  public ScanPlan of(List<Section> changes) {
+    return pack(changes, List.of(), null);
   }
 
   /** With the deletion vectors of {@code state}, if the manifests are those of one. */
@@ -92,7 +75,7 @@ public record RecordPlanner(TableStore table, Predicate filter, int parallelism)
         table, sections, packer.pack(sections, Math.max(1, parallelism)), listed, state);
   }
 
-  interface Choice {
+  private interface Choice {
     boolean takes(FileFilter files, ManifestEntry entry);
   }
 }

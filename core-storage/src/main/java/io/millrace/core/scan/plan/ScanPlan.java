@@ -58,7 +58,10 @@ public record ScanPlan(
       @Nullable Snapshot state) {
     List<PlannedFile> files =
         sections.stream().flatMap(section -> section.files().stream()).toList();
-    List<PlannedFile> matching = files.stream().filter(PlannedFile::mayMatch).toList();
+    List<PlannedFile> matching =
+        files.stream()
+            .filter(file -> file.mayMatch() && file.side() != PlannedFile.Side.BOTH)
+            .toList();
     return new ScanPlan(
         splits,
         DataFile.schemasOf(files.stream().map(PlannedFile::meta), table::fileSchema),
@@ -79,6 +82,18 @@ public record ScanPlan(
 
   static long rowsOf(@Nullable Snapshot state) {
     return state == null ? 0 : Objects.requireNonNullElse(state.counts().total(), 0L);
+  }
+
+  /** The same rows, as those that a commit inserted. */
+  public ScanPlan madeBy(Section.Commit commit) {
+    return new ScanPlan(
+        splits.stream().map(split -> split.madeBy(commit)).toList(),
+        fileSchemas,
+        rowCount,
+        bytes,
+        filesRead,
+        filesSkipped,
+        rowsSkipped);
   }
 
   ScanPlan packed() {

@@ -4,7 +4,10 @@ import io.millrace.core.format.deletion.DeletionVector;
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
+import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.store.TableStore;
+import io.millrace.core.value.Value;
+import io.millrace.core.value.table.MetadataFields;
 import java.io.Serializable;
 import java.util.List;
 import java.util.OptionalLong;
@@ -17,12 +20,27 @@ import org.jspecify.annotations.Nullable;
  *
  * @param from the first key to read; null to begin at the start
  * @param to the first key not to read; null to go to the end
+ * @param commit the commit whose changes the rows are. Unless the section is a comparison, they are
+ *     all inserts.
  */
-public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from, @Nullable Cut to)
+public record Section(
+    Bucket bucket,
+    List<PlannedFile> files,
+    @Nullable Cut from,
+    @Nullable Cut to,
+    @Nullable Commit commit)
     implements Serializable {
+  /**
+   * What a comparison may read of the unchanged files for each changed key: a page of each column.
+   */
+  private static final long BYTES_PER_LOOKUP = 1 << 20;
 
   public Section {
     files = List.copyOf(files);
+  }
+
+  public Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from, @Nullable Cut to) {
+    this(bucket, files, from, to, null);
   }
 
   public static Section whole(Bucket bucket, List<PlannedFile> files) {
@@ -43,7 +61,17 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
         bucket,
         files,
         first == 0 ? null : new Cut(file, first),
-        end == file.meta().rowCount() ? null : new Cut(file, end));
+        end == file.meta().rowCount() ? null : new Cut(file, end),
+        commit);
+  }
+
+  /** The same keys in other files. */
+  public Section withFiles(List<PlannedFile> others) {
+    return new Section(bucket, others, from, to, commit);
+  }
+
+  public Section madeBy(Commit origin) {
+    return new Section(bucket, files, from, to, origin);
   }
 
   /** The records of its files, whatever its cuts. */
@@ -58,6 +86,7 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
   /** Whether it is some of the rows of one file. */
   boolean isPartOfFile() {
     return files.size() == 1
+        && !isComparison()
         && (from != null || to != null)
         && Stream.of(from, to).allMatch(cut -> cut == null || cut.file().equals(files.get(0)));
   }
@@ -72,21 +101,52 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
 
   /** The work of reading it, in bytes. */
   double weight() {
+    if (isComparison()) {
+      Section changed = withFiles(changedFiles());
+      return (double) changed.length()
+          + Math.min(length() - changed.length(), changed.rowCount() * BYTES_PER_LOOKUP);
+    }
     double whole = (double) files.stream().mapToLong(PlannedFile::weight).sum();
     return isPartOfFile()
         ? whole * (endRow() - firstRow()) / (double) files.get(0).meta().rowCount()
         : whole;
   }
 
-  /** Whether the rows are the difference between two states of a key table. */
+  /** Whether the rows are the difference between two states. */
   public boolean isComparison() {
     return files.stream().anyMatch(file -> file.side() != PlannedFile.Side.ONLY);
   }
 
-  /** The same keys in one of the compared states, which may have no file there. */
-  public Section side(PlannedFile.Side side) {
-    return new Section(
-        bucket, files.stream().filter(file -> file.side() == side).toList(), from, to);
+  public List<PlannedFile> filesOn(PlannedFile.Side side) {
+    return files.stream().filter(file -> file.side() == side).toList();
+  }
+
+  /** All but those that are the same in both states. */
+  public List<PlannedFile> changedFiles() {
+    return files.stream().filter(file -> file.side() != PlannedFile.Side.BOTH).toList();
+  }
+
+  /** Whether a comparison only adds records to one bucket, each written after all that it had. */
+  public boolean onlyAddsLaterRecords() {
+    long newest =
+        filesOn(PlannedFile.Side.BOTH).stream()
+            .mapToLong(file -> file.keys().maxSequence())
+            .max()
+            .orElse(Long.MIN_VALUE);
+    return changedFiles().stream()
+        .allMatch(
+            file ->
+                file.side() == PlannedFile.Side.AFTER
+                    && file.bucketIn(bucket).equals(bucket)
+                    && file.keys().minSequence() > newest);
+  }
+
+  /** The added files of a comparison, to be read by themselves. */
+  public Section added() {
+    return withFiles(
+        filesOn(PlannedFile.Side.AFTER).stream()
+            .map(file -> file.in(null, file.mayMatch()))
+            .toList());
   }
 
   /**
@@ -120,4 +180,15 @@ public record Section(Bucket bucket, List<PlannedFile> files, @Nullable Cut from
    * key up, so that planning opens no data file.
    */
   public record Cut(PlannedFile file, int row) implements Serializable {}
+
+  /** A snapshot, as the change feed shows it. */
+  public record Commit(long version, long timeMillis) implements Serializable {
+    public static Commit of(Snapshot snapshot) {
+      return new Commit(snapshot.id(), snapshot.commit().timeMillis());
+    }
+
+    public Value timestamp() {
+      return Value.ofTimestamp(MetadataFields.COMMIT_TIMESTAMP.atomicType(), timeMillis, 0);
+    }
+  }
 }

@@ -22,12 +22,12 @@ public final class SectionCutter {
 
   /** The pieces, in key order, between ascending fractions of the section. */
   public List<Section> cut(Section section, List<Double> fractions) {
-    if (fractions.isEmpty()) {
+    if (fractions.isEmpty() || !canCut(section)) {
       return List.of(section);
     } else if (section.isPartOfFile()) {
       return cutPart(section, fractions);
     }
-    List<Section.Cut> cuts = cuts(largestRun(section.files()), fractions);
+    List<Section.Cut> cuts = cuts(largestRun(section.changedFiles()), fractions);
     List<PlannedFile> files = new ArrayList<>(section.files());
     files.sort((left, right) -> order.compare(left.keys().min(), right.keys().min()));
 
@@ -46,10 +46,19 @@ public final class SectionCutter {
         open.removeIf(file -> precedes(file, from.file()));
       }
       if (open.stream().anyMatch(PlannedFile::mayMatch)) {
-        pieces.add(new Section(section.bucket(), open, from, to));
+        pieces.add(new Section(section.bucket(), open, from, to, section.commit()));
       }
     }
     return pieces;
+  }
+
+  /** Rows are compared by their keys, and a changelog has each key twice. */
+  private static boolean canCut(Section section) {
+    return !section.isComparison()
+        || section.files().stream()
+            .allMatch(
+                file ->
+                    file.keys().min().fieldCount() > 0 && file.side() != PlannedFile.Side.LOGGED);
   }
 
   private static List<Section> cutPart(Section part, List<Double> fractions) {

@@ -9,6 +9,7 @@ import io.millrace.core.value.Field;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.PriorityQueue;
 import java.util.function.Function;
 
 /** Groups the files of a bucket so that no two groups share a key. */
@@ -44,6 +45,29 @@ public final class Sections {
       Comparator<BinaryRow> order, DataFile.Keys left, DataFile.Keys right) {
     return order.compare(left.min(), right.max()) <= 0
         && order.compare(right.min(), left.max()) <= 0;
+  }
+
+  /** Chains files into as few sorted runs as their key ranges allow. */
+  public static <T> List<List<T>> runs(
+      Comparator<BinaryRow> order, List<T> files, Function<T, DataFile.Keys> keysOf) {
+    Function<List<T>, BinaryRow> lastKey = run -> keysOf.apply(run.get(run.size() - 1)).max();
+    PriorityQueue<List<T>> byLastKey = new PriorityQueue<>(Comparator.comparing(lastKey, order));
+    List<List<T>> runs = new ArrayList<>();
+    for (T file :
+        files.stream()
+            .sorted(Comparator.comparing(each -> keysOf.apply(each).min(), order))
+            .toList()) {
+      List<T> run = byLastKey.peek();
+      if (run != null && order.compare(lastKey.apply(run), keysOf.apply(file).min()) < 0) {
+        byLastKey.remove();
+      } else {
+        run = new ArrayList<>();
+        runs.add(run);
+      }
+      run.add(file);
+      byLastKey.add(run);
+    }
+    return runs;
   }
 
   static <T> List<List<T>> of(

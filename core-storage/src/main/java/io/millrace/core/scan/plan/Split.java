@@ -18,15 +18,18 @@ public final class Split implements Serializable {
   private final List<Section> sections;
   private final @Nullable Pack pack;
   private final int index;
+  private final Section.@Nullable Commit commit;
 
   public Split(List<Section> sections) {
-    this(List.copyOf(sections), null, 0);
+    this(List.copyOf(sections), null, 0, null);
   }
 
-  private Split(List<Section> sections, @Nullable Pack pack, int index) {
+  private Split(
+      List<Section> sections, @Nullable Pack pack, int index, Section.@Nullable Commit commit) {
     this.sections = sections;
     this.pack = pack;
     this.index = index;
+    this.commit = commit;
   }
 
   /** The same splits in some tens of bytes for each file. Neighbours share their bytes. */
@@ -40,14 +43,23 @@ public final class Split implements Serializable {
         files += sections.stream().mapToInt(section -> section.files().size()).sum();
       }
       Pack pack = new Pack(neighbours);
-      IntStream.range(0, neighbours.size()).forEach(i -> packed.add(new Split(List.of(), pack, i)));
+      IntStream.range(0, neighbours.size())
+          .forEach(i -> packed.add(new Split(List.of(), pack, i, null)));
     }
     return packed;
   }
 
   /** A packed split is unpacked for the call. Whoever keeps the result gives up the saving. */
   public List<Section> sections() {
-    return pack == null ? sections : pack.sections(index);
+    List<Section> stored = pack == null ? sections : pack.sections(index);
+    Section.Commit origin = commit;
+    return origin == null
+        ? stored
+        : stored.stream().map(section -> section.madeBy(origin)).toList();
+  }
+
+  Split madeBy(Section.Commit origin) {
+    return new Split(sections, pack, index, origin);
   }
 
   @Override

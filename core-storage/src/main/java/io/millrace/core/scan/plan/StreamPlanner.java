@@ -13,7 +13,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Lists a snapshot's files and sections in the order of a stream. */
 public record StreamPlanner(TableStore table) {
@@ -83,30 +82,6 @@ public record StreamPlanner(TableStore table) {
         return places.size();
       }
     };
-  }
-
-  /** The sections that compare two states of a key table, each from a level up. */
-  public List<Section> difference(
-      @Nullable Snapshot before, Snapshot after, int lowestLevel, Predicate filter) {
-    RecordPlanner records = new RecordPlanner(table, filter, 1);
-    RecordPlanner.Choice needed =
-        (files, entry) -> entry.file().level() >= lowestLevel && files.keysMayMatch(entry);
-    return new Difference(table, true)
-        .byKey(
-            asOneBucket(records.eachAlone(before, needed)),
-            asOneBucket(records.eachAlone(after, needed)));
-  }
-
-  /** An overwrite may give a key another dynamic bucket, so those are compared all together. */
-  private static List<Section> asOneBucket(List<Section> sections) {
-    return sections.stream()
-        .map(
-            section ->
-                section.bucket().total() > 0
-                    ? section
-                    : Section.whole(
-                        new Bucket(section.bucket().partition(), 0, -1), section.files()))
-        .toList();
   }
 
   private record Place(Bucket bucket, Split split, int index) {}

@@ -1,8 +1,9 @@
 package io.millrace.core.scan.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import io.millrace.core.metadata.Bucket;
+import io.millrace.core.scan.plan.Section;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.RowType;
@@ -12,60 +13,73 @@ import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.BytesVector;
-import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds to a section's rows the {@link MetadataFields} that need not pass through its merge. */
 final class DerivedColumns implements BatchReader {
-  private static final byte[] KIND_SYMBOLS =
-      Stream.of(RowKind.values())
-          .sorted(Comparator.comparingInt(RowKind::code))
-          .map(RowKind::symbol)
-          .collect(Collectors.joining())
-          .getBytes(UTF_8);
-  private static final int SYMBOL_BYTES = 2;
+  private static final Names SYMBOLS = new Names(RowKind::symbol);
+  private static final Names CHANGE_TYPES = new Names(RowKind::changeType);
 
-  private final ReadSpec spec;
-  private final Bucket bucket;
+  private final List<Field> columns;
+  private final Section.@Nullable Commit commit;
+  private final @Nullable RowKind kind;
   private final List<Field> stored;
   private final BatchReader source;
   private final Vector[] output;
 
-  private DerivedColumns(ReadSpec spec, Bucket bucket, Function<ReadSpec, BatchReader> opener) {
-    this.spec = spec;
-    this.bucket = bucket;
-    stored = new ArrayList<>(spec.columns());
+  private DerivedColumns(
+      ReadSpec spec,
+      Section section,
+      @Nullable RowKind kind,
+      Function<ReadSpec, BatchReader> opener) {
+    this.kind = kind;
+    columns = spec.columns();
+    commit = section.commit();
+    stored = new ArrayList<>(columns);
     stored.removeIf(DerivedColumns::isDerived);
-    spec.columns().stream()
-        .filter(column -> column.id() == MetadataFields.ROW_ID)
-        .flatMap(id -> ((RowType) id.type()).fields().stream())
-        .filter(member -> Field.indexOf(stored, member.id()) < 0)
-        .toList()
-        .forEach(stored::add);
-    if (spec.schema().hasPrimaryKey()
-        && spec.columns().contains(MetadataFields.ROW_KIND)
-        && !stored.contains(SystemFields.VALUE_KIND)) {
-      stored.add(SystemFields.VALUE_KIND);
+    Stream<Field> members =
+        columns.stream()
+            .filter(DerivedColumns::isStruct)
+            .flatMap(struct -> ((RowType) struct.type()).fields().stream());
+    boolean needsKinds =
+        kind == null
+            && (columns.contains(MetadataFields.ROW_KIND)
+                || columns.contains(MetadataFields.CHANGE_TYPE));
+    for (Field needed :
+        Stream.concat(members, Stream.of(SystemFields.VALUE_KIND).filter(each -> needsKinds))
+            .toList()) {
+      if (Field.indexOf(stored, needed.id()) < 0) {
+        int own = Field.indexOf(spec.schema().fields(), needed.id());
+        stored.add(own < 0 ? needed : spec.schema().fields().get(own));
+      }
     }
-    output = Vectors.of(spec.columns());
-    source = opener.apply(spec.reading(stored, spec.filter(), spec.withRetractions()));
+    output = Vectors.of(columns);
+    source = opener.apply(ofStored(spec, stored));
   }
 
-  /** Reads a section through {@code opener}, which is asked for no derived column. */
-  static BatchReader over(ReadSpec spec, Bucket bucket, Function<ReadSpec, BatchReader> opener) {
+  /**
+   * Reads a section through {@code opener}, which is asked for no derived column.
+   *
+   * @param kind that of all the rows; null if each has its own
+   */
+  static BatchReader over(
+      ReadSpec spec,
+      Section section,
+      @Nullable RowKind kind,
+      Function<ReadSpec, BatchReader> opener) {
     return spec.columns().stream().anyMatch(DerivedColumns::isDerived)
-        ? new DerivedColumns(spec, bucket, opener)
-        : opener.apply(spec);
+        ? new DerivedColumns(spec, section, kind, opener)
+        : opener.apply(ofStored(spec, spec.columns()));
   }
 
   @Override
@@ -78,29 +92,38 @@ final class DerivedColumns implements BatchReader {
     source.close();
   }
 
+  private static ReadSpec ofStored(ReadSpec spec, List<Field> stored) {
+    return spec.reading(
+        stored, MetadataFields.ofStoredColumns(spec.filter()), spec.withRetractions());
+  }
+
   private Batch complete(Batch batch) {
     int count = batch.rowCount();
     for (int i = 0, next = 0; i < output.length; i++) {
-      Field column = spec.columns().get(i);
+      Field column = columns.get(i);
       if (!isDerived(column)) {
         output[i] = batch.column(next++);
         continue;
       }
       output[i].clear();
-      if (column.id() == MetadataFields.ROW_ID) {
-        fillRowId(((RowType) column.type()).fields(), batch, (StructVector) output[i]);
-      } else if (column.type() instanceof RowType partition) {
-        fillPartition(partition.fields(), count, (StructVector) output[i]);
-      } else if (column.id() == MetadataFields.BUCKET.id()) {
-        ((LongVector) output[i]).appendRepeated(Value.ofLong(bucket.number()), count);
+      if (column.type() instanceof RowType struct) {
+        fillStruct(struct.fields(), batch, (StructVector) output[i]);
+      } else if (output[i] instanceof BytesVector names) {
+        fillKinds(column.equals(MetadataFields.ROW_KIND) ? SYMBOLS : CHANGE_TYPES, batch, names);
       } else {
-        fillKinds(batch, (BytesVector) output[i]);
+        Section.Commit origin = requireNonNull(commit);
+        ((LongVector) output[i])
+            .appendRepeated(
+                column.equals(MetadataFields.COMMIT_VERSION)
+                    ? Value.ofLong(origin.version())
+                    : origin.timestamp(),
+                count);
       }
     }
     return Batch.of(output, count);
   }
 
-  private void fillRowId(List<Field> members, Batch batch, StructVector out) {
+  private void fillStruct(List<Field> members, Batch batch, StructVector out) {
     for (int i = 0; i < members.size(); i++) {
       out.member(i)
           .appendRange(
@@ -109,35 +132,43 @@ final class DerivedColumns implements BatchReader {
     out.advance(batch.rowCount());
   }
 
-  private void fillPartition(List<Field> members, int count, StructVector out) {
-    List<Field> all = spec.schema().partitionFields();
-    for (int i = 0; i < members.size(); i++) {
-      int index = Field.indexOf(all, members.get(i).id());
-      ((FlatVector) out.member(i))
-          .appendRepeated(bucket.partition().get(index, all.get(index).atomicType()), count);
-    }
-    out.advance(count);
-  }
-
-  private void fillKinds(Batch batch, BytesVector out) {
-    int column = stored.indexOf(SystemFields.VALUE_KIND);
-    if (column < 0) {
-      out.appendRepeated(Value.ofString(RowKind.INSERT.symbol()), batch.rowCount());
-      return;
-    }
-    long[] codes = ((LongVector) batch.column(column)).slots();
+  private void fillKinds(Names names, Batch batch, BytesVector out) {
     out.reserve(batch.rowCount());
     long[] slices = out.slots();
-    for (int row = 0; row < batch.rowCount(); row++) {
-      slices[row] = BytesVector.slice((int) codes[row] * SYMBOL_BYTES, SYMBOL_BYTES);
+    if (kind != null) {
+      Arrays.fill(slices, 0, batch.rowCount(), names.slices[kind.code()]);
+    } else {
+      long[] codes = ((LongVector) batch.column(stored.indexOf(SystemFields.VALUE_KIND))).slots();
+      for (int row = 0; row < batch.rowCount(); row++) {
+        slices[row] = names.slices[(int) codes[row]];
+      }
     }
-    out.advance(batch.rowCount(), KIND_SYMBOLS);
+    out.advance(batch.rowCount(), names.bytes);
   }
 
   private static boolean isDerived(Field column) {
-    return column.id() == MetadataFields.ROW_KIND.id()
-        || column.id() == MetadataFields.BUCKET.id()
-        || column.id() == MetadataFields.PARTITION_ID
-        || column.id() == MetadataFields.ROW_ID;
+    return isStruct(column)
+        || column.equals(MetadataFields.ROW_KIND)
+        || MetadataFields.OF_CHANGES.contains(column);
+  }
+
+  /** Whether it is made of copies of other columns. */
+  private static boolean isStruct(Field column) {
+    return column.id() == MetadataFields.PARTITION_ID || column.id() == MetadataFields.ROW_ID;
+  }
+
+  /** A name for each kind, by its code, as a slice of one array. */
+  private static final class Names {
+    private final long[] slices = new long[RowKind.values().length];
+    private final byte[] bytes;
+
+    Names(Function<RowKind, String> nameOf) {
+      StringBuilder all = new StringBuilder();
+      for (RowKind each : RowKind.values()) {
+        slices[each.code()] = BytesVector.slice(all.length(), nameOf.apply(each).length());
+        all.append(nameOf.apply(each));
+      }
+      bytes = all.toString().getBytes(UTF_8);
+    }
   }
 }

@@ -1,10 +1,10 @@
 package io.millrace.core.scan.read;
 
+import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
-import io.millrace.core.value.Value;
 import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
@@ -14,73 +14,83 @@ import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares two states of one key range. Both are merged in key order; their keys are paired up a
- * batch at a time, and the pairs are then compared a column at a time.
+ * batch at a time, and the pairs are then compared a column at a time. Columns that nobody asked
+ * for are read only once a pair is the same in all others.
  */
 final class DiffReader implements BatchReader {
-  private final boolean withRemovals;
-  private final int outputCount;
+  private final Set<RowKind> wanted;
+  private final boolean pairsUpdates;
   private final int kindColumn;
-
   private final int[] valueColumns;
   private final KeyJoin.Side before;
   private final KeyJoin.Side after;
   private final KeyJoin join;
+  private final OtherColumns othersBefore;
+  private final OtherColumns othersAfter;
   private final Vector[] output;
+  private final LongVector kinds = new LongVector();
 
-  // The rows with equal keys that are not yet known to differ.
-  private final int[] pairedBefore;
-  private final int[] pairedAfter;
-  private final int[] changed;
-  private final int[] removed;
-  private int pairCount;
-  private int changedCount;
-  private int removedCount;
+  // The keys of the stretch that both states have, and whose rows are not known to differ.
+  private int[] alike = new int[0];
+  private int alikeCount;
+  private int[] refs = new int[0];
 
-  /** The spec's columns must be whole, since their values are compared. */
-  DiffReader(ReadSpec spec, Section section, ReadMetrics metrics) {
+  /** Unless the section is a commit's, a changed row is given as an insert alone. */
+  DiffReader(ReadSpec spec, Section section, Set<RowKind> wanted, ReadMetrics metrics) {
+    this.wanted = wanted;
+    pairsUpdates = section.commit() != null;
     TableSchema schema = spec.schema();
-    Section old = section.side(PlannedFile.Side.BEFORE);
-    Section current = section.side(PlannedFile.Side.AFTER);
-    List<Field> values =
-        old.files().isEmpty() || current.files().isEmpty()
-            ? List.of()
-            : schema.fields().stream()
-                .filter(field -> !schema.primaryKeys().contains(field.name()))
-                .toList();
+    ComparedRows rows = new ComparedRows(spec, section, metrics);
     List<Field> inputs = new ArrayList<>(spec.columns());
-    Stream.concat(schema.keyFields().stream(), values.stream())
-        .filter(field -> Field.indexOf(spec.columns(), field.id()) < 0)
-        .forEach(inputs::add);
-    withRemovals = spec.withRetractions();
-    outputCount = spec.columns().size();
-    kindColumn = spec.columns().indexOf(SystemFields.VALUE_KIND);
-
-    valueColumns = positions(values, inputs);
-    ReadSpec ofState = spec.reading(inputs, false);
-    before = state(ofState, old, metrics);
-    after = state(ofState, current, metrics);
+    kindColumn = inputs.indexOf(SystemFields.VALUE_KIND);
+    inputs.remove(SystemFields.VALUE_KIND);
+    schema.keyFields().stream().filter(key -> !inputs.contains(key)).forEach(inputs::add);
+    boolean compares =
+        rows.haveBothStates()
+            && (!pairsUpdates
+                || wanted.contains(RowKind.UPDATE_BEFORE)
+                || wanted.contains(RowKind.UPDATE_AFTER));
+    List<Field> values =
+        schema.fields().stream()
+            .filter(field -> compares && !schema.primaryKeys().contains(field.name()))
+            .toList();
+    valueColumns =
+        values.stream()
+            .mapToInt(field -> Field.indexOf(inputs, field.id()))
+            .filter(at -> at >= 0)
+            .toArray();
+    // A struct that lacks members is among these too.
+    List<Field> others = values.stream().filter(field -> !inputs.contains(field)).toList();
+    othersBefore = new OtherColumns(others, columns -> rows.open(PlannedFile.Side.BEFORE, columns));
+    othersAfter = new OtherColumns(others, columns -> rows.open(PlannedFile.Side.AFTER, columns));
+    before =
+        new KeyJoin.Side(rows.open(PlannedFile.Side.BEFORE, inputs), inputs, schema.keyFields());
+    after = new KeyJoin.Side(rows.open(PlannedFile.Side.AFTER, inputs), inputs, schema.keyFields());
     join = new KeyJoin(before, after);
     output = Vectors.of(spec.columns());
-    pairedBefore = new int[spec.batchSize()];
-    pairedAfter = new int[spec.batchSize()];
-    changed = new int[spec.batchSize()];
-    removed = new int[spec.batchSize()];
   }
 
   @Override
   public Optional<Batch> next() {
-    while ((withRemovals || !after.isExhausted()) && join.next()) {
-      sortOutKeys();
-      compareValues();
-      int count = changedCount + (withRemovals ? removedCount : 0);
-      if (count > 0) {
-        return Optional.of(gather(count));
+    while (join.next()
+        && (!before.isExhausted() || wanted.contains(RowKind.INSERT))
+        && (!after.isExhausted() || wanted.contains(RowKind.DELETE))) {
+      if (alike.length < join.size()) {
+        alike = new int[join.size()];
+        refs = new int[2 * join.size()];
+      }
+      findAlike();
+      listChanges();
+      if (kinds.size() > 0) {
+        return Optional.of(gather());
       }
     }
     return Optional.empty();
@@ -88,65 +98,120 @@ final class DiffReader implements BatchReader {
 
   @Override
   public void close() {
-    join.close();
+    try (join;
+        othersBefore;
+        othersAfter) {
+      kinds.clear();
+    }
   }
 
-  private void sortOutKeys() {
-    pairCount = 0;
-    changedCount = 0;
-    removedCount = 0;
-    for (int i = 0; i < join.size(); i++) {
-      int old = before.rows()[i];
-      int current = after.rows()[i];
-      if (current == KeyJoin.ABSENT) {
-        removed[removedCount++] = old;
-      } else if (old == KeyJoin.ABSENT) {
-        changed[changedCount++] = current;
+  private void findAlike() {
+    int[] old = before.rows();
+    int[] current = after.rows();
+    alikeCount = 0;
+    for (int key = 0; key < join.size(); key++) {
+      alike[alikeCount] = key;
+      alikeCount += old[key] != KeyJoin.ABSENT && current[key] != KeyJoin.ABSENT ? 1 : 0;
+    }
+    for (int column : valueColumns) {
+      Vector left = before.column(column);
+      Vector right = after.column(column);
+      retainAlike(key -> Vectors.isSame(left, old[key], right, current[key]));
+    }
+    retainAlike(
+        key ->
+            othersBefore.isSame(
+                before.ordinal(old[key]), othersAfter, after.ordinal(current[key])));
+  }
+
+  private void retainAlike(IntPredicate isSame) {
+    int kept = 0;
+    for (int i = 0; i < alikeCount; i++) {
+      alike[kept] = alike[i];
+      kept += isSame.test(alike[i]) ? 1 : 0;
+    }
+    alikeCount = kept;
+  }
+
+  private void listChanges() {
+    kinds.clear();
+    for (int key = 0, next = 0; key < join.size(); key++) {
+      int old = before.rows()[key];
+      int current = after.rows()[key];
+      if (next < alikeCount && alike[next] == key) {
+        next++;
+      } else if (current == KeyJoin.ABSENT) {
+        list(RowKind.DELETE, Refs.of(0, old));
+      } else if (old == KeyJoin.ABSENT || !pairsUpdates) {
+        list(RowKind.INSERT, Refs.of(1, current));
       } else {
-        pairedBefore[pairCount] = old;
-        pairedAfter[pairCount++] = current;
+        list(RowKind.UPDATE_BEFORE, Refs.of(0, old));
+        list(RowKind.UPDATE_AFTER, Refs.of(1, current));
       }
     }
   }
 
-  private void compareValues() {
-    for (int column : valueColumns) {
-      Vector old = before.column(column);
-      Vector current = after.column(column);
-      int kept = 0;
-      for (int i = 0; i < pairCount; i++) {
-        if (Vectors.isSame(old, pairedBefore[i], current, pairedAfter[i])) {
-          pairedBefore[kept] = pairedBefore[i];
-          pairedAfter[kept++] = pairedAfter[i];
-        } else {
-          changed[changedCount++] = pairedAfter[i];
+  private void list(RowKind kind, int ref) {
+    if (wanted.contains(kind)) {
+      refs[kinds.size()] = ref;
+      kinds.append(kind.code());
+    }
+  }
+
+  private Batch gather() {
+    for (int column = 0, input = 0; column < output.length; column++) {
+      if (column == kindColumn) {
+        output[column] = kinds;
+      } else {
+        output[column].clear();
+        Vector[] states = {before.column(input), after.column(input)};
+        Refs.gather(states, refs, 0, kinds.size(), output[column]);
+        input++;
+      }
+    }
+    return Batch.of(output, kinds.size());
+  }
+
+  /** More columns of a state's rows, which are opened at the first use and only move forward. */
+  private static final class OtherColumns implements AutoCloseable {
+    private final List<Field> columns;
+    private final Function<List<Field>, BatchReader> opener;
+    private @Nullable BatchReader reader;
+    private Batch batch = new Batch(List.of(), 0);
+    private long first;
+
+    OtherColumns(List<Field> columns, Function<List<Field>, BatchReader> opener) {
+      this.columns = columns;
+      this.opener = opener;
+    }
+
+    boolean isSame(long ordinal, OtherColumns other, long otherOrdinal) {
+      for (int column = 0; column < columns.size(); column++) {
+        int row = seek(ordinal);
+        int otherRow = other.seek(otherOrdinal);
+        if (!Vectors.isSame(batch.column(column), row, other.batch.column(column), otherRow)) {
+          return false;
         }
       }
-      pairCount = kept;
+      return true;
     }
-  }
 
-  private Batch gather(int count) {
-    for (int column = 0; column < outputCount; column++) {
-      Vector out = output[column];
-      out.clear();
-      out.appendRows(after.column(column), changed, 0, changedCount);
-      if (column == kindColumn) {
-        ((LongVector) out)
-            .appendRepeated(Value.ofLong(RowKind.DELETE.code()), count - changedCount);
-      } else {
-        out.appendRows(before.column(column), removed, 0, count - changedCount);
+    @Override
+    public void close() {
+      if (reader != null) {
+        reader.close();
       }
     }
-    return Batch.of(output, count);
-  }
 
-  private static int[] positions(List<Field> wanted, List<Field> all) {
-    return wanted.stream().mapToInt(field -> Field.indexOf(all, field.id())).toArray();
-  }
-
-  private static KeyJoin.Side state(ReadSpec spec, Section files, ReadMetrics metrics) {
-    BatchReader reader = spec.openOrdered(List.of(files), Map.of(), false, metrics);
-    return new KeyJoin.Side(reader, spec.columns(), spec.schema().keyFields());
+    private int seek(long ordinal) {
+      while (ordinal >= first + batch.rowCount()) {
+        if (reader == null) {
+          reader = opener.apply(columns);
+        }
+        first += batch.rowCount();
+        batch = reader.next().orElseThrow();
+      }
+      return (int) (ordinal - first);
+    }
   }
 }

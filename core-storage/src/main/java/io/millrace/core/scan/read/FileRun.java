@@ -5,13 +5,10 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.scan.merge.Chunk;
 import io.millrace.core.scan.merge.Run;
 import io.millrace.core.scan.plan.Sections;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.PriorityQueue;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +24,7 @@ final class FileRun implements Run {
   /** Chains the inputs into as few runs as their key ranges allow. */
   static List<FileRun> of(List<MergeInput> inputs, MergeSpec spec) {
     Comparator<BinaryRow> order = BinaryRow.comparator(spec.rules().keyFields());
-    return chain(inputs, order).stream()
+    return Sections.runs(order, inputs, MergeInput::keys).stream()
         .map(
             run ->
                 run.stream()
@@ -46,26 +43,6 @@ final class FileRun implements Run {
     if (current == null && files.hasNext()) {
       current = files.next().get();
     }
-  }
-
-  static List<List<MergeInput>> chain(List<MergeInput> inputs, Comparator<BinaryRow> order) {
-    Function<List<MergeInput>, BinaryRow> lastKey = run -> run.get(run.size() - 1).keys().max();
-    PriorityQueue<List<MergeInput>> byLastKey =
-        new PriorityQueue<>(Comparator.comparing(lastKey, order));
-    List<List<MergeInput>> runs = new ArrayList<>();
-    for (MergeInput input :
-        inputs.stream().sorted(Comparator.comparing(each -> each.keys().min(), order)).toList()) {
-      List<MergeInput> run = byLastKey.peek();
-      if (run != null && order.compare(lastKey.apply(run), input.keys().min()) < 0) {
-        byLastKey.remove();
-      } else {
-        run = new ArrayList<>();
-        runs.add(run);
-      }
-      run.add(input);
-      byLastKey.add(run);
-    }
-    return runs;
   }
 
   @Override

@@ -84,6 +84,7 @@ public final class KeyJoin implements AutoCloseable {
     private int[] rows = new int[0];
     private int row;
     private int size;
+    private long passed;
     private boolean ended;
 
     /** The reader gives {@code fields}, among which are the {@code keyFields}. */
@@ -107,6 +108,11 @@ public final class KeyJoin implements AutoCloseable {
       return rows;
     }
 
+    /** The place of one of the stretch's rows among all that the reader gives. */
+    long ordinal(int rowOfStretch) {
+      return passed + rowOfStretch;
+    }
+
     /** Whether no later stretch has a row of this side. */
     public boolean isExhausted() {
       return ended;
@@ -116,6 +122,7 @@ public final class KeyJoin implements AutoCloseable {
       while (row == size && !ended) {
         Optional<Batch> batch = reader.next();
         ended = batch.isEmpty();
+        passed += size;
         row = 0;
         size = batch.map(Batch::rowCount).orElse(0);
         batch.ifPresent(present -> present.columns().toArray(columns));

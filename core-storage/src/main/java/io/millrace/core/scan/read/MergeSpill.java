@@ -12,6 +12,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.runtime.HeapShare;
 import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.scan.fold.FoldRules;
+import io.millrace.core.scan.plan.Sections;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
@@ -67,7 +68,7 @@ final class MergeSpill implements AutoCloseable {
   boolean isNeeded(List<MergeInput> inputs) {
     return isExactInRounds(inputs)
         && inputs.size() > maxRuns
-        && FileRun.chain(inputs, keyOrder).size() > maxRuns;
+        && Sections.runs(keyOrder, inputs, MergeInput::keys).size() > maxRuns;
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.merge.MergeRules;
@@ -12,15 +13,19 @@ import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Split;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.RowKind;
+import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.MetadataFields;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.BatchReader;
 import java.io.Serializable;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -59,11 +64,7 @@ public record ReadSpec(
     FileOpener files =
         new FileOpener(
             storage, sections.stream().filter(each -> !each.isComparison()).toList(), metrics);
-    return new SplitReader(
-        sections,
-        section -> DerivedColumns.over(this, section.bucket(), spec -> spec.rows(section, files)),
-        metrics,
-        files::close);
+    return new SplitReader(sections, section -> rows(section, files), metrics, files::close);
   }
 
   /** Reads for a rewrite: the sections one after the other, each in key order. */
@@ -87,7 +88,7 @@ public record ReadSpec(
 
   TableFile file(Bucket bucket, PlannedFile file, FileOpener files) {
     TableSchema fileSchema = requireNonNull(fileSchemas.get(file.meta().schemaId()));
-    return TableFile.of(schema, fileSchema, bucket, file, files);
+    return TableFile.of(schema, fileSchema, file.bucketIn(bucket), file, files);
   }
 
   int batchSize() {
@@ -116,9 +117,36 @@ public record ReadSpec(
     return new ReadSpec(storage, schema, fileSchemas, newColumns, newFilter, retractions);
   }
 
+  ReadSpec withOptions(Options options) {
+    return new ReadSpec(
+        storage, schema.withOptions(options), fileSchemas, columns, filter, withRetractions);
+  }
+
+  /** The kinds of changes that are asked for. */
+  Set<RowKind> kinds() {
+    return Stream.of(RowKind.values())
+        .filter(kind -> withRetractions || !RowKind.isRetraction(kind.code()))
+        .filter(
+            kind ->
+                filter.holds(
+                    test ->
+                        !test.column().equals(MetadataFields.CHANGE_TYPE)
+                            || test.domain().contains(Value.ofString(kind.changeType()))))
+        .collect(Collectors.toCollection(() -> EnumSet.noneOf(RowKind.class)));
+  }
+
   private BatchReader rows(Section section, FileOpener files) {
-    return section.isComparison()
-        ? new DiffReader(this, section, files.metrics())
-        : new SectionOpener(this, section, Map.of(), files).rows();
+    if (section.isComparison()) {
+      return schema.hasPrimaryKey()
+          ? DerivedColumns.over(
+              this, section, null, spec -> new DiffReader(spec, section, kinds(), files.metrics()))
+          : NetRows.open(this, section, files.metrics());
+    }
+    boolean areInserts = section.commit() != null || !schema.hasPrimaryKey();
+    return DerivedColumns.over(
+        areInserts ? reading(columns, filter, false) : this,
+        section,
+        areInserts ? RowKind.INSERT : null,
+        spec -> new SectionOpener(spec, section, Map.of(), files).rows());
   }
 }

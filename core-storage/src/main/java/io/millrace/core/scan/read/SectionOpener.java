@@ -67,7 +67,7 @@ final class SectionOpener {
             // Not by a merge, which would join the records of a changelog that share a key.
             return needsNoMerge()
                 ? scan.apply(spec.columns())
-                : SelectedRows.additions(spec.columns(), scan);
+                : SelectedRows.ofKinds(false, spec.columns(), scan);
           }
           return merge(inputs, false, false);
         });
@@ -87,6 +87,22 @@ final class SectionOpener {
                   this::release)
               : merge(inputs, true, completes);
         });
+  }
+
+  /** For each of its files, the rows that the section has and that match a filter. */
+  List<RoaringBitmap> rowsMatching(Predicate filter) {
+    try {
+      List<RoaringBitmap> rows = new ArrayList<>();
+      for (MergeInput input : withinCuts()) {
+        rows.add(
+            RowFilter.matching(
+                input.file(), filter, input.file().candidates(filter, input.rows())));
+        input.file().close();
+      }
+      return rows;
+    } finally {
+      release();
+    }
   }
 
   /** A filter on the key columns that holds for the section's keys, and for few others. */

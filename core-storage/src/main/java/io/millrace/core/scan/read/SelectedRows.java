@@ -21,10 +21,11 @@ import java.util.stream.Stream;
 public record SelectedRows(BatchReader source, int width, ToIntBiFunction<Batch, int[]> selection)
     implements BatchReader {
   /**
-   * Reads {@code columns} without the retractions, through an opener that is asked for the kind
-   * too.
+   * Reads only the retractions, or only the other records, through an opener that is asked for the
+   * kind too.
    */
-  static BatchReader additions(List<Field> columns, Function<List<Field>, BatchReader> opener) {
+  static BatchReader ofKinds(
+      boolean retractions, List<Field> columns, Function<List<Field>, BatchReader> opener) {
     BatchReader records =
         opener.apply(Stream.concat(columns.stream(), Stream.of(SystemFields.VALUE_KIND)).toList());
     return new SelectedRows(
@@ -35,7 +36,7 @@ public record SelectedRows(BatchReader source, int width, ToIntBiFunction<Batch,
           int count = 0;
           for (int row = 0; row < batch.rowCount(); row++) {
             kept[count] = row;
-            count += RowKind.isRetraction(kinds[row]) ? 0 : 1;
+            count += RowKind.isRetraction(kinds[row]) == retractions ? 1 : 0;
           }
           return count;
         });

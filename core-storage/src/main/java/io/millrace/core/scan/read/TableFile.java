@@ -87,6 +87,7 @@ final class TableFile implements AutoCloseable {
     }
     constants.put(
         MetadataFields.FILE_PATH.id(), Optional.of(Value.ofString(file.location().text())));
+    constants.put(MetadataFields.BUCKET.id(), Optional.of(Value.ofLong(bucket.number())));
     if (schema.hasPrimaryKey()) {
       stored.add(SystemFields.SEQUENCE_NUMBER);
       stored.add(SystemFields.VALUE_KIND);

@@ -3,6 +3,8 @@ package io.millrace.core.value.table;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowType;
+import io.millrace.core.value.TypeKind;
+import io.millrace.core.value.predicate.Predicate;
 import java.util.List;
 
 /**
@@ -29,7 +31,29 @@ public final class MetadataFields {
   /** A struct of other columns, which statements that change rows ask for. */
   public static final int ROW_ID = Integer.MAX_VALUE - 15;
 
+  /** The {@link RowKind#changeType} of a row of the change feed. */
+  public static final Field CHANGE_TYPE =
+      new Field(Integer.MAX_VALUE - 16, "_change_type", AtomicType.STRING);
+
+  public static final Field COMMIT_VERSION =
+      new Field(Integer.MAX_VALUE - 17, "_commit_version", AtomicType.BIGINT);
+
+  public static final Field COMMIT_TIMESTAMP =
+      new Field(
+          Integer.MAX_VALUE - 18,
+          "_commit_timestamp",
+          AtomicType.of(TypeKind.TIMESTAMP_LTZ, AtomicType.MAX_LONG_TIMESTAMP_PRECISION));
+
+  /** Those that the change feed has after the table's own. */
+  public static final List<Field> OF_CHANGES =
+      List.of(CHANGE_TYPE, COMMIT_VERSION, COMMIT_TIMESTAMP);
+
   private MetadataFields() {}
+
+  /** What a filter implies about the other columns than {@link #OF_CHANGES}. */
+  public static Predicate ofStoredColumns(Predicate filter) {
+    return filter.rewrite(test -> OF_CHANGES.contains(test.column()) ? Predicate.always() : test);
+  }
 
   /** Those that a query may select beside a table's own columns. */
   public static List<Field> of(TableSchema schema) {

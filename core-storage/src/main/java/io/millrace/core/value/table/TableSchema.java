@@ -37,6 +37,11 @@ public record TableSchema(
     return fields(partitionKeys);
   }
 
+  /** Whether the primary key lacks a partition column, so that a key can change its partition. */
+  public boolean keysMove() {
+    return hasPrimaryKey() && !primaryKeys.containsAll(partitionKeys);
+  }
+
   /** The primary key without the partition columns: what files are sorted by. */
   public List<Field> keyFields() {
     return fields(primaryKeys.stream().filter(name -> !partitionKeys.contains(name)).toList());

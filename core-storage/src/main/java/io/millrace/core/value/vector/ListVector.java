@@ -5,12 +5,19 @@ import java.util.Arrays;
 /** A column of arrays, or of maps as lists of key-value structs. A null list has no elements. */
 public final class ListVector extends Vector {
   private final Vector elements;
+  private final boolean isMap;
   // Row i has the elements [offsets[i], offsets[i + 1]).
   private int[] offsets = new int[1];
   private int[] elementRows = new int[0];
 
-  ListVector(Vector elements) {
+  ListVector(Vector elements, boolean isMap) {
     this.elements = elements;
+    this.isMap = isMap;
+  }
+
+  /** Whether the order of a row's elements means nothing. */
+  public boolean isMap() {
+    return isMap;
   }
 
   public Vector elements() {

@@ -15,9 +15,9 @@ public final class Vectors {
 
   public static Vector of(DataType type) {
     if (type instanceof ArrayType array) {
-      return new ListVector(of(array.element()));
+      return new ListVector(of(array.element()), false);
     } else if (type instanceof MapType map) {
-      return new ListVector(of(map.entry()));
+      return new ListVector(of(map.entry()), true);
     } else if (type instanceof RowType row) {
       return new StructVector(of(row.fields()));
     } else if (type instanceof VariantType) {
@@ -30,7 +30,10 @@ public final class Vectors {
     return fields.stream().map(field -> of(field.type())).toArray(Vector[]::new);
   }
 
-  /** Whether two rows of vectors of one type hold the same value. Null is the same as null. */
+  /**
+   * Whether two rows of vectors of one type hold the same value. Null is the same as null, and a
+   * map in any order.
+   */
   public static boolean isSame(Vector left, int row, Vector right, int otherRow) {
     if (left.isNull(row) || right.isNull(otherRow)) {
       return left.isNull(row) == right.isNull(otherRow);
@@ -48,8 +51,18 @@ public final class Vectors {
     int shift = other.start(otherRow) - list.start(row);
     boolean same = other.end(otherRow) - list.end(row) == shift;
     for (int i = list.start(row); same && i < list.end(row); i++) {
-      same = isSame(list.elements(), i, other.elements(), i + shift);
+      same =
+          isSame(list.elements(), i, other.elements(), i + shift)
+              || (list.isMap() && contains(other, otherRow, list.elements(), i));
     }
     return same;
+  }
+
+  private static boolean contains(ListVector list, int row, Vector elements, int element) {
+    boolean isFound = false;
+    for (int i = list.start(row); !isFound && i < list.end(row); i++) {
+      isFound = isSame(elements, element, list.elements(), i);
+    }
+    return isFound;
   }
 }

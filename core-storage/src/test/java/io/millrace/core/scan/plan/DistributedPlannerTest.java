@@ -142,7 +142,7 @@ class DistributedPlannerTest {
               FilledColumns.of(file),
               true,
               null,
-              PlannedFile.Side.ONLY);
+              null);
       splits.add(new Split(List.of(Section.whole(bucket, List.of(planned)))));
     }
 
