@@ -4,6 +4,7 @@ import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.plan.Split;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.BatchReader;
 import java.io.Serializable;
@@ -45,7 +46,8 @@ public final class PlannedScan {
     ReadSpec sent = spec;
     return task -> {
       ReadMetrics metrics = new ReadMetrics();
-      return new Reader(sent.columns(), sent.open(task.split, metrics), () -> valuesOf(metrics));
+      return new Reader(
+          sent.columns(), SplitOpener.open(sent, task.split, metrics), () -> valuesOf(metrics));
     };
   }
 

@@ -14,6 +14,7 @@ import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Split;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
@@ -106,7 +107,7 @@ record StreamStops(TableStore table, Commits commits, TaskRunner runner) {
   }
 
   private static boolean has(ReadSpec spec, Split split, byte[] changeType) {
-    try (BatchReader reader = spec.open(split, new ReadMetrics())) {
+    try (BatchReader reader = SplitOpener.open(spec, split, new ReadMetrics())) {
       for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
         BytesVector types = (BytesVector) batch.get().column(0);
         if (IntStream.range(0, batch.get().rowCount())

@@ -2,10 +2,10 @@ package io.millrace.core.version;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.Snapshot;
-import io.millrace.core.options.LogOptions;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.StreamPlanner;
 import io.millrace.core.schema.Replacement;
+import io.millrace.core.schema.Retention;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
@@ -40,11 +40,12 @@ record ChangeHistory(TableStore table, Feed feed, Predicate filter) {
   }
 
   private List<Section> of(CommitChanges changes, Snapshot commit, Predicate rows) {
-    // New rows are known before a compaction logs them, but a log is kept in order to be read.
+    // New rows are known before a compaction logs them, but a changelog that outlives its snapshots
+    // is kept to be read.
     if (feed == Feed.CHANGES
         || table.schema().keysMove()
         || !changes.isLogged(commit)
-        || (feed == Feed.NEW_ROWS && !LogOptions.hasLoggedChangelog(table.options()))) {
+        || (feed == Feed.NEW_ROWS && !Retention.keepsChanges(table.options()))) {
       return feed == Feed.NEW_ROWS
           ? changes.newRows(commit, () -> changes.recordsOf(commit, false), rows)
           : changes.fastestDifference(commit, rows);

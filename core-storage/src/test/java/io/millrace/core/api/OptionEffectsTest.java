@@ -9,6 +9,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.stream.Position;
 import io.millrace.core.stream.TableStream;
 import io.millrace.core.testing.InMemory;
@@ -65,7 +66,8 @@ class OptionEffectsTest {
     ReadSpec spec = stream.readSpec(plan, PaimonTable.FIELDS, Predicate.always(), false);
     assertThat(
             plan.splits().stream()
-                .flatMap(split -> Rows.drain(spec.open(split, new ReadMetrics())).stream()))
+                .flatMap(
+                    split -> Rows.drain(SplitOpener.open(spec, split, new ReadMetrics())).stream()))
         .containsExactlyElementsOf(rows(2, 9));
   }
 

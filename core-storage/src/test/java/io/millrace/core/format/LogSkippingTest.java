@@ -8,6 +8,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.RandomData;
 import io.millrace.core.testing.Rows;
@@ -93,7 +94,7 @@ class LogSkippingTest {
       Map<List<Object>, Long> found =
           count(
               plan.splits().stream()
-                  .flatMap(split -> Rows.drain(spec.open(split, metrics)).stream())
+                  .flatMap(split -> Rows.drain(SplitOpener.open(spec, split, metrics)).stream())
                   .toList());
       copies.forEach(
           (row, times) -> {

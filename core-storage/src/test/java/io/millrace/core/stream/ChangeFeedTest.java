@@ -17,6 +17,7 @@ import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.Split;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.testing.Feeds;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
@@ -237,9 +238,10 @@ class ChangeFeedTest {
     ReadMetrics metrics = new ReadMetrics();
     assertThat(
             Rows.drain(
-                version
-                    .readSpec(plan, columns, Predicate.always())
-                    .open(plan.splits().get(0), metrics)))
+                SplitOpener.open(
+                    version.readSpec(plan, columns, Predicate.always()),
+                    plan.splits().get(0),
+                    metrics)))
         .hasSize(4);
     return metrics.bytesRead();
   }
@@ -322,7 +324,8 @@ class ChangeFeedTest {
       // Spark runs them in any order.
       for (int i = plan.splits().size() - 1; i >= 0; i--) {
         Rows.drain(
-                spec.open(
+                SplitOpener.open(
+                    spec,
                     plan.splits()
                         .get(
                             to.isFull() || table.schema().hasPrimaryKey()

@@ -11,6 +11,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -95,7 +96,7 @@ record FollowedLog(Table table) {
   List<Integer> keys(TableStream stream, ScanPlan plan) {
     ReadSpec spec = stream.readSpec(plan, FIELDS, Predicate.always(), false);
     return plan.splits().stream()
-        .flatMap(split -> Rows.drain(spec.open(split, new ReadMetrics())).stream())
+        .flatMap(split -> Rows.drain(SplitOpener.open(spec, split, new ReadMetrics())).stream())
         .map(FollowedLog::keyOf)
         .toList();
   }

@@ -14,6 +14,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
@@ -432,7 +433,7 @@ class TableStreamTest {
             feed != Feed.NEW_ROWS);
     List<List<Object>> rows =
         plan.splits().stream()
-            .flatMap(split -> Rows.drain(spec.open(split, new ReadMetrics())).stream())
+            .flatMap(split -> Rows.drain(SplitOpener.open(spec, split, new ReadMetrics())).stream())
             .toList();
     replay.acknowledge(to);
     position = to;

@@ -12,6 +12,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
@@ -96,7 +97,7 @@ public final class Tables {
     ScanPlan plan = version.plan(filter, parallelism);
     ReadSpec spec = version.readSpec(plan, columns, filter);
     return plan.splits().stream()
-        .flatMap(split -> Rows.drain(spec.open(split, new ReadMetrics())).stream())
+        .flatMap(split -> Rows.drain(SplitOpener.open(spec, split, new ReadMetrics())).stream())
         .filter(row -> Rows.matches(filter, columns, row))
         .toList();
   }

@@ -7,6 +7,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
@@ -47,7 +48,7 @@ final class Numbers {
     ReadSpec spec = version.readSpec(plan, FIELDS, Predicate.always());
     List<Long> numbers = new ArrayList<>();
     for (var split : plan.splits()) {
-      try (BatchReader reader = spec.open(split, new ReadMetrics())) {
+      try (BatchReader reader = SplitOpener.open(spec, split, new ReadMetrics())) {
         for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
           for (int row = 0; row < batch.get().rowCount(); row++) {
             numbers.add(((LongVector) batch.get().columns().get(0)).get(row));

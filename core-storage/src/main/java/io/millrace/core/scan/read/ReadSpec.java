@@ -11,7 +11,6 @@ import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
-import io.millrace.core.scan.plan.Split;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.Value;
@@ -32,7 +31,7 @@ import org.roaringbitmap.RoaringBitmap;
  * All that a task needs, beside its split, to read a table.
  *
  * <pre>{@code
- * try (BatchReader reader = spec.open(split, new ReadMetrics())) {
+ * try (BatchReader reader = SplitOpener.open(spec, split, new ReadMetrics())) {
  *   Optional<Batch> batch = reader.next();
  * }
  * }</pre>
@@ -56,15 +55,6 @@ public record ReadSpec(
   public ReadSpec {
     fileSchemas = Map.copyOf(fileSchemas);
     columns = List.copyOf(columns);
-  }
-
-  /** Reads the table's rows, in no particular order. */
-  public BatchReader open(Split split, ReadMetrics metrics) {
-    List<Section> sections = split.sections();
-    FileOpener files =
-        new FileOpener(
-            storage, sections.stream().filter(each -> !each.isComparison()).toList(), metrics);
-    return new SplitReader(sections, section -> rows(section, files), metrics, files::close);
   }
 
   /** Reads for a rewrite: the sections one after the other, each in key order. */
@@ -133,20 +123,5 @@ public record ReadSpec(
                         !test.column().equals(MetadataFields.CHANGE_TYPE)
                             || test.domain().contains(Value.ofString(kind.changeType()))))
         .collect(Collectors.toCollection(() -> EnumSet.noneOf(RowKind.class)));
-  }
-
-  private BatchReader rows(Section section, FileOpener files) {
-    if (section.isComparison()) {
-      return schema.hasPrimaryKey()
-          ? DerivedColumns.over(
-              this, section, null, spec -> new DiffReader(spec, section, kinds(), files.metrics()))
-          : NetRows.open(this, section, files.metrics());
-    }
-    boolean areInserts = section.commit() != null || !schema.hasPrimaryKey();
-    return DerivedColumns.over(
-        areInserts ? reading(columns, filter, false) : this,
-        section,
-        areInserts ? RowKind.INSERT : null,
-        spec -> new SectionOpener(spec, section, Map.of(), files).rows());
   }
 }

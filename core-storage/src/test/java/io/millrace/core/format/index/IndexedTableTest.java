@@ -11,6 +11,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.read.ReadMetrics;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
@@ -278,7 +279,10 @@ class IndexedTableTest {
     ScanPlan plan = version.plan(filter, 1);
     ReadMetrics metrics = new ReadMetrics();
     plan.splits()
-        .forEach(split -> Rows.drain(version.readSpec(plan, FIELDS, filter).open(split, metrics)));
+        .forEach(
+            split ->
+                Rows.drain(
+                    SplitOpener.open(version.readSpec(plan, FIELDS, filter), split, metrics)));
     return metrics.rowsRead();
   }
 

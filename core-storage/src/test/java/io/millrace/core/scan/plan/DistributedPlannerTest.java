@@ -14,6 +14,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.read.ReadMetrics;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.scan.read.SplitOpener;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
 import io.millrace.core.testing.PaimonTable;
@@ -83,7 +84,7 @@ class DistributedPlannerTest {
     ReadSpec spec = version.readSpec(plan, FIELDS, Predicate.always());
     assertThat(runner.taskCount()).isOne();
     assertThat(plan.rowCount()).isEqualTo(2);
-    assertThat(Rows.drain(spec.open(plan.splits().get(0), new ReadMetrics())))
+    assertThat(Rows.drain(SplitOpener.open(spec, plan.splits().get(0), new ReadMetrics())))
         .containsExactly(Rows.of(0, 2, 2), Rows.of(1, 3, 3));
 
     table.inMillrace().version(Options.EMPTY).plan(Predicate.always(), 1, runner);

@@ -122,7 +122,7 @@ class CostlyReadTest {
     ScanPlan plan = version.plan(Predicate.always(), 1);
     ReadSpec spec = version.readSpec(plan, FIELDS, Predicate.always());
 
-    try (BatchReader reader = spec.open(plan.splits().get(0), new ReadMetrics())) {
+    try (BatchReader reader = SplitOpener.open(spec, plan.splits().get(0), new ReadMetrics())) {
       assertThat(reader.next()).isPresent();
       assertThat(counts.open).as("the later files are opened ahead").hasValue(4);
     }
@@ -215,7 +215,7 @@ class CostlyReadTest {
     ReadMetrics metrics = new ReadMetrics();
     List<List<Object>> rows =
         plan.splits().stream()
-            .flatMap(split -> Rows.drain(spec.open(split, metrics)).stream())
+            .flatMap(split -> Rows.drain(SplitOpener.open(spec, split, metrics)).stream())
             .filter(row -> Rows.matches(filter, columns, row))
             .toList();
     assertThat(counts.open).hasValue(0);

@@ -79,7 +79,7 @@ class SelectiveReadTest {
     ScanPlan plan = version.plan(filter, 1);
     ReadMetrics metrics = new ReadMetrics();
     ReadSpec spec = version.readSpec(plan, FIELDS, filter);
-    plan.splits().forEach(split -> Rows.drain(spec.open(split, metrics)));
+    plan.splits().forEach(split -> Rows.drain(SplitOpener.open(spec, split, metrics)));
     return metrics.bytesRead();
   }
 
