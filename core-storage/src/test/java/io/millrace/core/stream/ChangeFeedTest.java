@@ -233,7 +233,19 @@ class ChangeFeedTest {
         .satisfies(file -> assertThat(file.meta().name()).startsWith("changelog-"));
   }
 
-  private static long bytesRead(TableVersion version, List<Field> columns) {
+  @Test
+void aLargeBatchOfOneBucketIsDividedByKey() {
+  Table table = Tables.create(directory, FIELDS, List.of(), Tables.options("primary-key=k"));
+  Follower follower = new Follower(table, Feed.CHANGES, "");
+  follower.batch();
+  IntStream.range(0, 2).forEach(v -> Tables.write(table, IntStream.range(0, 99).mapToObj(k -> Rows.of(0, k, v)).toList()));
+
+  TableStream stream = follower.open();
+  assertThat(stream.plan(follower.position, stream.advance(follower.position, true), Predicate.always(), 3).splits()).hasSize(3);
+  Tables.assertSameRows("the sum", follower.drain(), Tables.read(table));
+}
+
+private static long bytesRead(TableVersion version, List<Field> columns) {
     ScanPlan plan = version.plan(Predicate.always(), 1);
     ReadMetrics metrics = new ReadMetrics();
     assertThat(
@@ -348,7 +360,7 @@ class ChangeFeedTest {
     }
 
     private TableStream open() {
-      Options given = ForeignOptions.respelled(new Options(Tables.options(options)), Scope.READ);
+      Options given = ForeignOptions.respelled(new Options(Tables.options("source.split.open-file-cost=1 b;" + options)), Scope.READ);
       return new TableStream(
           table.store(), table.schema(), feed, given, TaskRunner.SEQUENTIAL, null);
     }
