@@ -27,6 +27,7 @@ public final class ConsumerStore {
   private static final Pattern HOLD_ID = Pattern.compile(HOLD_PREFIX + "[0-9a-f-]{45}");
   private static final String NEEDS_STATE = "millrace.needs-state";
 
+  private static final String EXACT = "millrace.exact";
   private static final String NEXT = "millrace.next-snapshot";
 
   private final NamedFiles files;
@@ -52,13 +53,15 @@ public final class ConsumerStore {
 
   /**
    * Deletes the holds that have lapsed, and gives the oldest snapshot whose state a consumer needs.
+   *
+   * @param onlyExact whether to pass over the consumers that can do with the changelog
    */
-  public long releaseLapsedAndFindFirstNeeded() {
+  public long releaseLapsedAndFindFirstNeeded(boolean onlyExact) {
     long first = Long.MAX_VALUE;
     for (Map.Entry<String, Progress> each : all().entrySet()) {
       if (each.getValue().hasLapsed()) {
         holds.delete(each.getKey());
-      } else {
+      } else if (!onlyExact || each.getValue().isExact) {
         first = Math.min(first, each.getValue().firstNeeded());
       }
     }
@@ -75,13 +78,17 @@ public final class ConsumerStore {
   }
 
   public void save(String id, long nextSnapshot) {
-    Progress progress = new Progress(nextSnapshot, false);
+    Progress progress =
+        new Progress(nextSnapshot, false, findHold(id).map(Progress::isExact).orElse(false));
     save(id, findHold(id).map(hold -> progress.until(hold.untilMillis)).orElse(progress));
   }
 
   public void save(String id, Progress progress) {
     if (progress.untilMillis != Long.MAX_VALUE) {
-      holds.put(id, new Hold(progress.nextSnapshot, progress.needsState, progress.untilMillis));
+      holds.put(
+          id,
+          new Hold(
+              progress.nextSnapshot, progress.needsState, progress.isExact, progress.untilMillis));
       return;
     }
     ObjectNode content = JsonNodeFactory.instance.objectNode();
@@ -92,6 +99,9 @@ public final class ConsumerStore {
     }
     if (progress.needsState) {
       content.put(NEEDS_STATE, true);
+    }
+    if (progress.isExact) {
+      content.put(EXACT, true);
     }
     files.storage().overwrite(files.child(id), Json.toBytes(content));
   }
@@ -147,6 +157,7 @@ public final class ConsumerStore {
                 new Progress(
                     json.number(json.node().has(NEXT) ? NEXT : "nextSnapshot"),
                     json.node().path(NEEDS_STATE).asBoolean(),
+                    json.node().path(EXACT).asBoolean(),
                     json.node().has(NEXT),
                     Long.MAX_VALUE));
   }
@@ -155,29 +166,34 @@ public final class ConsumerStore {
    * Where a consumer stands.
    *
    * @param needsState whether it has yet to read that snapshot's whole state, not just its changes
+   * @param isExact whether it compares snapshots, rather than follow the changelog
    * @param showsPrevious whether Paimon is told of the snapshot before, so that it keeps that too
    * @param untilMillis when a hold lapses, and for any other consumer the greatest number
    */
   public record Progress(
-      long nextSnapshot, boolean needsState, boolean showsPrevious, long untilMillis) {
+      long nextSnapshot,
+      boolean needsState,
+      boolean isExact,
+      boolean showsPrevious,
+      long untilMillis) {
     public Progress {
       showsPrevious &= !needsState && nextSnapshot > 1;
     }
 
-    public Progress(long nextSnapshot, boolean needsState) {
-      this(nextSnapshot, needsState, false, Long.MAX_VALUE);
+    public Progress(long nextSnapshot, boolean needsState, boolean isExact) {
+      this(nextSnapshot, needsState, isExact, false, Long.MAX_VALUE);
     }
 
     public Progress at(long snapshot) {
-      return new Progress(snapshot, needsState, showsPrevious, untilMillis);
+      return new Progress(snapshot, needsState, isExact, showsPrevious, untilMillis);
     }
 
     public Progress showingPrevious() {
-      return new Progress(nextSnapshot, needsState, true, untilMillis);
+      return new Progress(nextSnapshot, needsState, isExact, true, untilMillis);
     }
 
     public Progress until(long millis) {
-      return new Progress(nextSnapshot, needsState, false, millis);
+      return new Progress(nextSnapshot, needsState, isExact, false, millis);
     }
 
     /** A commit's changes are its difference from the snapshot before. */
@@ -190,12 +206,12 @@ public final class ConsumerStore {
     }
   }
 
-  record Hold(long nextSnapshot, boolean needsState, long untilMillis) {
+  record Hold(long nextSnapshot, boolean needsState, boolean isExact, long untilMillis) {
     static final SideState<Hold> KIND =
         new SideState<>("holds/hold-", Hold.class, SideState.Keeping.BACKED_UP);
 
     Progress progress() {
-      return new Progress(nextSnapshot, needsState).until(untilMillis);
+      return new Progress(nextSnapshot, needsState, isExact).until(untilMillis);
     }
   }
 }

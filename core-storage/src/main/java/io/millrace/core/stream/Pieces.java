@@ -79,12 +79,21 @@ interface Pieces {
    *
    * @param whole plans them in any way
    * @param inParts plans them in the same way whenever it is asked
+   * @param parts what that gave, for the next batch
    */
   record OfChanges(
       List<ManifestEntry> files,
       Function<Predicate, List<Section>> whole,
-      Function<Predicate, List<Section>> inParts)
+      Function<Predicate, List<Section>> inParts,
+      Map<Predicate, List<Section>> parts)
       implements Pieces {
+    OfChanges(
+        List<ManifestEntry> files,
+        Function<Predicate, List<Section>> whole,
+        Function<Predicate, List<Section>> inParts) {
+      this(files, whole, inParts, new HashMap<>());
+    }
+
     /** A commit that only removes has one too. */
     @Override
     public int pieceCount() {
@@ -109,7 +118,7 @@ interface Pieces {
         byName.put(files.get(i).file().name(), i);
         byBucket.put(files.get(i).bucket(), i);
       }
-      return inParts.apply(filter).stream()
+      return parts.computeIfAbsent(filter, inParts).stream()
           .filter(
               section -> {
                 int piece =

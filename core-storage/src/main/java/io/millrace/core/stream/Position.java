@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param records the total that it gives, by which its successor is known once it has expired
  * @param isFull whether the snapshot's whole state is read, rather than its changes
  * @param pieces how many of the pieces of that reading are done, or {@link #ALL}
- * @param isExact whether it has read every change up to there, and not only those that compactions
- *     had put in the changelog
+ * @param isExact whether the stream compares snapshots, and so has read every change up to there,
+ *     even those that are not in the changelog yet
  * @param log null unless the table is a log. There, the pieces are 0 while the state is read, and
  *     the commit is empty if it had expired before the stream came to it.
  */
@@ -116,7 +116,7 @@ public record Position(
   }
 
   ConsumerStore.Progress progress() {
-    return new ConsumerStore.Progress(nextSnapshot(), isFull && !isComplete());
+    return new ConsumerStore.Progress(nextSnapshot(), isFull && !isComplete(), isExact);
   }
 
   boolean isComplete() {

@@ -15,6 +15,7 @@ import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.StreamPlanner;
 import io.millrace.core.schema.Retention;
+import io.millrace.core.store.ConsumerStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.DataType;
@@ -45,6 +46,8 @@ final class SnapshotChanges {
   private final StreamStops stops;
   private final Map<Long, TableSchema> schemas = new HashMap<>();
   private boolean isAggregated;
+  // A commit that takes many batches is searched once.
+  private String lastShowable = "";
 
   /** The {@code table} has the stream's columns and options. */
   SnapshotChanges(TableStore table, Feed feed, Commits commits, TaskRunner runner) {
@@ -54,12 +57,21 @@ final class SnapshotChanges {
     schema = table.schema();
     planner = new StreamPlanner(table);
     changes = new CommitChanges(table, commits::stateAt);
-    stops = new StreamStops(table, commits, runner);
+    stops = new StreamStops(table, feed, commits, runner);
   }
 
-  /** No changelog tells in which order a key left one partition and entered another. */
-  boolean beginsExactly() {
-    return feed == Feed.CHANGES || schema.keysMove();
+  /** Whether a new stream compares snapshots, rather than follow stored records. */
+  boolean beginsExactly(Optional<ConsumerStore.Progress> resumed) {
+    // Between a write and its compaction, the two kinds have not read the same.
+    if (resumed.isPresent()
+        && !resumed.get().needsState()
+        && ChangelogOptions.isByCompaction(schema.options())) {
+      return resumed.get().isExact();
+    }
+    // No changelog tells in which order a key left one partition and entered another.
+    return feed == Feed.CHANGES
+        || schema.keysMove()
+        || (schema.hasPrimaryKey() && !changes.isLogged(schema.options()));
   }
 
   /** Refuses the options of a query that have no meaning for its feed. */
@@ -88,7 +100,8 @@ final class SnapshotChanges {
         && !position.isExact()
         && (position.log() != null || ChangelogOptions.isByCompaction(schema.options()))) {
       throw commits.stopped(
-          "the checkpoint is that of a stream of its log, not of its $changes", Commits.START_ANEW);
+          "its checkpoint or consumer has followed the log, and so may be past commits that $changes has yet to give",
+          Commits.START_ANEW);
     }
   }
 
@@ -96,6 +109,7 @@ final class SnapshotChanges {
   boolean aggregate() {
     boolean isNews = !isAggregated && feed != Feed.CHANGES && schema.hasPrimaryKey();
     isAggregated |= isNews;
+    lastShowable = isNews ? "" : lastShowable;
     return isNews;
   }
 
@@ -129,7 +143,7 @@ final class SnapshotChanges {
   /** The pieces of a commit's changes. */
   Pieces changes(Snapshot commit, boolean isExact) {
     requireReadable(commit);
-    boolean isOverwrite = isOverwrite(commit, isExact);
+    boolean isOverwrite = isOverwrite(commit);
     if (isOverwrite && isSkipped()) {
       return new Pieces.OfFiles(planner, List.of(), null);
     }
@@ -150,36 +164,41 @@ final class SnapshotChanges {
     } else if (isLogged(commit, isExact) && !isOverwrite) {
       return new Pieces.OfFiles(planner, files, null);
     }
+    if (takesWrittenRows() && changes.writesRows(commit)) {
+      Function<Predicate, List<Section>> written =
+          filter ->
+              changes.newRows(
+                  commit, () -> byChangelog ? changes.recordsOf(commit, false) : files, filter);
+      return new Pieces.OfChanges(files, written, written);
+    }
     Function<Predicate, List<Section>> difference = filter -> difference(commit, isExact, filter);
     return new Pieces.OfChanges(
         files,
-        filter ->
-            isLogged(commit, isExact)
-                ? difference.apply(filter)
-                : takesWrittenRows()
-                    ? changes.newRows(
-                        commit,
-                        () -> byChangelog ? changes.recordsOf(commit, false) : files,
-                        filter)
-                    : changes.fastestDifference(alive(commit), filter),
+        isLogged(commit, isExact)
+            ? difference
+            : filter -> changes.fastestDifference(alive(commit), filter),
         difference);
   }
 
   /** Stops the stream at a commit of which it would give a wrong picture. */
   void requireShowable(Snapshot commit, boolean isExact, Supplier<Pieces> pieces) {
     requireReadable(commit);
-    boolean isOverwrite = isOverwrite(commit, isExact);
+    boolean isOverwrite = isOverwrite(commit);
     boolean isLogged = isLogged(commit, isExact);
     if (isAggregated && isLogged && !changes.logsOldRows(commit)) {
       throw stops.atIncompleteLog();
-    } else if (feed != Feed.NEW_ROWS || (isOverwrite && isSkipped())) {
+    } else if (feed != Feed.NEW_ROWS
+        || (isOverwrite && isSkipped())
+        || lastShowable.equals(commit.fingerprint())) {
       return;
     }
-    // In a changelog, an update that rewrote files is a delete and a later insert.
+    // Input records do not tell what they did, and a compaction logs an update that rewrote files
+    // as a delete and a later insert.
+    boolean isTold =
+        commit.commit().kind() == Snapshot.Kind.COMPACT
+            || (changes.logsOldRows(commit) && !commit.erasesRows());
     boolean byRecords =
-        isLogged
-            && !isOverwrite
-            && !(commit.erasesRows() && commits.findState(commit.id()).isPresent());
+        isLogged && !isOverwrite && (isTold || commits.findState(commit.id()).isEmpty());
     Supplier<List<Section>> sections =
         () ->
             byRecords
@@ -194,6 +213,7 @@ final class SnapshotChanges {
     } else if (isAggregated && stops.find(RowKind.UPDATE_AFTER, sections.get())) {
       throw stops.atUpdate(commit);
     }
+    lastShowable = commit.fingerprint();
   }
 
   /**
@@ -256,8 +276,8 @@ final class SnapshotChanges {
     return !isExact && feed != Feed.CHANGES && changes.isLogged(commit);
   }
 
-  private boolean isOverwrite(Snapshot commit, boolean isExact) {
-    return CommitChanges.isOverwrite(commit, !isExact && changes.hasChangelog(commit));
+  private boolean isOverwrite(Snapshot commit) {
+    return CommitChanges.isOverwrite(commit, changes.hasChangelog(commit));
   }
 
   private boolean isEmitted() {

@@ -40,7 +40,7 @@ final class SnapshotCursor implements StreamCursor {
 
   @Override
   public Position locate(Supplier<Position> place) {
-    return place.get().exact(readings.beginsExactly());
+    return place.get();
   }
 
   @Override
@@ -54,7 +54,7 @@ final class SnapshotCursor implements StreamCursor {
     if (!from.isComplete()) {
       Snapshot snapshot = commits.at(from);
       Supplier<Pieces> pieces = reading(from, snapshot);
-      if (!from.isFull() && from.pieces() == 0) {
+      if (!from.isFull()) {
         readings.requireShowable(snapshot, from.isExact(), pieces);
       }
       return Optional.of(take(from, budget, pieces));

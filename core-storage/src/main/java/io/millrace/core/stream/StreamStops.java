@@ -26,12 +26,13 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.BytesVector;
+import io.millrace.core.version.Feed;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Finds the changes that a plain stream cannot show, and says what to do about them. */
-record StreamStops(TableStore table, Commits commits, TaskRunner runner) {
+record StreamStops(TableStore table, Feed feed, Commits commits, TaskRunner runner) {
   /** The option that has a stream give what overwrites wrote. */
   static Option<Boolean> emitting(TableSchema schema) {
     return schema.hasPrimaryKey()
@@ -65,10 +66,13 @@ record StreamStops(TableStore table, Commits commits, TaskRunner runner) {
 
   MillraceException atDelete(long id, String operation, boolean isOverwrite) {
     String ways =
-        "Read `%s$changes` for every change, or set '%s' = 'true' to go on without the deletes."
-            .formatted(table.name(), StreamOptions.SKIP_DELETES.key());
+        "Read `%s$changes` for every change".formatted(table.name())
+            + (feed == Feed.NEW_ROWS
+                ? ", or set '%s' = 'true' to go on without the deletes."
+                    .formatted(StreamOptions.SKIP_DELETES.key())
+                : ".");
     return commits.stopped(
-        "snapshot %d (%s) %s rows, which a plain stream cannot show"
+        "snapshot %d (%s) %s rows, which this stream cannot show"
             .formatted(id, operation, isOverwrite ? "overwrites or deletes" : "deletes"),
         !isOverwrite
             ? ways

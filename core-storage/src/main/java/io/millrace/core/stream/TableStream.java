@@ -10,6 +10,7 @@ import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.plan.StreamPlanner;
 import io.millrace.core.scan.read.ReadSpec;
+import io.millrace.core.store.ConsumerStore;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
@@ -98,9 +99,12 @@ public final class TableStream {
   /** Where a query without a checkpoint begins. */
   public Position start() {
     Start start = new Start(commits, startOptions);
-    Position position =
-        course.locate(
-            () -> bookmark.resumption(ofQuery).map(start::resuming).orElseGet(start::byMode));
+    Optional<ConsumerStore.Progress> resumed = bookmark.resumption(ofQuery);
+    Position position = course.locate(() -> resumed.map(start::resuming).orElseGet(start::byMode));
+    if (position.log() == null) {
+      position = position.exact(readings.beginsExactly(resumed));
+      readings.requireFitting(position);
+    }
     acknowledge(position);
     return position;
   }

@@ -2,6 +2,7 @@ package io.millrace.core.version;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.Snapshot;
+import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.StreamPlanner;
 import io.millrace.core.schema.Replacement;
@@ -11,7 +12,9 @@ import io.millrace.core.value.Value;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.MetadataFields;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,8 @@ record ChangeHistory(TableStore table, Feed feed, Predicate filter) {
     CommitChanges changes = new CommitChanges(table, this::parent);
     Predicate rows = MetadataFields.ofStoredColumns(filter);
     List<Section> sections = new ArrayList<>();
+    // Most files that one commit is compared with are those of the next too.
+    Map<PlannedFile, PlannedFile> shared = new HashMap<>();
     for (long id = firstWanted(after + 1, end.id()); id <= end.id(); id++) {
       Snapshot commit = id == end.id() ? end : new TimeTravel(table).withId(id);
       Section.Commit origin = Section.Commit.of(commit);
@@ -34,7 +39,13 @@ record ChangeHistory(TableStore table, Feed feed, Predicate filter) {
             "it was replaced after snapshot %d. Begin at the replacement, or read the old versions with VERSION AS OF."
                 .formatted(id));
       }
-      sections.addAll(of(changes, commit, rows));
+      for (Section section : of(changes, commit, rows)) {
+        sections.add(
+            section.withFiles(
+                section.files().stream()
+                    .map(file -> shared.computeIfAbsent(file, same -> same))
+                    .toList()));
+      }
     }
     return sections;
   }

@@ -3,7 +3,9 @@ package io.millrace.core.version;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.ChangelogOptions;
+import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.DeletionVectorOptions;
+import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.merge.MergeRules;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param states gives a snapshot by its id, or throws if it has expired
  */
 public record CommitChanges(TableStore table, LongFunction<Snapshot> states) {
+  private static final int POSTPONED = -2;
   private static final String RECORD_EXPIRY = "record-level.expire-time";
 
   /**
@@ -40,7 +43,11 @@ public record CommitChanges(TableStore table, LongFunction<Snapshot> states) {
    * are whole rows and are kept longer than their snapshots, so that a reader may need them alone.
    */
   public boolean isLogged(Snapshot commit) {
-    Options options = optionsOf(commit);
+    return isLogged(optionsOf(commit));
+  }
+
+  /** The same for the commits that are made under some options. */
+  public boolean isLogged(Options options) {
     return table.schema().hasPrimaryKey()
         && (ChangelogOptions.isByCompaction(options)
             || (lastRecordWins() && Retention.keepsChanges(options)));
@@ -131,9 +138,7 @@ public record CommitChanges(TableStore table, LongFunction<Snapshot> states) {
    */
   public List<Section> newRows(
       Snapshot commit, Supplier<List<ManifestEntry>> written, Predicate filter) {
-    if (!table.schema().hasPrimaryKey()
-        || !lastRecordWins()
-        || commit.commit().kind() != Snapshot.Kind.APPEND) {
+    if (!writesRows(commit)) {
       return fastestDifference(commit, filter);
     }
     // Another engine's records may have lost to those of a concurrent writer.
@@ -151,15 +156,38 @@ public record CommitChanges(TableStore table, LongFunction<Snapshot> states) {
                         : section));
   }
 
+  /** Whether each record of a commit is simply its key's new row, or the end of it. */
+  public boolean writesRows(Snapshot commit) {
+    return table.schema().hasPrimaryKey()
+        && lastRecordWins()
+        && commit.commit().kind() == Snapshot.Kind.APPEND;
+  }
+
   private boolean mayChangeRows(Snapshot commit) {
     if (commit.commit().kind() != Snapshot.Kind.COMPACT || commit.isByMillrace()) {
       return commit.mayChangeRows()
           || (!commit.isByMillrace() && commit.commit().kind() == Snapshot.Kind.APPEND);
     }
-    // Paimon's compactions drop expired records, and some of its releases commit a DELETE as one.
+    // Some releases of Paimon commit a DELETE as a compaction.
     return table.schema().hasPrimaryKey()
-        ? optionsOf(commit).text(RECORD_EXPIRY).isPresent()
+        ? paimonCompactsToOtherRows(commit)
         : mayMask(commit) || !Objects.equals(commit.counts().delta(), 0L);
+  }
+
+  /**
+   * It drops expired records, brings in postponed ones, and folds records that an older run has one
+   * between.
+   */
+  private boolean paimonCompactsToOtherRows(Snapshot compaction) {
+    Options options = optionsOf(compaction);
+    MergeRules rules = new MergeRules(table.schema());
+    return options.text(RECORD_EXPIRY).isPresent()
+        || options.get(LayoutOptions.BUCKET) == POSTPONED
+        || (rules.folds()
+            && !rules.sequenceFields().isEmpty()
+            && new StreamPlanner(table)
+                .added(compaction.manifests().delta()).stream()
+                    .anyMatch(entry -> entry.file().level() < CompactionOptions.topLevel(options)));
   }
 
   private boolean keepsRowCount(Snapshot commit, @Nullable Snapshot parent) {
@@ -195,6 +223,7 @@ public record CommitChanges(TableStore table, LongFunction<Snapshot> states) {
         || optionsOf(commit).get(MergeOptions.CHANGELOG_PRODUCER)
             != MergeOptions.ChangelogProducer.LOOKUP
         || !logsOldRows(commit)
+        || optionsOf(commit).get(LayoutOptions.BUCKET) == POSTPONED
         || table.schema().keysMove()) {
       return Optional.empty();
     }

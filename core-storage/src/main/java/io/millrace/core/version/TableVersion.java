@@ -9,11 +9,13 @@ import io.millrace.core.metadata.TablePaths;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SplitOptions;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.BatchPacker;
 import io.millrace.core.scan.plan.Difference;
 import io.millrace.core.scan.plan.LiveFiles;
 import io.millrace.core.scan.plan.RecordPlanner;
 import io.millrace.core.scan.plan.ScanPlan;
 import io.millrace.core.scan.plan.ScanPlanner;
+import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.plan.TotalsCollector;
 import io.millrace.core.scan.read.ReadSpec;
 import io.millrace.core.store.TableStore;
@@ -192,8 +194,14 @@ public record TableVersion(
   private ScanPlan planRecords(Snapshot end, Predicate filter, int parallelism) {
     RecordPlanner planner = new RecordPlanner(store(), filter, parallelism);
     if (records instanceof Records.Changes changes) {
-      return planner.of(
-          new ChangeHistory(store(), changes.feed(), filter).sections(changes.after(), end));
+      List<Section> sections =
+          new ChangeHistory(store(), changes.feed(), filter).sections(changes.after(), end);
+      // Only the change feed has a column by which to restore the order of a key's changes.
+      return schema.hasPrimaryKey()
+              && changes.feed() != Feed.CHANGES
+              && end.id() > changes.after() + 1
+          ? new BatchPacker(store()).byKey(sections, Math.max(1, parallelism))
+          : planner.of(sections);
     } else if (records instanceof Records.Diff diff) {
       return planner.of(new Difference(store(), filter, 0).between(diff.baseline(), end));
     } else if (records instanceof Records.Delta delta) {

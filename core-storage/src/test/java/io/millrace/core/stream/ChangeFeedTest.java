@@ -187,6 +187,60 @@ class ChangeFeedTest {
   }
 
   @Test
+  void aKeyThatPaimonLeftInTwoPartitionsIsDeletedFromBoth() throws Exception {
+    PaimonTable paimon = PaimonTable.create(directory, "primary-key=k;bucket=-1");
+    paimon.write(
+        "",
+        write -> {
+          write.write(PaimonRows.toRow(FIELDS, Rows.of(1, 7, 1)), 0);
+          write.write(PaimonRows.toRow(FIELDS, Rows.of(2, 7, 2)), 0);
+        });
+    try (var commit = paimon.inPaimon().newBatchWriteBuilder().newCommit()) {
+      commit.truncateTable();
+    }
+
+    assertThat(Feeds.expected(paimon.inMillrace(), 2)).hasSize(2);
+    Feeds.assertExact(
+        paimon.inMillrace(), 2, Feeds.expected(paimon.inMillrace(), 2), new RandomData(1));
+  }
+
+  @Test
+  void theFeedDoesNotGoOnFromAConsumerOfTheChangelog() {
+    Table table =
+        Tables.create(
+            directory,
+            FIELDS,
+            List.of(),
+            Tables.options(KEYED + "changelog-producer=lookup;write-only=true"));
+    Follower log = new Follower(table, Feed.AUDIT_LOG, "consumer-id=c");
+    log.batch();
+    Tables.write(table, List.of(Rows.of(0, 1, 1)));
+    assertThat(log.drain()).isEmpty();
+    log.open().acknowledge(log.position);
+
+    assertThatThrownBy(new Follower(table, Feed.CHANGES, "consumer-id=c")::batch)
+        .hasMessageContainingAll("has followed the log", "consumer.ignore-progress");
+  }
+
+  @Test
+  void aStreamThatComparesSnapshotsHoldsThemThoughOthersHoldOnlyTheChangelog() {
+    Table table =
+        Tables.create(
+            directory,
+            FIELDS,
+            List.of(),
+            Tables.options(
+                KEYED
+                    + SUM
+                    + "snapshot.num-retained.min=1;snapshot.num-retained.max=1;changelog.num-retained.min=9;changelog.num-retained.max=9;consumer.changelog-only=true"));
+    Follower plain = new Follower(table, Feed.NEW_ROWS, "consumer-id=c");
+    plain.batch();
+    IntStream.range(0, 3).forEach(unused -> Tables.write(table, List.of(Rows.of(0, 1, 1))));
+
+    assertThat(plain.drain()).containsExactly(Rows.of(0, 1, 1), Rows.of(0, 1, 2), Rows.of(0, 1, 3));
+  }
+
+  @Test
   void aRetractionThatDeletesNoRowDoesNotStopAPlainStream() throws Exception {
     PaimonTable paimon = PaimonTable.create(directory, KEYED + "sequence.field=v");
     Follower plain = new Follower(paimon.inMillrace(), Feed.NEW_ROWS, "");
@@ -234,18 +288,30 @@ class ChangeFeedTest {
   }
 
   @Test
-void aLargeBatchOfOneBucketIsDividedByKey() {
-  Table table = Tables.create(directory, FIELDS, List.of(), Tables.options("primary-key=k"));
-  Follower follower = new Follower(table, Feed.CHANGES, "");
-  follower.batch();
-  IntStream.range(0, 2).forEach(v -> Tables.write(table, IntStream.range(0, 99).mapToObj(k -> Rows.of(0, k, v)).toList()));
+  void aLargeBatchOfOneBucketIsDividedByKey() {
+    Table table = Tables.create(directory, FIELDS, List.of(), Tables.options("primary-key=k"));
+    Follower follower = new Follower(table, Feed.CHANGES, "");
+    follower.batch();
+    IntStream.range(0, 2)
+        .forEach(
+            v ->
+                Tables.write(
+                    table, IntStream.range(0, 99).mapToObj(k -> Rows.of(0, k, v)).toList()));
 
-  TableStream stream = follower.open();
-  assertThat(stream.plan(follower.position, stream.advance(follower.position, true), Predicate.always(), 3).splits()).hasSize(3);
-  Tables.assertSameRows("the sum", follower.drain(), Tables.read(table));
-}
+    TableStream stream = follower.open();
+    assertThat(
+            stream
+                .plan(
+                    follower.position,
+                    stream.advance(follower.position, true),
+                    Predicate.always(),
+                    3)
+                .splits())
+        .hasSize(3);
+    Tables.assertSameRows("the sum", follower.drain(), Tables.read(table));
+  }
 
-private static long bytesRead(TableVersion version, List<Field> columns) {
+  private static long bytesRead(TableVersion version, List<Field> columns) {
     ScanPlan plan = version.plan(Predicate.always(), 1);
     ReadMetrics metrics = new ReadMetrics();
     assertThat(
@@ -360,7 +426,10 @@ private static long bytesRead(TableVersion version, List<Field> columns) {
     }
 
     private TableStream open() {
-      Options given = ForeignOptions.respelled(new Options(Tables.options("source.split.open-file-cost=1 b;" + options)), Scope.READ);
+      Options given =
+          ForeignOptions.respelled(
+              new Options(Tables.options("source.split.open-file-cost=1 b;" + options)),
+              Scope.READ);
       return new TableStream(
           table.store(), table.schema(), feed, given, TaskRunner.SEQUENTIAL, null);
     }

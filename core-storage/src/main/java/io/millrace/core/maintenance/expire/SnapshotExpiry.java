@@ -128,11 +128,11 @@ public final class SnapshotExpiry {
     }
     // Readers could begin on it until the next came. A lost one leaves a gap.
     Optional<Snapshot> next = snapshots.find(oldest.id() + 1).or(() -> newestAfter(oldest));
-    boolean ignoresConsumers =
+    boolean onlyExact =
         keepsChanges && table.schema().options().get(ExpiryOptions.CONSUMERS_HOLD_CHANGELOGS_ONLY);
     return next.isPresent()
         && retention.releases(oldest.id(), latestId, next.get().commit().timeMillis())
-        && (ignoresConsumers || oldest.id() < table.consumers().releaseLapsedAndFindFirstNeeded())
+        && oldest.id() < table.consumers().releaseLapsedAndFindFirstNeeded(onlyExact)
         && oldest.id() < firstNeeded.getAsLong();
   }
 

@@ -55,7 +55,7 @@ public record BatchPacker(TableStore table) {
     Set<BinaryRow> reshaped = new HashSet<>();
     for (Section section : sections) {
       Bucket bucket = section.bucket();
-      if (!section.filesOn(PlannedFile.Side.BEFORE).isEmpty()
+      if ((bucket.total() <= 0 && !section.filesOn(PlannedFile.Side.BEFORE).isEmpty())
           || counts.computeIfAbsent(bucket.partition(), partition -> bucket.total())
               != bucket.total()) {
         reshaped.add(bucket.partition());

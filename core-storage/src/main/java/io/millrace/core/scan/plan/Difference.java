@@ -61,7 +61,7 @@ public final class Difference {
   }
 
   /**
-   * A commit and the state before it, at a cost that follows the partitions which it touched.
+   * A commit and the state before it, at a cost that follows the buckets which it touched.
    *
    * @param parent null if the commit is known to have left the vectors as they were
    */
@@ -69,17 +69,23 @@ public final class Difference {
     Map<ManifestEntry.Identity, ManifestEntry> added = new LinkedHashMap<>();
     List<ManifestEntry> removed = new ArrayList<>();
     readDelta(commit, added, removed);
-    Set<BinaryRow> touched = parent == null ? new HashSet<>() : maskedPartitions(parent, commit);
+    Set<Place> touched = parent == null ? new HashSet<>() : masked(parent, commit);
     if (schema.hasPrimaryKey()) {
       Stream.concat(added.values().stream(), removed.stream())
-          .forEach(entry -> touched.add(entry.bucket().partition()));
+          .forEach(entry -> touched.add(Place.of(entry.bucket())));
     }
+    PartitionFilter partitions =
+        PartitionFilter.among(
+            schema, touched.stream().map(Place::partition).collect(Collectors.toSet()));
     List<ManifestEntry> kept =
         touched.isEmpty()
             ? List.of()
-            : live(commit, PartitionFilter.among(schema, touched)).stream()
-                .filter(entry -> !added.containsKey(entry.identity()))
-                .toList();
+            : live(
+                commit,
+                partitions,
+                entry ->
+                    touched.contains(Place.of(entry.bucket()))
+                        && !added.containsKey(entry.identity()));
     DeletionVectors vectors =
         kept.isEmpty() && parent == null ? DeletionVectors.NONE : vectorsOf(commit);
     State before =
@@ -133,7 +139,7 @@ public final class Difference {
         });
   }
 
-  private Set<BinaryRow> maskedPartitions(Snapshot before, Snapshot after) {
+  private Set<Place> masked(Snapshot before, Snapshot after) {
     if (Objects.equals(before.manifests().index(), after.manifests().index())) {
       return new HashSet<>();
     }
@@ -144,25 +150,35 @@ public final class Difference {
             index ->
                 index.type().equals(IndexEntry.VECTORS)
                     && old.contains(index) != now.contains(index))
-        .map(IndexEntry::partition)
-        .filter(files.partitions()::matches)
+        .filter(index -> files.partitions().matches(index.partition()))
+        .map(index -> new Place(index.partition(), index.bucket()))
         .collect(Collectors.toCollection(HashSet::new));
   }
 
   private State stateOf(@Nullable Snapshot snapshot) {
     return snapshot == null
         ? State.EMPTY
-        : new State(live(snapshot, files.partitions()), vectorsOf(snapshot), hasLookup(snapshot));
+        : new State(
+            live(snapshot, files.partitions(), entry -> true),
+            vectorsOf(snapshot),
+            hasLookup(snapshot));
   }
 
-  private List<ManifestEntry> live(Snapshot snapshot, PartitionFilter partitions) {
+  private List<ManifestEntry> live(
+      Snapshot snapshot,
+      PartitionFilter partitions,
+      java.util.function.Predicate<ManifestEntry> wanted) {
     List<ManifestEntry> live = new ArrayList<>();
     LiveFiles.forEach(
         table,
         Share.whole(table.manifests().dataManifests(snapshot)),
         partitions,
         buckets,
-        live::add);
+        entry -> {
+          if (wanted.test(entry)) {
+            live.add(entry);
+          }
+        });
     return live;
   }
 
@@ -343,7 +359,11 @@ public final class Difference {
   /** A bucket, whatever the count that its files were written under. */
   public record Place(BinaryRow partition, int number) {
     public static Place of(PlannedFile compared) {
-      return new Place(bucketOf(compared).partition(), bucketOf(compared).number());
+      return of(bucketOf(compared));
+    }
+
+    private static Place of(Bucket bucket) {
+      return new Place(bucket.partition(), bucket.number());
     }
   }
 }

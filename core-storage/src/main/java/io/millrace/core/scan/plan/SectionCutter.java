@@ -54,22 +54,34 @@ public final class SectionCutter {
   }
 
   /** Cuts whole sections at the same keys, and gives each range's pieces in their order. */
-List<List<Section>> cutAlike(List<Section> sections, int count) {
-  // A changelog may have a key many times in one file.
-  if (count < 2 || !sections.stream().allMatch(section -> section.commit() != null && canCut(section))) {
-    return List.of(sections);
+  List<List<Section>> cutAlike(List<Section> sections, int count) {
+    // A changelog may have a key many times in one file.
+    if (count < 2
+        || !sections.stream().allMatch(section -> section.commit() != null && canCut(section))) {
+      return List.of(sections);
+    }
+    List<Section.Cut> cuts =
+        cuts(
+            largestRun(
+                sections.stream().flatMap(section -> section.changedFiles().stream()).toList()),
+            IntStream.range(1, count).mapToObj(i -> (double) i / count).toList());
+    return IntStream.rangeClosed(0, cuts.size())
+        .mapToObj(
+            i ->
+                sections.stream()
+                    .map(
+                        section ->
+                            new Section(
+                                section.bucket(),
+                                section.files(),
+                                i == 0 ? null : cuts.get(i - 1),
+                                i == cuts.size() ? null : cuts.get(i),
+                                section.commit()))
+                    .toList())
+        .toList();
   }
-  List<Section.Cut> cuts = cuts(
-      largestRun(sections.stream().flatMap(section -> section.changedFiles().stream()).toList()),
-      IntStream.range(1, count).mapToObj(i -> (double) i / count).toList());
-  return IntStream.rangeClosed(0, cuts.size())
-      .mapToObj(i -> sections.stream()
-          .map(section -> new Section(section.bucket(), section.files(), i == 0 ? null : cuts.get(i - 1), i == cuts.size() ? null : cuts.get(i), section.commit()))
-          .toList())
-      .toList();
-}
 
-/** Rows are compared by their keys, and a changelog has each key twice. */
+  /** Rows are compared by their keys, and a changelog has each key twice. */
   private static boolean canCut(Section section) {
     return !section.isComparison()
         || section.files().stream()

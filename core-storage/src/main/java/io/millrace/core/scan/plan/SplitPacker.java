@@ -79,7 +79,10 @@ final class SplitPacker {
     return splits;
   }
 
-  /** Keeps the sections of one group in one split, and neighbouring groups together. A group that is several splits' work is divided by key. */
+  /**
+   * Keeps the sections of one group in one split, and neighbouring groups together. A group that is
+   * several splits' work is divided by key.
+   */
   <G> List<Split> packTogether(
       List<Section> sections,
       Function<Section, G> groupOf,
@@ -100,14 +103,21 @@ final class SplitPacker {
         .collect(
             Collectors.groupingBy(
                 section -> splitOf.get(groupOf.apply(section)), TreeMap::new, Collectors.toList()))
-        .values().stream()
-.flatMap(together -> cutter.cutAlike(together, rangesOf(together, total / parallelism)).stream())
-.map(Split::new).toList(); }
+        .values()
+        .stream()
+        .flatMap(
+            together -> cutter.cutAlike(together, rangesOf(together, total / parallelism)).stream())
+        .map(Split::new)
+        .toList();
+  }
 
-/** Each range opens all the files. */
-private int rangesOf(List<Section> sections, double share) {
-  return (int) Math.round(sections.stream().mapToDouble(Section::weight).sum() / Math.max(share, (double) openCost * sections.size()));
-}
+  /** Each range opens all the files. */
+  private int rangesOf(List<Section> sections, double share) {
+    return (int)
+        Math.round(
+            sections.stream().mapToDouble(Section::weight).sum()
+                / Math.max(share, (double) openCost * sections.size()));
+  }
 
   /** Up to one split for each core while they are worth a task; beyond that, whole rounds. */
   private long splitCount(List<Section> sections, double total, int parallelism) {

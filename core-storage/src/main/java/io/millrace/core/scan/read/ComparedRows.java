@@ -10,6 +10,7 @@ import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -48,9 +50,7 @@ final class ComparedRows {
         (name, rows) -> touched.merge(name, rows, (left, right) -> RoaringBitmap.xor(left, right)));
     Map<String, RoaringBitmap> found = new HashMap<>();
     Collection<List<PlannedFile>> buckets =
-        spec.schema().hasPrimaryKey()
-            ? section.files().stream().collect(Collectors.groupingBy(Difference.Place::of)).values()
-            : List.of();
+        spec.schema().hasPrimaryKey() ? byBucket(section.files()) : List.of();
     buckets.forEach(bucket -> found.putAll(otherRecords(bucket, touched)));
     for (PlannedFile.Side state : STATES) {
       rowsOf(state)
@@ -88,6 +88,26 @@ final class ComparedRows {
     return isLogged() || STATES.stream().noneMatch(state -> filesOf(state).isEmpty());
   }
 
+  /** Whether a state has one key's row in two partitions, as Paimon can leave it. */
+  boolean haveTwins() {
+    return spec.schema().keysMove()
+        && STATES.stream()
+            .anyMatch(
+                state -> {
+                  Collection<List<PlannedFile>> buckets = byBucket(filesOf(state));
+                  return buckets.size() > 1
+                      && buckets.stream().mapToLong(files -> countRows(files, state)).sum()
+                          != countRows(filesOf(state), state);
+                });
+  }
+
+  static Collection<List<PlannedFile>> byBucket(List<PlannedFile> files) {
+    return files.stream()
+        .collect(
+            Collectors.groupingBy(Difference.Place::of, LinkedHashMap::new, Collectors.toList()))
+        .values();
+  }
+
   /** The rows of a key table's state, in key order. */
   BatchReader open(PlannedFile.Side state, List<Field> columns) {
     if (isLogged()) {
@@ -96,7 +116,20 @@ final class ComparedRows {
           columns,
           read -> spec.reading(read, true).openOrdered(List.of(section), Map.of(), false, metrics));
     }
-    List<PlannedFile> files = filesOf(state);
+    return open(filesOf(state), state, columns);
+  }
+
+  private long countRows(List<PlannedFile> files, PlannedFile.Side state) {
+    long count = 0;
+    try (BatchReader keys = open(files, state, spec.schema().keyFields())) {
+      for (Optional<Batch> batch = keys.next(); batch.isPresent(); batch = keys.next()) {
+        count += batch.get().rowCount();
+      }
+    }
+    return count;
+  }
+
+  private BatchReader open(List<PlannedFile> files, PlannedFile.Side state, List<Field> columns) {
     return inModeOf(files)
         .reading(columns, false)
         .openOrdered(

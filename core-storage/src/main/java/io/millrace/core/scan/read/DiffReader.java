@@ -13,11 +13,15 @@ import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,11 +48,36 @@ final class DiffReader implements BatchReader {
   private int[] refs = new int[0];
 
   /** Unless the section is a commit's, a changed row is given as an insert alone. */
-  DiffReader(ReadSpec spec, Section section, Set<RowKind> wanted, ReadMetrics metrics) {
+  static BatchReader open(
+      ReadSpec spec, Section section, Set<RowKind> wanted, ReadMetrics metrics) {
+    ComparedRows rows = new ComparedRows(spec, section, metrics);
+    if (!rows.haveTwins()) {
+      return new DiffReader(spec, section, rows, wanted);
+    }
+    // A key then tells no row from another, so each bucket stands alone, and all deletes come
+    // first.
+    List<Section> buckets =
+        ComparedRows.byBucket(section.files()).stream().map(section::withFiles).toList();
+    Iterator<Set<RowKind>> kinds =
+        Stream.of(true, false)
+            .map(
+                deletes ->
+                    wanted.stream()
+                        .filter(kind -> (kind == RowKind.DELETE) == deletes)
+                        .collect(Collectors.toSet()))
+            .flatMap(some -> Collections.nCopies(buckets.size(), some).stream())
+            .iterator();
+    return new SplitReader(
+        Stream.concat(buckets.stream(), buckets.stream()).toList(),
+        bucket -> open(spec, bucket, kinds.next(), metrics),
+        new ReadMetrics(),
+        () -> {});
+  }
+
+  private DiffReader(ReadSpec spec, Section section, ComparedRows rows, Set<RowKind> wanted) {
     this.wanted = wanted;
     pairsUpdates = section.commit() != null;
     TableSchema schema = spec.schema();
-    ComparedRows rows = new ComparedRows(spec, section, metrics);
     List<Field> inputs = new ArrayList<>(spec.columns());
     kindColumn = inputs.indexOf(SystemFields.VALUE_KIND);
     inputs.remove(SystemFields.VALUE_KIND);

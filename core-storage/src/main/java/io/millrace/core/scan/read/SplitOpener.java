@@ -31,7 +31,7 @@ public final class SplitOpener {
   private static BatchReader changes(ReadSpec spec, Section section, ReadMetrics metrics) {
     return spec.schema().hasPrimaryKey()
         ? DerivedColumns.over(
-            spec, section, null, stored -> new DiffReader(stored, section, spec.kinds(), metrics))
+            spec, section, null, stored -> DiffReader.open(stored, section, spec.kinds(), metrics))
         : NetRows.open(spec, section, metrics);
   }
 
