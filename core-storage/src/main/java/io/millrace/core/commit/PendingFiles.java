@@ -116,6 +116,7 @@ final class PendingFiles {
     return committer.commit(
         base -> {
           proposed = proposal.on(base);
+OverflowCheck.require(target, base, proposed, runner);
           return proposed;
         });
   }

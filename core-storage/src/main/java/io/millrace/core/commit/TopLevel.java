@@ -1,5 +1,6 @@
 package io.millrace.core.commit;
 
+import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.options.CompactionOptions;
@@ -7,11 +8,13 @@ import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.runtime.TaskRunner;
+import io.millrace.core.scan.plan.Sections;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.write.Rewrite;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Puts an overwrite's files of a key table where a full compaction would leave them. Their rows are
@@ -30,7 +33,7 @@ final class TopLevel {
     this.runner = runner;
   }
 
-  /** Takes one sorted run for each bucket, with nothing beneath it. */
+  /** Takes one sorted run for each bucket and layer, with nothing beneath them. */
   List<ManifestEntry> raise(List<ManifestEntry> runs) {
     if (!isWanted()) {
       return runs;
@@ -58,17 +61,20 @@ final class TopLevel {
     List<Rewrite> rewrites = new ArrayList<>();
     boolean keepsRetractions = CompactionOptions.deleteRetention(schema.options()).isPresent();
     long bytes = 0;
-    for (ManifestEntry entry : runs) {
-      DataFile file = entry.file();
-      if (file.mayHaveRetractions() && !keepsRetractions) {
-        bytes += file.length();
-        rewrites.add(Rewrite.ofNew(target, List.of(entry), Rewrite.Output.fullyCompacted(level)));
-      } else {
-        result.add(ManifestEntry.add(entry.bucket(), file.atLevel(level)));
-      }
+    Rewrite.Output output = new Rewrite.Output(level, DataFile.Source.COMPACT, keepsRetractions, null);
+for (Map.Entry<Bucket, List<DataFile>> bucket : ManifestEntry.filesByBucket(runs).entrySet()) {
+  for (List<DataFile> section : Sections.of(schema.keyFields(), bucket.getValue())) {
+    DataFile first = section.get(0);
+    if (section.size() > 1 || (first.mayHaveRetractions() && !keepsRetractions)) {
+      bytes += section.stream().mapToLong(DataFile::length).sum();
+      rewrites.add(Rewrite.ofNew(target, section.stream().map(file -> ManifestEntry.add(bucket.getKey(), file)).toList(), output));
+    } else {
+      result.add(ManifestEntry.add(bucket.getKey(), first.atLevel(level)));
     }
-    for (List<ManifestEntry> files :
-        runner.forBytes(bytes).run("Drop the retractions of new files", rewrites)) {
+  }
+}
+for (List<ManifestEntry> files :
+        runner.forBytes(bytes).run("Raise new files to the top level", rewrites)) {
       owner.adopt(files);
       result.addAll(files);
     }

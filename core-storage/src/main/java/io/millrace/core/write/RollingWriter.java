@@ -1,5 +1,7 @@
 package io.millrace.core.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.format.FileStyle;
 import io.millrace.core.format.file.DataFileReader;
 import io.millrace.core.format.index.FileIndexWriter;
@@ -21,14 +23,17 @@ import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
- * Writes records to data files of about the target size, one open at a time. Unless {@link #finish}
+ * Writes records to data files of about the target size, one open at a time for each {@link SystemFields#LAYER}. Unless {@link #finish}
  * has handed them over, closing deletes them.
  */
 public final class RollingWriter implements AutoCloseable {
@@ -45,7 +50,9 @@ public final class RollingWriter implements AutoCloseable {
   private final FileStyle style;
   private final List<Location> created = new ArrayList<>();
   private final List<ManifestEntry> finished = new ArrayList<>();
-  private @Nullable OpenFile open;
+  private final NavigableMap<Integer, OpenFile> openByLayer = new TreeMap<>();
+private final List<Field> fields;
+private boolean isLayered;
 
   public RollingWriter(TableStore target, int level, DataFile.Source source) {
     this(target, level, source, false, FileSizes.ofData(target));
@@ -59,6 +66,7 @@ public final class RollingWriter implements AutoCloseable {
     this.isChangelog = isChangelog;
     this.fileSize = fileSize;
     TableSchema schema = target.schema();
+this.fields = schema.recordFields();
     this.fileRows =
         source == DataFile.Source.APPEND && !isChangelog
             ? FileOptions.targetRows(schema.options())
@@ -83,28 +91,38 @@ public final class RollingWriter implements AutoCloseable {
     return new RollingWriter(target, 0, DataFile.Source.COMPACT, false, size + slack);
   }
 
-  /** Appends a batch of {@link TableSchema#recordFields}, in a new file if the bucket changes. */
+  /** Appends a batch of {@link TableSchema#recordFields}, perhaps with their layers, in a new file if the bucket changes. */
   public void write(Bucket bucket, Batch records) {
+    int top = 0;
+    if (records.columns().size() > fields.size()) {
+      Vector layers = records.column(fields.size());
+      for (int row = 0; row < records.rowCount(); row++) {
+        top = Math.max(top, SequenceStamp.layerAt(layers, row));
+      }
+    }
+    isLayered |= top > 0;
+    for (int layer = 0; layer <= top; layer++) {
+      write(bucket, layer, top == 0 ? records : ofLayer(records, layer));
+    }
+  }
+
+  private void write(Bucket bucket, int layer, Batch records) {
     int from = 0;
     while (from < records.rowCount()) {
-      RecordFileWriter writer = writerFor(bucket);
+      RecordFileWriter writer = writerFor(bucket, layer);
       int count = (int) Math.min(records.rowCount() - from, fileRows - writer.rowCount());
-      writer.write(
-          count == records.rowCount()
-              ? records
-              : copyOf(records, target.schema().recordFields(), from, count));
-      endIfFull(writer);
+      writer.write(count == records.rowCount() ? records : copyOf(records, fields, from, count));
+      if (isFull(writer)) {
+        endFile(layer);
+      }
       from += count;
     }
   }
 
   /** See {@link DataFileWriter#copyAll}. After a refusal, the caller must write those rows. */
   public boolean copyAll(Bucket bucket, DataFileReader source) {
-    RecordFileWriter writer = writerFor(bucket);
-    boolean isCopied = source.rowCount() <= fileRows - writer.rowCount() && writer.copyAll(source);
-    if (isCopied) {
-      endIfFull(writer);
-    }
+    RecordFileWriter writer = writerFor(bucket, 0); boolean isCopied = source.rowCount() <= fileRows - writer.rowCount() && writer.copyAll(source);
+    if (isCopied && isFull(writer)) { endFile(); }
     return isCopied;
   }
 
@@ -115,26 +133,32 @@ public final class RollingWriter implements AutoCloseable {
     }
   }
 
-  /** Completes the open file, if there is one. */
+  /** Completes the open files, if there are any. */
   public void endFile() {
-    if (open != null) {
-      try (RecordFileWriter writer = open.writer()) {
-        finished.add(ManifestEntry.add(open.bucket(), writer.finish(level, source)));
-      } finally {
-        open = null;
-      }
+    while (!openByLayer.isEmpty()) {
+      endFile(openByLayer.firstKey());
     }
   }
 
-  /** Completes the files and lists them in the order written. */
-  public List<ManifestEntry> finish() {
+  private void endFile(int layer) {
+    OpenFile open = requireNonNull(openByLayer.remove(layer));
+    try (RecordFileWriter writer = open.writer()) {
+      finished.add(ManifestEntry.add(open.bucket(), writer.finish(level, source)));
+    }
+  }
+
+  /** Completes the files and lists them in the order written, with layers from the oldest on. */
+public List<ManifestEntry> finish() {
     return finish(UnaryOperator.identity());
   }
 
   /** The same, with a last step whose failure also deletes the files. */
   public List<ManifestEntry> finish(UnaryOperator<List<ManifestEntry>> completion) {
     endFile();
-    List<ManifestEntry> files = completion.apply(List.copyOf(finished));
+    if (isLayered) {
+finished.sort(Comparator.comparingLong(entry -> entry.file().keys().minSequence()));
+}
+List<ManifestEntry> files = completion.apply(List.copyOf(finished));
     created.clear();
     return files;
   }
@@ -142,11 +166,7 @@ public final class RollingWriter implements AutoCloseable {
   @Override
   public void close() {
     try {
-      if (open != null) {
-        open.writer().close();
-      }
-    } finally {
-      open = null;
+      openByLayer.values().forEach(open -> open.writer().close()); } finally { openByLayer.clear();
       for (Location file : created) {
         target.discard(file);
         target.discard(FileIndexWriter.sidecarOf(file));
@@ -155,18 +175,29 @@ public final class RollingWriter implements AutoCloseable {
     }
   }
 
-  private RecordFileWriter writerFor(Bucket bucket) {
+  private RecordFileWriter writerFor(Bucket bucket, int layer) {
     TaskContext.current().requireNotKilled();
-    if (open != null && !open.bucket().equals(bucket)) {
+    if (!openByLayer.isEmpty() && !openByLayer.firstEntry().getValue().bucket().equals(bucket)) {
       endFile();
     }
-    if (open == null) {
-      String name = nameStem + created.size() + style.suffix();
-      Location file = target.paths().bucketDirectory(bucket).child(name);
-      created.add(file);
-      open = new OpenFile(bucket, new RecordFileWriter(target, style, file, !isChangelog));
+    return openByLayer.computeIfAbsent(layer, unused -> open(bucket)).writer();
+  }
+
+  private OpenFile open(Bucket bucket) {
+    String name = nameStem + created.size() + style.suffix();
+    Location file = target.paths().bucketDirectory(bucket).child(name);
+    created.add(file);
+    return new OpenFile(bucket, new RecordFileWriter(target, style, file, !isChangelog));
+  }
+
+  private Batch ofLayer(Batch records, int layer) {
+    Vector layers = records.column(fields.size());
+    int[] rows = IntStream.range(0, records.rowCount()).filter(row -> SequenceStamp.layerAt(layers, row) == layer).toArray();
+    Vector[] columns = Vectors.of(fields);
+    for (int column = 0; column < columns.length; column++) {
+      columns[column].appendRows(records.column(column), rows, 0, rows.length);
     }
-    return open.writer();
+    return Batch.of(columns, rows.length);
   }
 
   /** Some rows of a batch of {@code fields}, in vectors of their own. */
@@ -178,12 +209,8 @@ public final class RollingWriter implements AutoCloseable {
     return Batch.of(columns, count);
   }
 
-  private void endIfFull(RecordFileWriter writer) {
-    if (writer.estimatedLength() >= fileSize
-        || writer.rowCount() >= Math.min(fileRows, MAX_FILE_ROWS)
-        || writer.hasFullIndexes()) {
-      endFile();
-    }
+  private boolean isFull(RecordFileWriter writer) {
+    return writer.estimatedLength() >= fileSize || writer.rowCount() >= Math.min(fileRows, MAX_FILE_ROWS) || writer.hasFullIndexes();
   }
 
   private record OpenFile(Bucket bucket, RecordFileWriter writer) {}

@@ -10,7 +10,7 @@ import io.millrace.core.runtime.HeapShare;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
-import io.millrace.core.value.Value;
+import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BytesVector;
@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
  * each bucket that has rows. Unless {@link #finish} has handed them over, closing deletes its
  * files.
  *
- * <p>A file has one record for each key, so the records of a spill share one sequence number.
+ * <p>A file has one record for each key, so the records of a spill share one sequence number, or one for each {@link SystemFields#LAYER}.
  */
 public final class TaskWriter implements AutoCloseable {
-  /** The sequence numbers that a task may use: one for each spill. */
+  /** The sequence numbers that a task may use for its spills. */
   public static final int SEQUENCE_NUMBERS = 1 << 20;
 
   private static final AtomicInteger OPEN_WRITERS = new AtomicInteger();
@@ -43,7 +43,7 @@ public final class TaskWriter implements AutoCloseable {
   private final RollingWriter files;
   private final RollingWriter changelog;
   private final boolean logsInput;
-  private final LongVector sequenceNumbers = new LongVector();
+  
   private final @Nullable RowKinds kinds;
   private int spillCount;
   private boolean closed;
@@ -140,28 +140,27 @@ public final class TaskWriter implements AutoCloseable {
           router.bucketCount(), (bucket, rows) -> files.write(router.bucket(bucket), rows), null);
       return;
     }
-    if (spillCount == SEQUENCE_NUMBERS) {
+    int numbersPerSpill = SequenceStamp.hasLayers(schema) ? SystemFields.MAX_LAYERS : 1;
+if (spillCount == SEQUENCE_NUMBERS / numbersPerSpill) {
       throw new MillraceException(
           "One task has spilled %d times, which is the limit. Raise '%s' or use more tasks."
               .formatted(spillCount, WriteOptions.BUFFER_SIZE.key()));
     }
-    long sequence = firstSequence + spillCount++;
+    SequenceStamp stamp = new SequenceStamp(schema, firstSequence + (long) numbersPerSpill * spillCount++);
     buffer.drain(
         router.bucketCount(),
-        (bucket, rows) -> files.write(router.bucket(bucket), asRecords(rows, sequence)),
+        (bucket, rows) -> files.write(router.bucket(bucket), asRecords(rows, stamp)),
         logsInput
-            ? (bucket, rows) -> changelog.write(router.bucket(bucket), asRecords(rows, sequence))
+            ? (bucket, rows) -> changelog.write(router.bucket(bucket), asRecords(rows, stamp))
             : null);
     files.endFile();
     changelog.endFile();
   }
 
-  private Batch asRecords(Batch rows, long sequence) {
-    sequenceNumbers.clear();
-    sequenceNumbers.appendRepeated(Value.ofLong(sequence), rows.rowCount());
+  private Batch asRecords(Batch rows, SequenceStamp stamp) {
     List<Vector> columns = new ArrayList<>(rows.columns());
-    columns.add(schema.fields().size(), sequenceNumbers);
-    return new Batch(columns, rows.rowCount());
+    columns.add(schema.fields().size(), new LongVector());
+    return stamp.on(new Batch(columns, rows.rowCount()));
   }
 
   // Checked before sorting, which would take a null key for a zero and might drop the row.

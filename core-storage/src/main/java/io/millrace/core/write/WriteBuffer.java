@@ -20,7 +20,8 @@ final class WriteBuffer {
   private static final int SORT_BYTES_PER_ROW = 3 * Integer.BYTES + 2 * Long.BYTES;
 
   private final List<Field> fields;
-  private final @Nullable KeyReducer reducer;
+  private final List<Field> drainedFields;
+private final @Nullable KeyReducer reducer;
   private final List<Batch> batches = new ArrayList<>();
   private final List<int[]> routes = new ArrayList<>();
   private int rowCount;
@@ -32,7 +33,8 @@ final class WriteBuffer {
     if (schema.hasPrimaryKey()) {
       fields.add(SystemFields.VALUE_KIND);
     }
-    reducer = schema.hasPrimaryKey() ? new KeyReducer(schema, fields) : null;
+    drainedFields = SequenceStamp.withLayer(schema, fields);
+reducer = schema.hasPrimaryKey() ? new KeyReducer(schema, fields) : null;
   }
 
   /** Keeps the batch itself, with the index of each row's bucket. */
@@ -55,7 +57,7 @@ final class WriteBuffer {
 
   /**
    * Hands all rows to {@code sink}, bucket by bucket, and empties the buffer. An append table's
-   * rows keep their order; a key table's are merged to one for each key, in key order.
+   * rows keep their order; a key table's are merged to one for each key and {@link SystemFields#LAYER}, in key order.
    *
    * @param unmerged also takes every row of a key table, by key and then in the order of merging
    */
@@ -69,7 +71,8 @@ final class WriteBuffer {
         sources[column][batch] = batches.get(batch).column(column);
       }
     }
-    Vector[] out = Vectors.of(fields);
+    Vector[] out = Vectors.of(drainedFields);
+Vector[] copied = Vectors.of(fields);
     for (int bucket = 0, start = 0; bucket < bucketCount; start = ends[bucket++]) {
       int end = ends[bucket];
       if (sorter != null) {
@@ -84,9 +87,7 @@ final class WriteBuffer {
         sink.accept(bucket, Batch.of(out, out[0].size()));
       }
       for (int from = start; unmerged != null && from < end; ) {
-        Stream.of(out).forEach(Vector::clear);
-        from = copy(refs, from, Math.min(end, from + BATCH_ROWS), sources, out);
-        unmerged.accept(bucket, Batch.of(out, out[0].size()));
+        Stream.of(copied).forEach(Vector::clear); from = copy(refs, from, Math.min(end, from + BATCH_ROWS), sources, copied); unmerged.accept(bucket, Batch.of(copied, copied[0].size()));
       }
     }
     batches.clear();

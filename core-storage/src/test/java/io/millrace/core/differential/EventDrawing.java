@@ -9,6 +9,7 @@ import io.millrace.core.testing.RandomData;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.Value;
+import io.millrace.core.value.table.SystemFields;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -51,11 +52,12 @@ final class EventDrawing {
         !(rules.descending()
             && isSequenced(columns)
             && table.has(Flaw.DESCENDING_SEQUENCE_WITHIN_A_COMMIT));
-    Set<Map<Integer, Object>> seen = new HashSet<>();
+    int maxRepeats = !keysMayRepeat ? 1 : rules.scheduled() ? SystemFields.MAX_LAYERS : Integer.MAX_VALUE;
+Map<Map<Integer, Object>, Integer> seen = new HashMap<>();
     List<Event> events = new ArrayList<>();
     for (int i = data.random().nextInt(window.size() * 3 / 2 + 1); i >= 0; i--) {
       Map<Integer, Object> key = data.oneOf(window);
-      if (!retired.contains(key) && (keysMayRepeat || seen.add(key))) {
+      if (!retired.contains(key) && seen.merge(key, 1, Integer::sum) <= maxRepeats) {
         RowKind kind = drawKind(columns, key);
         events.add(new Event(kind, columns.stream().map(c -> cell(c, key, kind)).toList()));
       }
@@ -190,11 +192,8 @@ final class EventDrawing {
           : RowKind.INSERT;
     }
 
-    if (!rules.scheduled()
-        && (rules.retractions() == Retractions.REMOVING
-            || (rules.retractions() == Retractions.APPLIED
-                && isSequenced(columns)
-                && !table.keepsRetractions()))) {
+    boolean takesFirstValues = columns.stream().anyMatch(column -> column.aggregate() != null && column.aggregate().firesOn(key));
+if (!rules.scheduled() && (!table.keepsRetractions() || takesFirstValues) && (rules.retractions() == Retractions.REMOVING || (rules.retractions() == Retractions.APPLIED && isSequenced(columns)))) {
       retired.add(key);
     }
     return data.oneOf(retractions);

@@ -34,13 +34,19 @@ final class KeyMerger {
     return records.size() == 1 ? records.get(0) : new KeyMerger(rules, columns).merge(records);
   }
 
-  private Event merge(List<Event> written) {
+  /** In the order of merging. */
+static List<Event> ordered(Rules rules, List<Column> columns, List<Event> written) {
     Comparator<Value> direction =
         rules.descending() ? Comparator.nullsFirst(Comparator.reverseOrder()) : NULLS_FIRST;
     List<Integer> sequence = Column.positions(columns, c -> c.role() == Column.Role.SEQUENCE);
     List<Event> records = new ArrayList<>(written);
     records.sort((a, b) -> compare(sequence, direction, a.row(), b.row()));
-    return switch (rules.engine()) {
+return records;
+}
+
+private Event merge(List<Event> written) {
+List<Event> records = ordered(rules, columns, written);
+return switch (rules.engine()) {
       case APPEND, FIRST_ROW -> records.get(0);
       case DEDUPLICATE -> records.get(records.size() - 1);
       case AGGREGATION -> {

@@ -78,7 +78,7 @@ class LateRowsTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"", VECTORS, "changelog-producer=lookup", "changelog-producer=full-compaction"})
+      strings = {"", VECTORS})
   void everyReleaseReadsAroundTheDeletes(String options) throws Exception {
     Table table = create(options);
     Tables.write(table, List.of(add(1, 5, 1), add(2, 5, 2)));

@@ -7,6 +7,7 @@ import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 
 /** Universal compaction: chooses how many of a bucket's newest runs become one. */
 final class RunPicker {
@@ -23,7 +24,8 @@ final class RunPicker {
     topLevel = Math.max(CompactionOptions.topLevel(options), oldest().level());
   }
 
-  Optional<Pick> pick(Strategy strategy) {
+  /** {@code mayLeaveOut} tells whether the files of the newer runs can be merged without the older. */
+Optional<Pick> pick(Strategy strategy, BiPredicate<List<DataFile>, List<DataFile>> mayLeaveOut) {
     int count = strategy == Strategy.FULL ? runs.size() : dueRuns();
     if (count == 0) {
       return Optional.empty();
@@ -32,7 +34,7 @@ final class RunPicker {
     while (count < runs.size() && runs.get(count).level() <= 1) {
       count++;
     }
-    if (count < runs.size() && needsWholeHistory(runs.subList(0, count))) {
+    if (count < runs.size() && !mayLeaveOut.test(SortedRun.filesOf(runs.subList(0, count)), SortedRun.filesOf(runs.subList(count, runs.size())))) {
       count = runs.size();
     }
     return Optional.of(
@@ -92,16 +94,7 @@ final class RunPicker {
             .isPresent();
   }
 
-  /**
-   * A retraction that is folded into newer records no longer acts on older ones, which would bring
-   * back a removed row's values. Lookup tables fold with the older record in any case.
-   */
-  private boolean needsWholeHistory(List<SortedRun> picked) {
-    return options.get(MergeOptions.ENGINE).folds()
-        && !options.get(MergeOptions.IGNORE_DELETE)
-        && !MergeOptions.needsLookup(options)
-        && SortedRun.filesOf(picked).stream().anyMatch(DataFile::mayHaveRetractions);
-  }
+
 
   private SortedRun oldest() {
     return runs.get(runs.size() - 1);

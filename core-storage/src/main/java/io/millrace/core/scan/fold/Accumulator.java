@@ -4,13 +4,15 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Vector;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of one column while the records of one key are folded. Records come as {@link Refs}.
  */
 abstract class Accumulator {
   final Field column;
-  private final String function;
+  final String function;
 
   /** The column in each chunk. */
   Vector[] sources = new Vector[0];
@@ -52,10 +54,8 @@ abstract class Accumulator {
     return sources[Refs.chunk(ref)].isNull(Refs.row(ref));
   }
 
-  final MillraceException failure(String problem, Exception cause) {
-    return new MillraceException(
-        "Cannot apply %s to column '%s' of type %s: %s. Correct the rows or widen the column."
-            .formatted(function, column.name(), column.type(), problem),
-        cause);
+  /** {@link Folder} adds the key and the column. */
+  static ArithmeticException overflow(@Nullable BigDecimal result) {
+    return new ArithmeticException("the result%s overflows it".formatted(result == null ? "" : " " + result.toPlainString()));
   }
 }

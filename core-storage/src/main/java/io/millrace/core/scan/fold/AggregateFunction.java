@@ -12,7 +12,6 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.TypeKind;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -79,7 +78,17 @@ enum AggregateFunction {
     return this == FIRST_VALUE || this == FIRST_NON_NULL_VALUE;
   }
 
-  /** Whether a state of zero, false or nothing has no effect on what is added to it. */
+  /** Whether an added null is a value like any other. */
+boolean takesNulls() { return this == FIRST_VALUE || this == LAST_VALUE; }
+
+boolean commutes() {
+  return switch (this) {
+    case SUM, PRODUCT, MIN, MAX, BOOL_AND, BOOL_OR, RBM32, RBM64 -> true;
+    default -> false;
+  };
+}
+
+/** Whether a state of zero, false or nothing has no effect on what is added to it. */
   boolean startsFromBlank() {
     return switch (this) {
       case PRODUCT, MIN, MAX, BOOL_AND, RBM32, RBM64 -> false;
@@ -99,10 +108,10 @@ enum AggregateFunction {
       case LISTAGG -> {
         String delimiter = options.get(MergeOptions.DELIMITER.forColumn(column.name()));
         yield new ValueAccumulator(
-            column, name, ValueOperators.join(delimiter, isDistinct(column, options)), null);
+            column, name, ValueOperators.join(delimiter, isDistinct(column, options)));
       }
-      case RBM32 -> new ValueAccumulator(column, name, ValueOperators::union32, null);
-      case RBM64 -> new ValueAccumulator(column, name, ValueOperators::union64, null);
+      case RBM32 -> new ValueAccumulator(column, name, ValueOperators::union32);
+      case RBM64 -> new ValueAccumulator(column, name, ValueOperators::union64);
       case COLLECT ->
           new ListAccumulator(
               column, name, ListAccumulator.Policy.collect(isDistinct(column, options)));
@@ -144,14 +153,8 @@ enum AggregateFunction {
     if (type.kind() != TypeKind.DECIMAL || (this == SUM && type.layout() == Layout.LONG)) {
       return new LongArithmetic(column, spelling(), this == PRODUCT);
     }
-    return new ValueAccumulator(
-        column,
-        spelling(),
-        ValueOperators.decimal(type, this == SUM ? BigDecimal::add : BigDecimal::multiply),
-        this == SUM
-            ? ValueOperators.decimalSubtraction(type)
-            : ValueOperators.decimalDivision(type));
-  }
+    return new DecimalArithmetic(column, spelling(), this == PRODUCT);
+}
 
   private static boolean isDistinct(Field column, Options options) {
     return options.get(MergeOptions.DISTINCT.forColumn(column.name()));

@@ -54,16 +54,15 @@ public final class FoldRules {
     return rule(column).function().comparesElements();
   }
 
-  /**
-   * Whether a row that was folded from additions can stand in for them. It cannot tell whether a
-   * stale record supplied a first value, which the next current one would then replace.
-   */
-  public boolean resumesFromRow() {
-    return rulesById.values().stream()
-        .noneMatch(
-            rule ->
-                rule.group() != NO_GROUP
-                    && rule.function() == AggregateFunction.FIRST_NON_NULL_VALUE);
+  /** Whether any additions that follow each other can be folded first, and act as one. */
+  public boolean additionsAssociate() {
+    return schema.fields().stream().allMatch(this::associates);
+  }
+
+  /** Whether it matters where the sequence fields put a stored record among folded additions. */
+  public boolean isPlaceBound() {
+    return !sequenceFields().isEmpty()
+        && (partialUpdate || removesOnDelete() || rulesById.values().stream().map(ColumnRule::function).anyMatch(function -> !function.commutes() && function != AggregateFunction.LAST_VALUE));
   }
 
   /** Whether every column has a rule for a retraction of this kind. */
@@ -114,11 +113,12 @@ public final class FoldRules {
         .toList();
   }
 
-  /** {@code wanted}, followed by the other columns that order or remove their records. */
+  /** {@code wanted}, followed by the other columns that order or remove their records, or name them in an error. */
   public List<Field> inputsFor(List<Field> wanted) {
     List<Field> inputs = new ArrayList<>(wanted);
-    groupsFor(wanted).stream()
-        .flatMap(group -> groups.get(group).ordering().stream())
+    Stream.concat(
+            groupsFor(wanted).stream().flatMap(group -> groups.get(group).ordering().stream()),
+            wanted.stream().anyMatch(this::canOverflow) ? primaryKey().stream() : Stream.empty())
         .filter(column -> Field.indexOf(wanted, column.id()) < 0)
         .forEach(inputs::add);
     return inputs;
@@ -156,7 +156,14 @@ public final class FoldRules {
     return groups;
   }
 
-  List<Field> sequenceFields() {
+  List<Field> primaryKey() { return schema.fields(schema.primaryKeys()); }
+
+boolean canOverflow(Field column) {
+  AggregateFunction function = rule(column).function();
+  return (function == AggregateFunction.SUM || function == AggregateFunction.PRODUCT) && !column.type().kind().isFloatingPoint();
+}
+
+List<Field> sequenceFields() {
     return schema.fields(options.find(MergeOptions.SEQUENCE_FIELD).orElse(List.of()));
   }
 
@@ -176,7 +183,19 @@ public final class FoldRules {
     return rulesById.getOrDefault(column.id(), plain(ColumnRole.NEWEST, NO_GROUP));
   }
 
-  private boolean canRetract(Field column) {
+  /** The rounding of floats does not count. */
+private boolean associates(Field column) {
+  ColumnRule rule = rule(column);
+  return switch (rule.function()) {
+    case LAST_VALUE, COLLECT -> true;
+    case PRODUCT -> column.atomicType().scale() == 0;
+    case NESTED_UPDATE -> rule.group() == NO_GROUP && options.find(MergeOptions.COUNT_LIMIT.forColumn(column.name())).isEmpty();
+    // In a group, whether a record is stale depends on those before it.
+    default -> rule.group() == NO_GROUP || rule.function().commutes();
+  };
+}
+
+private boolean canRetract(Field column) {
     ColumnRule rule = rule(column);
     // Retracting a picked value leaves null.
     return (rule.role() != ColumnRole.AGGREGATED && rule.role() != ColumnRole.MEMBER)

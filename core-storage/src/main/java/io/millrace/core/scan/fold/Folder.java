@@ -2,12 +2,17 @@ package io.millrace.core.scan.fold;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.scan.merge.KeyGroups;
+import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
+import io.millrace.core.value.Value;
 import io.millrace.core.value.table.SystemFields;
+import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
 import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** Combines the records of each key into one, a column at a time. Not thread-safe. */
 public final class Folder {
@@ -15,7 +20,10 @@ public final class Folder {
   private final RecordClassifier classifier;
   private final List<FoldRules.ColumnRule> rules;
   private final List<Accumulator> accumulators;
-  private int[] keptKeys = new int[0];
+  private final List<Field> inputs;
+private final List<Field> primaryKey;
+private final @Nullable KeyLayers layers;
+private int[] keptKeys = new int[0];
 
   /**
    * Prepares to fold the first {@code outputCount} of the inputs.
@@ -23,20 +31,24 @@ public final class Folder {
    * @param inputs as given by {@link FoldRules#inputsFor}
    */
   public Folder(FoldRules foldRules, List<Field> inputs, int outputCount) {
-    columns = inputs.subList(0, outputCount);
+    this.inputs = inputs;
+primaryKey = foldRules.primaryKey();
+columns = inputs.subList(0, outputCount);
+layers = columns.contains(SystemFields.LAYER) ? new KeyLayers(foldRules, inputs) : null;
     classifier = new RecordClassifier(foldRules, inputs);
     rules = columns.stream().map(foldRules::rule).toList();
     accumulators = columns.stream().map(foldRules::newAccumulator).toList();
   }
 
   /**
-   * Appends one record for each key to the empty {@code out}, and counts them.
+   * Appends one record for each key, or for each {@link SystemFields#LAYER} of it, to the empty {@code out}, and counts them.
    *
    * @param sources by input column, then by chunk
    * @param withRetractions whether keys that end as a retraction are among them
    */
   public int fold(
-      KeyGroups keys, Vector[][] sources, Kinds kinds, boolean withRetractions, Vector[] out) {
+      KeyGroups records, Vector[][] sources, Kinds kinds, boolean withRetractions, Vector[] out) {
+KeyGroups keys = layers == null ? records : layers.cut(records, sources, kinds);
     classifier.classify(keys, sources, kinds);
     if (keptKeys.length < keys.groupCount()) {
       keptKeys = new int[2 * keys.groupCount()];
@@ -51,21 +63,24 @@ public final class Folder {
         for (int i = 0; i < count; i++) {
           ((LongVector) out[column]).append(classifier.resultKind(keptKeys[i]));
         }
-      } else {
-        accumulators.get(column).sources = sources[column];
-        foldColumn(keys, count, rules.get(column), accumulators.get(column), out[column]);
+      } else if (layers != null && columns.get(column).id() == SystemFields.LAYER.id()) {
+for (int i = 0; i < count; i++) { ((LongVector) out[column]).append(layers.layerOf(keptKeys[i])); }
+} else { foldColumn(keys, count, sources, column, out[column]);
         requireValues(columns.get(column), out[column]);
       }
     }
     return count;
   }
 
-  private void foldColumn(
-      KeyGroups keys, int count, FoldRules.ColumnRule rule, Accumulator accumulator, Vector out) {
-    byte[] effects = classifier.effects(rule.group());
-    ColumnRole.Step[] steps = rule.role().steps();
+  private void foldColumn(KeyGroups keys, int count, Vector[][] sources, int column, Vector out) {
+    Accumulator accumulator = accumulators.get(column);
+    accumulator.sources = sources[column];
+    byte[] effects = classifier.effects(rules.get(column).group());
+    ColumnRole.Step[] steps = rules.get(column).role().steps();
     int[] refs = keys.refs();
-    for (int i = 0; i < count; i++) {
+    int i = 0;
+    try {
+    for (; i < count; i++) {
       accumulator.reset();
       for (int at = keys.start(keptKeys[i]), end = keys.end(keptKeys[i]); at < end; at++) {
         if ((effects[at] & RecordEffect.SEEDS) != 0) {
@@ -82,7 +97,23 @@ public final class Folder {
       }
       accumulator.emit(out);
     }
+    } catch (ArithmeticException e) {
+      Field field = accumulator.column;
+      throw new MillraceException(
+          ("Cannot apply %1$s to column '%2$s' of type %3$s for the key %4$s: %5$s. Widen the column with ALTER TABLE"
+            + " ... ALTER COLUMN %2$s TYPE ..., or write values that keep that key's %1$s in range.")
+              .formatted(accumulator.function, field.name(), field.type(), keyOf(refs[keys.start(keptKeys[i])], sources), e.getMessage()), e);
+    }
     accumulator.flush(out);
+  }
+
+  private String keyOf(int ref, Vector[][] sources) {
+    StringJoiner text = new StringJoiner(", ", "(", ")");
+    for (Field field : primaryKey) {
+      Value value = ((FlatVector) sources[Field.indexOf(inputs, field.id())][Refs.chunk(ref)]).valueAt(Refs.row(ref));
+      text.add(field.name() + " = " + (value == null ? "null" : value.toText(field.atomicType())));
+    }
+    return text.toString();
   }
 
   private static void requireValues(Field column, Vector folded) {

@@ -6,40 +6,35 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.TypeKind;
 import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
-import java.math.BigInteger;
+import java.math.BigDecimal;
 
-/** {@code sum} and {@code product} of integers and floats, and {@code sum} of short decimals. */
+/** {@code sum} and {@code product} of integers and floats, and {@code sum} of short decimals. Only the result has to fit the column. */
 final class LongArithmetic extends Accumulator {
   private final boolean multiplies;
   private final TypeKind kind;
   private final long max;
-  private long state;
+  private final long min;
+private long state;
+// How often, and in which direction, the state has passed the end of a long.
+private long wraps;
   private boolean stateIsNull;
 
   LongArithmetic(Field column, String function, boolean multiplies) {
     super(column, function);
     this.multiplies = multiplies;
     this.kind = column.type().kind();
-    this.max =
-        switch (kind) {
-          case TINYINT -> Byte.MAX_VALUE;
-          case SMALLINT -> Short.MAX_VALUE;
-          case INT -> Integer.MAX_VALUE;
-          case DECIMAL -> BigInteger.TEN.pow(column.atomicType().precision()).longValueExact() - 1;
-          default -> Long.MAX_VALUE;
-        };
+    this.max = OverflowRisk.greatestUnscaled(column.atomicType()).longValueExact();
+this.min = kind == TypeKind.DECIMAL ? -max : -max - 1;
   }
 
   @Override
-  void clear() {
-    stateIsNull = true;
+  void clear() { stateIsNull = true; wraps = 0;
   }
 
   @Override
   void set(int ref) {
     stateIsNull = isNull(ref);
-    state = valueOf(ref);
-  }
+    state = valueOf(ref); wraps = 0; }
 
   @Override
   void add(int ref) {
@@ -71,8 +66,8 @@ final class LongArithmetic extends Accumulator {
   @Override
   void emit(Vector out) {
     if (stateIsNull) {
-      out.appendNull();
-    } else {
+      out.appendNull(); } else if (wraps != 0 || state > max || state < min) {
+throw overflow(wraps != 0 ? null : BigDecimal.valueOf(state, column.atomicType().scale())); } else {
       ((LongVector) out).append(state);
     }
   }
@@ -89,35 +84,29 @@ final class LongArithmetic extends Accumulator {
       // A double holds the result precisely enough for one rounding to give the float's.
       double result = real(Encodings.decodeFloat(state), Encodings.decodeFloat(operand), inverse);
       state = Encodings.encodeFloat((float) result);
-    } else if (kind == TypeKind.DECIMAL) {
-      state = inverse ? state - operand : state + operand;
-      stateIsNull = Math.abs(state) > max;
-    } else {
-      state = integer(state, operand, inverse);
-    }
+    } else if (!multiplies) {
+  long result = inverse ? state - operand : state + operand;
+  boolean rises = inverse ? operand < 0 : operand > 0;
+  if (rises ? result < state : result > state) {
+    wraps += rises ? 1 : -1;
   }
+  state = result;
+} else if (inverse && operand != -1) {
+  state /= operand;
+} else {
+  long product = state * operand;
+  boolean fits = Math.multiplyHigh(state, operand) == (product >> (Long.SIZE - 1));
+  wraps = (operand == 0 || (fits && wraps == 0)) ? 0 : 1;
+  state = product;
+}
+}
 
-  private double real(double left, double right, boolean inverse) {
+private double real(double left, double right, boolean inverse) {
     if (multiplies) {
       return inverse ? left / right : left * right;
     }
     return inverse ? left - right : left + right;
   }
 
-  private long integer(long left, long right, boolean inverse) {
-    try {
-      long result;
-      if (!multiplies) {
-        result = inverse ? Math.subtractExact(left, right) : Math.addExact(left, right);
-      } else {
-        result = !inverse || right == -1 ? Math.multiplyExact(left, right) : left / right;
-      }
-      if (result > max || result < -max - 1) {
-        throw new ArithmeticException("overflow");
-      }
-      return result;
-    } catch (ArithmeticException e) {
-      throw failure("%s with %d and %d".formatted(e.getMessage(), left, right), e);
-    }
-  }
+
 }

@@ -1,5 +1,6 @@
 package io.millrace.core.scan.fold;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Value;
@@ -11,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** Folds by functions of whole values, for the types and functions with no primitive loop. */
 final class ValueAccumulator extends Accumulator {
   private final Operator addition;
-  private final @Nullable Operator retraction;
+  
   private @Nullable Value state;
 
   ValueAccumulator(
-      Field column, String function, Operator addition, @Nullable Operator retraction) {
+      Field column, String function, Operator addition) {
     super(column, function);
     this.addition = addition;
-    this.retraction = retraction;
+    
   }
 
   @Override
@@ -33,22 +34,15 @@ final class ValueAccumulator extends Accumulator {
 
   @Override
   void add(int ref) {
-    state = apply(addition, state, valueOf(ref));
+    state = apply(state, valueOf(ref));
   }
 
   @Override
   void addBefore(int ref) {
-    state = apply(addition, valueOf(ref), state);
+    state = apply(valueOf(ref), state);
   }
 
-  @Override
-  void retract(int ref) {
-    if (retraction == null) {
-      super.retract(ref);
-    } else {
-      state = apply(retraction, state, valueOf(ref));
-    }
-  }
+
 
   @Override
   void emit(Vector out) {
@@ -59,11 +53,11 @@ final class ValueAccumulator extends Accumulator {
     return ((FlatVector) sources[Refs.chunk(ref)]).valueAt(Refs.row(ref));
   }
 
-  private @Nullable Value apply(Operator operator, @Nullable Value left, @Nullable Value right) {
+  private @Nullable Value apply(@Nullable Value left, @Nullable Value right) {
     try {
-      return right == null ? left : operator.apply(left, right);
+      return right == null ? left : addition.apply(left, right);
     } catch (IOException | RuntimeException e) {
-      throw failure(String.valueOf(e.getMessage()), e);
+      throw new MillraceException("Cannot apply %s to column '%s' of type %s: %s. Correct the rows.".formatted(function, column.name(), column.type(), e.getMessage()), e);
     }
   }
 

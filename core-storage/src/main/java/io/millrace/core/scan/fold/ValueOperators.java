@@ -3,48 +3,30 @@ package io.millrace.core.scan.fold;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.core.scan.fold.ValueAccumulator.Operator;
-import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Value;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64Bitmap;
 
-/** The aggregate functions over decimals, text and serialized bitmaps. */
+/** The aggregate functions over text and serialized bitmaps. */
 final class ValueOperators {
   private ValueOperators() {}
 
-  static Operator decimal(AtomicType type, BinaryOperator<BigDecimal> operation) {
-    return (state, value) ->
-        state == null
-            ? value
-            : fit(type, operation.apply(state.asDecimal(type), value.asDecimal(type)));
-  }
 
-  static Operator decimalSubtraction(AtomicType type) {
-    return (state, value) ->
-        fit(
-            type,
-            (state == null ? BigDecimal.ZERO : state.asDecimal(type))
-                .subtract(value.asDecimal(type)));
-  }
 
-  static Operator decimalDivision(AtomicType type) {
-    return (state, value) ->
-        state == null ? null : fit(type, state.asDecimal(type).divide(value.asDecimal(type)));
-  }
+
+
+
 
   static Operator join(String delimiter, boolean distinct) {
     Pattern splitter = Pattern.compile(Pattern.quote(delimiter));
@@ -101,13 +83,7 @@ final class ValueOperators {
     return Value.ofBytes(bytes.toByteArray());
   }
 
-  /** Rounds half up; null if the result has too many digits. */
-  private static @Nullable Value fit(AtomicType type, BigDecimal exact) {
-    BigDecimal rounded = exact.setScale(type.scale(), RoundingMode.HALF_UP);
-    return rounded.precision() > type.precision()
-        ? null
-        : Value.ofDecimal(type, rounded.unscaledValue());
-  }
+
 
   private static String text(Value value) {
     return new String(value.asBytes(), UTF_8);

@@ -98,7 +98,7 @@ final class MergeSpill implements AutoCloseable {
   private boolean isExactInRounds(List<MergeInput> inputs) {
     FoldRules folding = spilled.folding();
     return folding == null
-        || (folding.resumesFromRow()
+        || (folding.additionsAssociate()
             && spilled.rules().sequenceFields().isEmpty()
             && inputs.stream().noneMatch(input -> input.file().meta().mayHaveRetractions()));
   }

@@ -7,6 +7,7 @@ import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.read.RewriteInput;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.RollingWriter;
@@ -39,9 +40,10 @@ record Routing(TableStore target, List<Section> sections, @Nullable Long sequenc
   }
 
   NewFiles route(KeyHashes hashes) {
-    List<Field> columns = target.schema().recordFields();
+    TableSchema schema = target.schema();
+List<Field> columns = sequence == null ? schema.recordFields() : SequenceStamp.withLayer(schema, schema.recordFields());
     KeyHasher hasher = new KeyHasher(target);
-    SequenceStamp stamp = new SequenceStamp(columns, sequence);
+    SequenceStamp stamp = new SequenceStamp(schema, sequence);
     Supplier<RollingWriter> files =
         () ->
             sequence == null

@@ -89,7 +89,7 @@ class KeyCompactionTest {
             : new Options(Map.of(option.split("=", -1)[0], option.split("=", -1)[1]));
     assertThat(
             new RunPicker(options, new Bucket(BinaryRow.EMPTY, 0, 1), files)
-                .pick(Strategy.MINOR)
+                .pick(Strategy.MINOR, (picked, older) -> true)
                 .map(pick -> pick.files().size() + " to " + pick.outputLevel())
                 .orElse("none"))
         .isEqualTo(expected);

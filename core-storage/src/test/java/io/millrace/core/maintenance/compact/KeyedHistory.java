@@ -54,7 +54,7 @@ final class KeyedHistory {
   private final List<Field> keys;
   private final List<Field> fields;
   private final Map<Integer, Cells> state = new HashMap<>();
-  // A compaction forgets a delete, so no later record of its key is older.
+  // Paimon's compaction forgets a delete, so no later record of its key is older.
   private final Map<Integer, Integer> deletedAt = new HashMap<>();
 
   /** Takes options as {@code key=value;key=value}. */
@@ -89,7 +89,7 @@ final class KeyedHistory {
   /** Draws records for the keys {@code [from, to)}, and takes them into the model. */
   List<Input> draw(int count, int from, int to, boolean withRetractions) {
     List<Input> inputs = new ArrayList<>();
-    // A flush folds a delete and a later row into that row, and so loses the delete.
+    // Paimon's flush folds a delete and a later row into that row, and so loses the delete.
     Set<Integer> closed = new HashSet<>();
     for (int i = 0; i < count; i++) {
       int key = random.nextInt(from, to);

@@ -7,6 +7,7 @@ import io.millrace.core.api.Table;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
+import io.millrace.core.testing.RowStatement;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.ArrayType;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,10 +82,7 @@ class MergeEngineTest {
 
   @Test
   void aRowThatComesBackHasNothingOfItsDeleteRecord() {
-    Table table = create(PARTIAL + "partial-update.remove-record-on-delete=true", INT);
-    List.of(add(10, 1), remove(5, 9), add(1, null))
-        .forEach(row -> Tables.write(table, List.of(row)));
-    assertThat(Tables.read(table)).containsExactly(add(1, null));
+    assertMerges(PARTIAL + "partial-update.remove-record-on-delete=true", INT, List.of(add(10, 1), remove(5, 9), add(1, null)), 1, null);
   }
 
   @Test
@@ -219,11 +218,38 @@ class MergeEngineTest {
     assertThat(count.apply(Predicate.test(fields.get(2), Domain.NULL))).isZero();
   }
 
+  @ParameterizedTest
+  @CsvSource({"sum, ''", "product, ''", "sum, deletion-vectors.enabled=true", "sum, metadata.stats-mode=none", "sum, bucket=-1"})
+  void aWriteThatWouldOverflowIsRefused(String function, String mode) {
+    Table table = create(AGGREGATION + "fields.b.aggregate-function=" + function + ";" + mode, AtomicType.TINYINT);
+    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 100), add(1, 100)))).hasMessageContainingAll(function, "column 'b'", "(k = 1)", "overflows");
+    Tables.write(table, List.of(add(1, 100)));
+    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 100)))).hasMessageContainingAll(function, "column 'b'", "(k = 1)", "overflows");
+
+    new RowStatement(table, row -> add(1, 110), List.of(Rows.of(2, 1, 120, "+I"))).commit();
+    assertThat(Tables.read(table)).containsExactlyInAnyOrder(add(1, 110), Rows.of(2, 1, 120, "+I"));
+  }
+
   @Test
-  void overflowNamesTheColumn() {
-    Table table = create(AGGREGATION + "fields.b.aggregate-function=sum", AtomicType.TINYINT);
-    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 100), add(1, 100))))
-        .hasMessageContainingAll("sum", "column 'b'", "overflow");
+  void onlyTheResultHasToFit() {
+    Table table = create(AGGREGATION + "fields.b.aggregate-function=sum", AtomicType.BIGINT);
+    long most = Long.MAX_VALUE;
+    Tables.write(table, List.of(add(1, most), add(1, most), remove(null, most), add(1, -1L)));
+    Tables.write(table, List.of(add(1, 1L)));
+    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 1L)))).hasMessageContaining("overflows");
+    assertThat(Tables.read(table)).containsExactly(add(1, most));
+  }
+
+  @Test
+  void noCompactionSumsRunsThatOverflowWithoutTheOlder() {
+    Table table = create(AGGREGATION + "fields.b.aggregate-function=sum;num-sorted-run.compaction-trigger=3", AtomicType.TINYINT);
+    Tables.write(table, IntStream.range(0, 2000).mapToObj(k -> Rows.of(k, k * k, -100, "+I")).toList());
+    table.compact(TaskRunner.SEQUENTIAL);
+    Tables.write(table, List.of(add(1, 100)));
+    Tables.write(table, List.of(add(1, 100)));
+
+    assertThat(table.newestVersion().files()).hasSize(1);
+    assertThat(Tables.read(table)).contains(add(1, 100));
   }
 
   @ParameterizedTest
