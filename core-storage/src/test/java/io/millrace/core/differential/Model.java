@@ -104,8 +104,7 @@ private List<Event> effective(List<Event> records) {
   }
 
   /**
-   * Whatever the engine, a changed row is gone, and its new version is inserted. With a sequence
-   * field, it does not lose to an old delete of its new key.
+   * Whatever the engine, a changed row is gone, and its new version is inserted. No old retraction of its new key acts on it.
    */
   void change(UnaryOperator<List<Object>> change, List<Event> inserts) {
     List<Event> added = new ArrayList<>();
@@ -119,9 +118,7 @@ private List<Event> effective(List<Event> records) {
         }
       }
     }
-    if (isSequenced()) {
-      added.forEach(event -> remove(event.row()));
-    }
+    added.forEach(event -> remove(event.row()));
     added.addAll(inserts);
     write(added);
   }

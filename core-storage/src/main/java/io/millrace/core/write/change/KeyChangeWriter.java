@@ -75,7 +75,8 @@ final class KeyChangeWriter implements RowChangeWriter {
     int[] moving = IntStream.range(0, moves.length).filter(row -> moves[row]).toArray();
     delete(ids, moving);
     if (moving.length > 0) {
-      needsErasure |= !rules.sequenceFields().isEmpty();
+      // The new key may have a retraction stored, which must not act on the moved row.
+needsErasure |= !traits.lastRecordWins();
       movedRows += moving.length;
       moved.writeWithKinds(records(fields, field -> column(rows, field), moving, RowKind.INSERT));
     }

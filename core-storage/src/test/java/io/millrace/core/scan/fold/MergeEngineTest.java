@@ -231,7 +231,14 @@ class MergeEngineTest {
   }
 
   @Test
-  void onlyTheResultHasToFit() {
+void aRetractionThatWaitsDoesNotActOnAMovedRow() {
+  Table table = create(AGGREGATION + "aggregation.remove-record-on-delete=true;fields.b.aggregate-function=sum", INT);
+  Tables.write(table, List.of(Rows.of(1, null, 5, "-U"), Rows.of(2, 1, 7, "+I")));
+  new RowStatement(table, row -> add(1, 7), List.of()).commit();
+  assertThat(Tables.read(table)).containsExactly(add(1, 7));
+}
+
+@Test void onlyTheResultHasToFit() {
     Table table = create(AGGREGATION + "fields.b.aggregate-function=sum", AtomicType.BIGINT);
     long most = Long.MAX_VALUE;
     Tables.write(table, List.of(add(1, most), add(1, most), remove(null, most), add(1, -1L)));
