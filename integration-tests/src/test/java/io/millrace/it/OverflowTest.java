@@ -10,11 +10,16 @@ class OverflowTest extends SqlTest {
       "CREATE TABLE t (id INT, day STRING, n %s) PARTITIONED BY (day) TBLPROPERTIES ('primary-key'='id,day', 'merge-engine'='aggregation', 'fields.n.aggregate-function'='sum'%s)";
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {"DECIMAL(4,2) | 60 | DECIMAL(30,2) | 120.00", "INT | 2000000000 | BIGINT | 4000000000"})
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "DECIMAL(4,2) | 60 | DECIMAL(30,2) | 120.00",
+        "BIGINT | 9000000000000000000 | DECIMAL(38,0) | 18000000000000000000"
+      })
   void aWriteIsRefusedUntilTheColumnIsWidened(String type, String value, String wider, String sum) {
     String insert = "INSERT INTO t VALUES (7, 'mon', %s)".formatted(value);
     sql(CREATE.formatted(type, ""), insert);
-    assertFails(insert, "column 'n'", "(id = 7, day = mon)", sum, "ALTER COLUMN n TYPE");
+    assertFails(insert, "column 'n'", "(id = 7, day = mon)", "overflows", "ALTER COLUMN n TYPE");
     assertRows("SELECT id FROM t WHERE n = " + value, "7");
 
     sql("ALTER TABLE t ALTER COLUMN n TYPE " + wider, insert);

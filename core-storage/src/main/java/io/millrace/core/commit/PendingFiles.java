@@ -116,7 +116,7 @@ final class PendingFiles {
     return committer.commit(
         base -> {
           proposed = proposal.on(base);
-OverflowCheck.require(target, base, proposed, runner);
+          OverflowCheck.require(target, base, proposed, runner);
           return proposed;
         });
   }

@@ -61,19 +61,24 @@ final class TopLevel {
     List<Rewrite> rewrites = new ArrayList<>();
     boolean keepsRetractions = CompactionOptions.deleteRetention(schema.options()).isPresent();
     long bytes = 0;
-    Rewrite.Output output = new Rewrite.Output(level, DataFile.Source.COMPACT, keepsRetractions, null);
-for (Map.Entry<Bucket, List<DataFile>> bucket : ManifestEntry.filesByBucket(runs).entrySet()) {
-  for (List<DataFile> section : Sections.of(schema.keyFields(), bucket.getValue())) {
-    DataFile first = section.get(0);
-    if (section.size() > 1 || (first.mayHaveRetractions() && !keepsRetractions)) {
-      bytes += section.stream().mapToLong(DataFile::length).sum();
-      rewrites.add(Rewrite.ofNew(target, section.stream().map(file -> ManifestEntry.add(bucket.getKey(), file)).toList(), output));
-    } else {
-      result.add(ManifestEntry.add(bucket.getKey(), first.atLevel(level)));
+    Rewrite.Output output =
+        new Rewrite.Output(level, DataFile.Source.COMPACT, keepsRetractions, null);
+    for (Map.Entry<Bucket, List<DataFile>> bucket : ManifestEntry.filesByBucket(runs).entrySet()) {
+      for (List<DataFile> section : Sections.of(schema.keyFields(), bucket.getValue())) {
+        DataFile first = section.get(0);
+        if (section.size() > 1 || (first.mayHaveRetractions() && !keepsRetractions)) {
+          bytes += section.stream().mapToLong(DataFile::length).sum();
+          rewrites.add(
+              Rewrite.ofNew(
+                  target,
+                  section.stream().map(file -> ManifestEntry.add(bucket.getKey(), file)).toList(),
+                  output));
+        } else {
+          result.add(ManifestEntry.add(bucket.getKey(), first.atLevel(level)));
+        }
+      }
     }
-  }
-}
-for (List<ManifestEntry> files :
+    for (List<ManifestEntry> files :
         runner.forBytes(bytes).run("Raise new files to the top level", rewrites)) {
       owner.adopt(files);
       result.addAll(files);

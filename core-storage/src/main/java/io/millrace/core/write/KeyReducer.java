@@ -40,7 +40,7 @@ final class KeyReducer {
     this.rules = new MergeRules(schema);
     FoldRules folding = rules.folds() ? new FoldRules(schema) : null;
     List<Field> output = SequenceStamp.withLayer(schema, fields);
-this.folder = folding == null ? null : new Folder(folding, output, output.size());
+    this.folder = folding == null ? null : new Folder(folding, output, output.size());
     this.blankInDeletes = folding == null ? List.of() : folding.blankIn(RowKind.DELETE);
     this.blankInAll = folding == null ? List.of() : folding.blankIn(RowKind.UPDATE_BEFORE);
   }

@@ -33,8 +33,11 @@ public record Rewrite(RewriteInput input, Output output)
   /** Passes each batch of {@link TableSchema#recordFields} through a filter, which may empty it. */
   public List<ManifestEntry> call(UnaryOperator<Batch> filter) {
     TableSchema schema = input.table().schema();
-List<Field> columns = output.sequenceNumber() == null ? schema.recordFields() : SequenceStamp.withLayer(schema, schema.recordFields());
-SequenceStamp stamp = new SequenceStamp(schema, output.sequenceNumber());
+    List<Field> columns =
+        output.sequenceNumber() == null
+            ? schema.recordFields()
+            : SequenceStamp.withLayer(schema, schema.recordFields());
+    SequenceStamp stamp = new SequenceStamp(schema, output.sequenceNumber());
     try (RollingWriter writer = new RollingWriter(input.table(), output.level(), output.source())) {
       input.forEach(
           columns,
@@ -53,7 +56,10 @@ SequenceStamp stamp = new SequenceStamp(schema, output.sequenceNumber());
       int level, DataFile.Source source, boolean keepsRetractions, @Nullable Long sequenceNumber)
       implements Serializable {
 
-    /** Uncommitted level-0 files of a key table, whose layers get the sequence numbers from this one up. */
+    /**
+     * Uncommitted level-0 files of a key table, whose layers get the sequence numbers from this one
+     * up.
+     */
     public static Output newRun(long sequenceNumber) {
       return new Output(0, DataFile.Source.APPEND, true, sequenceNumber);
     }

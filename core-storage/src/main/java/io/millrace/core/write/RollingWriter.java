@@ -33,8 +33,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Writes records to data files of about the target size, one open at a time for each {@link SystemFields#LAYER}. Unless {@link #finish}
- * has handed them over, closing deletes them.
+ * Writes records to data files of about the target size, one open at a time for each {@link
+ * SystemFields#LAYER}. Unless {@link #finish} has handed them over, closing deletes them.
  */
 public final class RollingWriter implements AutoCloseable {
   private static final long MAX_FILE_ROWS = Integer.MAX_VALUE - Refs.MAX_ROWS;
@@ -51,8 +51,8 @@ public final class RollingWriter implements AutoCloseable {
   private final List<Location> created = new ArrayList<>();
   private final List<ManifestEntry> finished = new ArrayList<>();
   private final NavigableMap<Integer, OpenFile> openByLayer = new TreeMap<>();
-private final List<Field> fields;
-private boolean isLayered;
+  private final List<Field> fields;
+  private boolean isLayered;
 
   public RollingWriter(TableStore target, int level, DataFile.Source source) {
     this(target, level, source, false, FileSizes.ofData(target));
@@ -66,7 +66,7 @@ private boolean isLayered;
     this.isChangelog = isChangelog;
     this.fileSize = fileSize;
     TableSchema schema = target.schema();
-this.fields = schema.recordFields();
+    this.fields = schema.recordFields();
     this.fileRows =
         source == DataFile.Source.APPEND && !isChangelog
             ? FileOptions.targetRows(schema.options())
@@ -91,7 +91,10 @@ this.fields = schema.recordFields();
     return new RollingWriter(target, 0, DataFile.Source.COMPACT, false, size + slack);
   }
 
-  /** Appends a batch of {@link TableSchema#recordFields}, perhaps with their layers, in a new file if the bucket changes. */
+  /**
+   * Appends a batch of {@link TableSchema#recordFields}, perhaps with their layers, in a new file
+   * if the bucket changes.
+   */
   public void write(Bucket bucket, Batch records) {
     int top = 0;
     if (records.columns().size() > fields.size()) {
@@ -121,8 +124,11 @@ this.fields = schema.recordFields();
 
   /** See {@link DataFileWriter#copyAll}. After a refusal, the caller must write those rows. */
   public boolean copyAll(Bucket bucket, DataFileReader source) {
-    RecordFileWriter writer = writerFor(bucket, 0); boolean isCopied = source.rowCount() <= fileRows - writer.rowCount() && writer.copyAll(source);
-    if (isCopied && isFull(writer)) { endFile(); }
+    RecordFileWriter writer = writerFor(bucket, 0);
+    boolean isCopied = source.rowCount() <= fileRows - writer.rowCount() && writer.copyAll(source);
+    if (isCopied && isFull(writer)) {
+      endFile();
+    }
     return isCopied;
   }
 
@@ -148,7 +154,7 @@ this.fields = schema.recordFields();
   }
 
   /** Completes the files and lists them in the order written, with layers from the oldest on. */
-public List<ManifestEntry> finish() {
+  public List<ManifestEntry> finish() {
     return finish(UnaryOperator.identity());
   }
 
@@ -156,9 +162,9 @@ public List<ManifestEntry> finish() {
   public List<ManifestEntry> finish(UnaryOperator<List<ManifestEntry>> completion) {
     endFile();
     if (isLayered) {
-finished.sort(Comparator.comparingLong(entry -> entry.file().keys().minSequence()));
-}
-List<ManifestEntry> files = completion.apply(List.copyOf(finished));
+      finished.sort(Comparator.comparingLong(entry -> entry.file().keys().minSequence()));
+    }
+    List<ManifestEntry> files = completion.apply(List.copyOf(finished));
     created.clear();
     return files;
   }
@@ -166,7 +172,9 @@ List<ManifestEntry> files = completion.apply(List.copyOf(finished));
   @Override
   public void close() {
     try {
-      openByLayer.values().forEach(open -> open.writer().close()); } finally { openByLayer.clear();
+      openByLayer.values().forEach(open -> open.writer().close());
+    } finally {
+      openByLayer.clear();
       for (Location file : created) {
         target.discard(file);
         target.discard(FileIndexWriter.sidecarOf(file));
@@ -192,7 +200,10 @@ List<ManifestEntry> files = completion.apply(List.copyOf(finished));
 
   private Batch ofLayer(Batch records, int layer) {
     Vector layers = records.column(fields.size());
-    int[] rows = IntStream.range(0, records.rowCount()).filter(row -> SequenceStamp.layerAt(layers, row) == layer).toArray();
+    int[] rows =
+        IntStream.range(0, records.rowCount())
+            .filter(row -> SequenceStamp.layerAt(layers, row) == layer)
+            .toArray();
     Vector[] columns = Vectors.of(fields);
     for (int column = 0; column < columns.length; column++) {
       columns[column].appendRows(records.column(column), rows, 0, rows.length);
@@ -210,7 +221,9 @@ List<ManifestEntry> files = completion.apply(List.copyOf(finished));
   }
 
   private boolean isFull(RecordFileWriter writer) {
-    return writer.estimatedLength() >= fileSize || writer.rowCount() >= Math.min(fileRows, MAX_FILE_ROWS) || writer.hasFullIndexes();
+    return writer.estimatedLength() >= fileSize
+        || writer.rowCount() >= Math.min(fileRows, MAX_FILE_ROWS)
+        || writer.hasFullIndexes();
   }
 
   private record OpenFile(Bucket bucket, RecordFileWriter writer) {}

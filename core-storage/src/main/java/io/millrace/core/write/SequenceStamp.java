@@ -20,16 +20,24 @@ public final class SequenceStamp {
   private final @Nullable Long number;
   private final LongVector numbers = new LongVector();
 
-  /** For batches of {@link TableSchema#recordFields}, with or without layers. With a null number, the records keep theirs. */
+  /**
+   * For batches of {@link TableSchema#recordFields}, with or without layers. With a null number,
+   * the records keep theirs.
+   */
   public SequenceStamp(TableSchema schema, @Nullable Long number) {
     this.column = schema.recordFields().indexOf(SystemFields.SEQUENCE_NUMBER);
     this.layerColumn = schema.recordFields().size();
     this.number = number;
   }
 
-  /** These columns and, where the table's engine folds, the layer: what to ask of a merge of new records. */
+  /**
+   * These columns and, where the table's engine folds, the layer: what to ask of a merge of new
+   * records.
+   */
   public static List<Field> withLayer(TableSchema schema, List<Field> columns) {
-    return hasLayers(schema) ? Stream.concat(columns.stream(), Stream.of(SystemFields.LAYER)).toList() : columns;
+    return hasLayers(schema)
+        ? Stream.concat(columns.stream(), Stream.of(SystemFields.LAYER)).toList()
+        : columns;
   }
 
   static boolean hasLayers(TableSchema schema) {

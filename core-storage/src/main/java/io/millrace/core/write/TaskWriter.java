@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * each bucket that has rows. Unless {@link #finish} has handed them over, closing deletes its
  * files.
  *
- * <p>A file has one record for each key, so the records of a spill share one sequence number, or one for each {@link SystemFields#LAYER}.
+ * <p>A file has one record for each key, so the records of a spill share one sequence number, or
+ * one for each {@link SystemFields#LAYER}.
  */
 public final class TaskWriter implements AutoCloseable {
   /** The sequence numbers that a task may use for its spills. */
@@ -43,7 +44,7 @@ public final class TaskWriter implements AutoCloseable {
   private final RollingWriter files;
   private final RollingWriter changelog;
   private final boolean logsInput;
-  
+
   private final @Nullable RowKinds kinds;
   private int spillCount;
   private boolean closed;
@@ -141,12 +142,13 @@ public final class TaskWriter implements AutoCloseable {
       return;
     }
     int numbersPerSpill = SequenceStamp.hasLayers(schema) ? SystemFields.MAX_LAYERS : 1;
-if (spillCount == SEQUENCE_NUMBERS / numbersPerSpill) {
+    if (spillCount == SEQUENCE_NUMBERS / numbersPerSpill) {
       throw new MillraceException(
           "One task has spilled %d times, which is the limit. Raise '%s' or use more tasks."
               .formatted(spillCount, WriteOptions.BUFFER_SIZE.key()));
     }
-    SequenceStamp stamp = new SequenceStamp(schema, firstSequence + (long) numbersPerSpill * spillCount++);
+    SequenceStamp stamp =
+        new SequenceStamp(schema, firstSequence + (long) numbersPerSpill * spillCount++);
     buffer.drain(
         router.bucketCount(),
         (bucket, rows) -> files.write(router.bucket(bucket), asRecords(rows, stamp)),

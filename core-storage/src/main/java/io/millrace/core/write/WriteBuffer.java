@@ -21,7 +21,7 @@ final class WriteBuffer {
 
   private final List<Field> fields;
   private final List<Field> drainedFields;
-private final @Nullable KeyReducer reducer;
+  private final @Nullable KeyReducer reducer;
   private final List<Batch> batches = new ArrayList<>();
   private final List<int[]> routes = new ArrayList<>();
   private int rowCount;
@@ -34,7 +34,7 @@ private final @Nullable KeyReducer reducer;
       fields.add(SystemFields.VALUE_KIND);
     }
     drainedFields = SequenceStamp.withLayer(schema, fields);
-reducer = schema.hasPrimaryKey() ? new KeyReducer(schema, fields) : null;
+    reducer = schema.hasPrimaryKey() ? new KeyReducer(schema, fields) : null;
   }
 
   /** Keeps the batch itself, with the index of each row's bucket. */
@@ -57,7 +57,8 @@ reducer = schema.hasPrimaryKey() ? new KeyReducer(schema, fields) : null;
 
   /**
    * Hands all rows to {@code sink}, bucket by bucket, and empties the buffer. An append table's
-   * rows keep their order; a key table's are merged to one for each key and {@link SystemFields#LAYER}, in key order.
+   * rows keep their order; a key table's are merged to one for each key and {@link
+   * SystemFields#LAYER}, in key order.
    *
    * @param unmerged also takes every row of a key table, by key and then in the order of merging
    */
@@ -72,7 +73,7 @@ reducer = schema.hasPrimaryKey() ? new KeyReducer(schema, fields) : null;
       }
     }
     Vector[] out = Vectors.of(drainedFields);
-Vector[] copied = Vectors.of(fields);
+    Vector[] copied = Vectors.of(fields);
     for (int bucket = 0, start = 0; bucket < bucketCount; start = ends[bucket++]) {
       int end = ends[bucket];
       if (sorter != null) {
@@ -87,7 +88,9 @@ Vector[] copied = Vectors.of(fields);
         sink.accept(bucket, Batch.of(out, out[0].size()));
       }
       for (int from = start; unmerged != null && from < end; ) {
-        Stream.of(copied).forEach(Vector::clear); from = copy(refs, from, Math.min(end, from + BATCH_ROWS), sources, copied); unmerged.accept(bucket, Batch.of(copied, copied[0].size()));
+        Stream.of(copied).forEach(Vector::clear);
+        from = copy(refs, from, Math.min(end, from + BATCH_ROWS), sources, copied);
+        unmerged.accept(bucket, Batch.of(copied, copied[0].size()));
       }
     }
     batches.clear();

@@ -52,8 +52,9 @@ final class EventDrawing {
         !(rules.descending()
             && isSequenced(columns)
             && table.has(Flaw.DESCENDING_SEQUENCE_WITHIN_A_COMMIT));
-    int maxRepeats = !keysMayRepeat ? 1 : rules.scheduled() ? SystemFields.MAX_LAYERS : Integer.MAX_VALUE;
-Map<Map<Integer, Object>, Integer> seen = new HashMap<>();
+    int maxRepeats =
+        !keysMayRepeat ? 1 : rules.scheduled() ? SystemFields.MAX_LAYERS : Integer.MAX_VALUE;
+    Map<Map<Integer, Object>, Integer> seen = new HashMap<>();
     List<Event> events = new ArrayList<>();
     for (int i = data.random().nextInt(window.size() * 3 / 2 + 1); i >= 0; i--) {
       Map<Integer, Object> key = data.oneOf(window);
@@ -192,8 +193,13 @@ Map<Map<Integer, Object>, Integer> seen = new HashMap<>();
           : RowKind.INSERT;
     }
 
-    boolean takesFirstValues = columns.stream().anyMatch(column -> column.aggregate() != null && column.aggregate().firesOn(key));
-if (!rules.scheduled() && (!table.keepsRetractions() || takesFirstValues) && (rules.retractions() == Retractions.REMOVING || (rules.retractions() == Retractions.APPLIED && isSequenced(columns)))) {
+    boolean takesFirstValues =
+        columns.stream()
+            .anyMatch(column -> column.aggregate() != null && column.aggregate().firesOn(key));
+    if (!rules.scheduled()
+        && (!table.keepsRetractions() || takesFirstValues)
+        && (rules.retractions() == Retractions.REMOVING
+            || (rules.retractions() == Retractions.APPLIED && isSequenced(columns)))) {
       retired.add(key);
     }
     return data.oneOf(retractions);

@@ -35,18 +35,18 @@ final class KeyMerger {
   }
 
   /** In the order of merging. */
-static List<Event> ordered(Rules rules, List<Column> columns, List<Event> written) {
+  static List<Event> ordered(Rules rules, List<Column> columns, List<Event> written) {
     Comparator<Value> direction =
         rules.descending() ? Comparator.nullsFirst(Comparator.reverseOrder()) : NULLS_FIRST;
     List<Integer> sequence = Column.positions(columns, c -> c.role() == Column.Role.SEQUENCE);
     List<Event> records = new ArrayList<>(written);
     records.sort((a, b) -> compare(sequence, direction, a.row(), b.row()));
-return records;
-}
+    return records;
+  }
 
-private Event merge(List<Event> written) {
-List<Event> records = ordered(rules, columns, written);
-return switch (rules.engine()) {
+  private Event merge(List<Event> written) {
+    List<Event> records = ordered(rules, columns, written);
+    return switch (rules.engine()) {
       case APPEND, FIRST_ROW -> records.get(0);
       case DEDUPLICATE -> records.get(records.size() - 1);
       case AGGREGATION -> {

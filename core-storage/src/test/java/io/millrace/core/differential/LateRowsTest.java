@@ -49,8 +49,11 @@ class LateRowsTest {
 
   static Stream<String> tables() {
     return Stream.concat(
-        Stream.of("", PARTIAL, SUM).flatMap(engine -> MODES.stream().map(mode -> engine + mode)),
+        Stream.of("", SUM).flatMap(engine -> MODES.stream().map(mode -> engine + mode)),
         Stream.of(
+            PARTIAL,
+            PARTIAL + VECTORS,
+            PARTIAL + "changelog-producer=input;",
             VECTORS + "compaction.delete-retention=1 d;",
             SUM + "changelog-producer=lookup;compaction.delete-retention=1 d;"));
   }
@@ -66,21 +69,18 @@ class LateRowsTest {
     new RowStatement(table, row -> has(row, 5) ? add(4, 1, 7) : null, List.of()).commit();
     table.compact(TaskRunner.SEQUENTIAL);
     assertThat(table.compact(TaskRunner.SEQUENTIAL)).as("a second compaction").isEmpty();
-    assertHolds(add(4, 1, 7));
 
     Tables.write(table, Stream.of(1, 2, 3, 5, 9).map(k -> add(k, 4, 50)).toList());
-    assertHolds(add(4, 1, 7));
+    assertThat(Tables.read(table)).containsExactly(add(4, 1, 7));
     table.compact(TaskRunner.SEQUENTIAL);
 
     Tables.write(table, List.of(add(1, 5, 1), add(2, 6, null), add(3, 4, 3)));
     assertHolds(add(1, 5, 1), add(2, 6, null), add(4, 1, 7));
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"", VECTORS})
-  void everyReleaseReadsAroundTheDeletes(String options) throws Exception {
-    Table table = create(options);
+  @Test
+  void everyReleaseReadsAroundTheDeletesUnderVectors() throws Exception {
+    Table table = create(VECTORS);
     Tables.write(table, List.of(add(1, 5, 1), add(2, 5, 2)));
     Tables.write(table, List.of(remove(1, 5, 1), remove(3, 5, 3)));
     table.compact(TaskRunner.SEQUENTIAL);

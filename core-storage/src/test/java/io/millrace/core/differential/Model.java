@@ -25,19 +25,29 @@ final class Model {
   /** The rows that a read must give. */
   record State(List<Column> columns, List<List<Object>> rows) {}
 
-  Model(TableDrawing table) { this(table.rules(), table.columns(), table.keepsRetractions()); }
+  Model(TableDrawing table) {
+    this(table.rules(), table.columns(), table.keepsRetractions());
+  }
 
-Model(Rules rules, List<Column> columns, boolean keepsRetractions) { this.rules = rules; this.columns = columns; this.keepsRetractions = keepsRetractions; }
+  Model(Rules rules, List<Column> columns, boolean keepsRetractions) {
+    this.rules = rules;
+    this.columns = columns;
+    this.keepsRetractions = keepsRetractions;
+  }
 
   /** Says who takes the next steps. The two engines store a write's records differently. */
   void turnOf(Driver driver) {
     isMillracesTurn = driver instanceof MillraceDriver;
   }
 
-  /** Paimon stores one merged record for each key of a commit, and Millrace as good as each record. */
-void write(List<Event> events) { write(events, !isMillracesTurn); }
+  /**
+   * Paimon stores one merged record for each key of a commit, and Millrace as good as each record.
+   */
+  void write(List<Event> events) {
+    write(events, !isMillracesTurn);
+  }
 
-private void write(List<Event> events, boolean merges) {
+  private void write(List<Event> events, boolean merges) {
     List<Integer> key = Column.positions(columns, Column::identifies);
     Map<Object, List<Event>> byKey = new LinkedHashMap<>();
     for (Event event : events) {
@@ -51,19 +61,27 @@ private void write(List<Event> events, boolean merges) {
         (identity, records) ->
             stored
                 .computeIfAbsent(identity, unused -> new ArrayList<>())
-                .addAll(merges ? List.of(merge(records)) : effective(records))); }
-
-/** Leaves out the records that a delete hides, and those that the engine skips. */
-private List<Event> effective(List<Event> records) {
-  boolean hasGroups = columns.stream().anyMatch(column -> column.orders(0));
-  List<Event> ordered = KeyMerger.ordered(rules, columns, records);
-  List<Event> kept = new ArrayList<>();
-  for (Event record : ordered) {
-    if (removes(record) && !hasGroups) { kept.clear(); }
-    if (hasGroups || rules.engine() != Rules.Engine.PARTIAL_UPDATE || record.kind() != RowKind.UPDATE_BEFORE) { kept.add(record); }
+                .addAll(merges ? List.of(merge(records)) : effective(records)));
   }
-  return (kept.isEmpty() ? List.of(ordered.get(ordered.size() - 1)) : kept).stream().map(this::blanked).toList();
-}
+
+  /** Leaves out the records that a delete hides, and those that the engine skips. */
+  private List<Event> effective(List<Event> records) {
+    boolean hasGroups = columns.stream().anyMatch(column -> column.orders(0));
+    List<Event> ordered = KeyMerger.ordered(rules, columns, records);
+    List<Event> kept = new ArrayList<>();
+    for (Event record : ordered) {
+      if (removes(record) && !hasGroups) {
+        kept.clear();
+      }
+      if (hasGroups
+          || rules.engine() != Rules.Engine.PARTIAL_UPDATE
+          || record.kind() != RowKind.UPDATE_BEFORE) {
+        kept.add(record);
+      }
+    }
+    return (kept.isEmpty() ? List.of(ordered.get(ordered.size() - 1)) : kept)
+        .stream().map(this::blanked).toList();
+  }
 
   /** A retraction keeps only the values that a rule uses. */
   private Event blanked(Event record) {
@@ -100,11 +118,13 @@ private List<Event> effective(List<Event> records) {
         events.stream().map(event -> Cells.at(partition, event.row())).collect(Collectors.toSet());
     stored
         .values()
-        .removeIf(records -> all || written.contains(Cells.at(partition, records.get(0).row()))); write(events, true);
+        .removeIf(records -> all || written.contains(Cells.at(partition, records.get(0).row())));
+    write(events, true);
   }
 
   /**
-   * Whatever the engine, a changed row is gone, and its new version is inserted. No old retraction of its new key acts on it.
+   * Whatever the engine, a changed row is gone, and its new version is inserted. No old retraction
+   * of its new key acts on it.
    */
   void change(UnaryOperator<List<Object>> change, List<Event> inserts) {
     List<Event> added = new ArrayList<>();

@@ -34,7 +34,12 @@ final class Numbers {
   }
 
   static Value divide(DataType type, Object a, Object b) {
-    return apply((AtomicType) type, a, b, (x, y) -> x / y, type.kind().isInteger() ? BigDecimal::divideToIntegralValue : BigDecimal::divide);
+    return apply(
+        (AtomicType) type,
+        a,
+        b,
+        (x, y) -> x / y,
+        type.kind().isInteger() ? BigDecimal::divideToIntegralValue : BigDecimal::divide);
   }
 
   static Value widen(AtomicType from, AtomicType to, Value value) {

@@ -31,11 +31,18 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The same records give the model's rows however they are cut into writes, and compactions change none. */
+/**
+ * The same records give the model's rows however they are cut into writes, and compactions change
+ * none.
+ */
 class RecordGroupingTest {
   private static final int KEYS = 300;
   private static final int ROUNDS = 7;
-  private static final List<String> LAYOUTS = List.of("bucket=2;", "dynamic-bucket.target-row-num=200;", "bucket=1;deletion-vectors.enabled=true;");
+  private static final List<String> LAYOUTS =
+      List.of(
+          "bucket=2;",
+          "dynamic-bucket.target-row-num=200;",
+          "bucket=1;deletion-vectors.enabled=true;");
 
   @TempDir(factory = InMemory.class)
   Path directory;
@@ -43,13 +50,22 @@ class RecordGroupingTest {
   private int tableCount;
 
   /** What the column {@code s} orders. */
-  enum Order { NOTHING, RECORDS, GROUP }
+  enum Order {
+    NOTHING,
+    RECORDS,
+    GROUP
+  }
 
-  /** A table with a function for a number {@code a}, and one for a text or list {@code b}; null for none. */
+  /**
+   * A table with a function for a number {@code a}, and one for a text or list {@code b}; null for
+   * none.
+   */
   record Shape(Engine engine, Retractions retractions, Order order, Kind a, Kind b) {
     /** Whether it is clear of the cases in which the format forgets what a later record needs. */
     boolean outlastsCompaction() {
-      return order == Order.NOTHING || (order == Order.GROUP && retractions == Retractions.NONE) || engine == Engine.DEDUPLICATE;
+      return order == Order.NOTHING
+          || (order == Order.GROUP && retractions == Retractions.NONE)
+          || engine == Engine.DEDUPLICATE;
     }
   }
 
@@ -59,15 +75,23 @@ class RecordGroupingTest {
         new Shape(Engine.PARTIAL_UPDATE, Retractions.REMOVING, Order.NOTHING, null, null),
         new Shape(Engine.PARTIAL_UPDATE, Retractions.REMOVING, Order.RECORDS, null, null),
         new Shape(Engine.PARTIAL_UPDATE, Retractions.NONE, Order.RECORDS, null, null),
-        new Shape(Engine.PARTIAL_UPDATE, Retractions.NONE, Order.GROUP, Kind.LAST_NON_NULL_VALUE, Kind.LISTAGG),
+        new Shape(
+            Engine.PARTIAL_UPDATE,
+            Retractions.NONE,
+            Order.GROUP,
+            Kind.LAST_NON_NULL_VALUE,
+            Kind.LISTAGG),
         new Shape(Engine.PARTIAL_UPDATE, Retractions.APPLIED, Order.GROUP, Kind.SUM, Kind.COLLECT),
         new Shape(Engine.PARTIAL_UPDATE, Retractions.REMOVING, Order.GROUP, Kind.SUM, null),
         new Shape(Engine.AGGREGATION, Retractions.REMOVING, Order.NOTHING, Kind.SUM, Kind.LISTAGG),
         new Shape(Engine.AGGREGATION, Retractions.REMOVING, Order.RECORDS, Kind.SUM, null),
         new Shape(Engine.AGGREGATION, Retractions.APPLIED, Order.NOTHING, Kind.SUM, null),
-        new Shape(Engine.AGGREGATION, Retractions.APPLIED, Order.NOTHING, Kind.PRODUCT, Kind.COLLECT),
-        new Shape(Engine.AGGREGATION, Retractions.APPLIED, Order.RECORDS, Kind.SUM, Kind.LAST_VALUE),
-        new Shape(Engine.AGGREGATION, Retractions.NONE, Order.RECORDS, Kind.FIRST_VALUE, Kind.LISTAGG));
+        new Shape(
+            Engine.AGGREGATION, Retractions.APPLIED, Order.NOTHING, Kind.PRODUCT, Kind.COLLECT),
+        new Shape(
+            Engine.AGGREGATION, Retractions.APPLIED, Order.RECORDS, Kind.SUM, Kind.LAST_VALUE),
+        new Shape(
+            Engine.AGGREGATION, Retractions.NONE, Order.RECORDS, Kind.FIRST_VALUE, Kind.LISTAGG));
   }
 
   @ParameterizedTest
@@ -80,7 +104,8 @@ class RecordGroupingTest {
 
   @Test
   void aKeyWithManyRecordsInOneWriteLeavesFewFiles() throws Exception {
-    Shape shape = new Shape(Engine.AGGREGATION, Retractions.APPLIED, Order.NOTHING, Kind.SUM, Kind.COLLECT);
+    Shape shape =
+        new Shape(Engine.AGGREGATION, Retractions.APPLIED, Order.NOTHING, Kind.SUM, Kind.COLLECT);
     MillraceDriver table = create(shape, "bucket=1;write-only=true;");
     Tables.write(table.open(), List.of(Rows.of(1, null, 0, Rows.of(0), "+I")));
     List<List<Object>> updates = new ArrayList<>();
@@ -91,14 +116,16 @@ class RecordGroupingTest {
     Tables.write(table.open(), updates, 2, 10);
 
     assertThat(Tables.read(table.open())).containsExactly(updates.get(99));
-    assertThat(table.open().newestVersion().files()).hasSizeLessThanOrEqualTo(1 + SystemFields.MAX_LAYERS);
+    assertThat(table.open().newestVersion().files())
+        .hasSizeLessThanOrEqualTo(1 + SystemFields.MAX_LAYERS);
   }
 
   private void check(Shape shape, RandomData data) throws Exception {
     List<Column> columns = columns(shape);
     List<List<Object>> records = new ArrayList<>();
     Model model = new Model(new Rules(shape.engine, shape.retractions, false, true), columns, true);
-    MillraceDriver uncompacted = create(shape, data.oneOf(LAYOUTS.subList(0, 2)) + "write-only=true;");
+    MillraceDriver uncompacted =
+        create(shape, data.oneOf(LAYOUTS.subList(0, 2)) + "write-only=true;");
     model.turnOf(uncompacted);
     for (int i = 0; i < KEYS * ROUNDS; i++) {
       Event event = draw(shape, data, i % KEYS);
@@ -118,12 +145,21 @@ class RecordGroupingTest {
     assertHolds(uncompacted, expected);
 
     MillraceDriver overwritten = create(shape, "");
-    overwritten.overwrite(Column.fields(columns), records.stream().map(row -> new Event(RowKind.INSERT, row)).toList(), true);
+    overwritten.overwrite(
+        Column.fields(columns),
+        records.stream().map(row -> new Event(RowKind.INSERT, row)).toList(),
+        true);
     Tables.assertSameRows("an overwrite", Tables.read(overwritten.open()), expected);
 
-    MillraceDriver compacted = create(shape, data.oneOf(LAYOUTS) + "write-only=true;num-sorted-run.compaction-trigger=2;num-levels=6;compaction.max-size-amplification-percent=9999;compaction.size-ratio=0;");
+    MillraceDriver compacted =
+        create(
+            shape,
+            data.oneOf(LAYOUTS)
+                + "write-only=true;num-sorted-run.compaction-trigger=2;num-levels=6;compaction.max-size-amplification-percent=9999;compaction.size-ratio=0;");
     for (int from = 0, to; from < records.size(); from = to) {
-      to = Math.min(records.size(), from + (from == 0 ? 2 * KEYS : data.random().nextInt(20, 2 * KEYS)));
+      to =
+          Math.min(
+              records.size(), from + (from == 0 ? 2 * KEYS : data.random().nextInt(20, 2 * KEYS)));
       Tables.write(compacted.open(), records.subList(from, to), 1 + data.random().nextInt(2), 100);
       List<List<Object>> before = Tables.read(compacted.open());
       compacted.compact(from == 0);
@@ -134,33 +170,55 @@ class RecordGroupingTest {
     }
   }
 
-  private static void assertHolds(MillraceDriver table, List<List<Object>> expected) throws Exception {
+  private static void assertHolds(MillraceDriver table, List<List<Object>> expected)
+      throws Exception {
     Tables.assertSameRows("Millrace", Tables.read(table.open()), expected);
-    Tables.assertSameRows("Paimon", Releases.reader("2.1.0").read(table.directory(), table.open().schema().fields(), List.of()), expected);
+    Tables.assertSameRows(
+        "Paimon",
+        Releases.reader("2.1.0").read(table.directory(), table.open().schema().fields(), List.of()),
+        expected);
   }
 
   private static Event draw(Shape shape, RandomData data, int key) {
     RowKind kind = RowKind.INSERT;
     if (shape.retractions != Retractions.NONE && data.oneIn(3)) {
-      boolean onlyDeletes = shape.engine == Engine.AGGREGATION && shape.retractions == Retractions.REMOVING;
+      boolean onlyDeletes =
+          shape.engine == Engine.AGGREGATION && shape.retractions == Retractions.REMOVING;
       kind = (onlyDeletes || data.oneIn(2)) ? RowKind.DELETE : RowKind.UPDATE_BEFORE;
     }
     int element = data.random().nextInt(3);
-    return new Event(kind, Rows.of(key, data.oneIn(8) ? null : data.random().nextInt(5), data.oneIn(3) ? null : 1 + data.random().nextInt(9),
-        data.oneIn(3) ? null : shape.b == Kind.COLLECT ? Rows.of(element) : "t" + element, kind.symbol()));
+    return new Event(
+        kind,
+        Rows.of(
+            key,
+            data.oneIn(8) ? null : data.random().nextInt(5),
+            data.oneIn(3) ? null : 1 + data.random().nextInt(9),
+            data.oneIn(3) ? null : shape.b == Kind.COLLECT ? Rows.of(element) : "t" + element,
+            kind.symbol()));
   }
 
   private static List<Column> columns(Shape shape) {
     int group = shape.order == Order.GROUP ? 0 : Column.NO_GROUP;
-    Role role = switch (shape.order) { case NOTHING -> Role.VALUE; case RECORDS -> Role.SEQUENCE; case GROUP -> Role.ORDERING; };
-    DataType type = shape.b == Kind.COLLECT ? new ArrayType(AtomicType.INT, true) : AtomicType.STRING;
-    boolean keepsKind = shape.engine == Engine.AGGREGATION && shape.retractions == Retractions.APPLIED;
+    Role role =
+        switch (shape.order) {
+          case NOTHING -> Role.VALUE;
+          case RECORDS -> Role.SEQUENCE;
+          case GROUP -> Role.ORDERING;
+        };
+    DataType type =
+        shape.b == Kind.COLLECT ? new ArrayType(AtomicType.INT, true) : AtomicType.STRING;
+    boolean keepsKind =
+        shape.engine == Engine.AGGREGATION && shape.retractions == Retractions.APPLIED;
     return List.of(
         new Column(new Field(0, "k", AtomicType.INT.notNull()), Role.KEY),
         new Column(new Field(1, "s", AtomicType.INT), role, group, null),
         new Column(new Field(2, "a", AtomicType.INT), Role.VALUE, group, function(shape.a)),
         new Column(new Field(3, "b", type), Role.VALUE, group, function(shape.b)),
-        new Column(new Field(4, "op", AtomicType.STRING), Role.ROW_KIND, Column.NO_GROUP, keepsKind ? new Aggregate(Kind.LAST_NON_NULL_VALUE, false, true) : null));
+        new Column(
+            new Field(4, "op", AtomicType.STRING),
+            Role.ROW_KIND,
+            Column.NO_GROUP,
+            keepsKind ? new Aggregate(Kind.LAST_NON_NULL_VALUE, false, true) : null));
   }
 
   private static Aggregate function(Kind kind) {
@@ -169,7 +227,8 @@ class RecordGroupingTest {
 
   private MillraceDriver create(Shape shape, String layout) {
     String engine = shape.engine.name().toLowerCase(Locale.ROOT).replace('_', '-');
-    Map<String, String> options = Tables.options(layout + "primary-key=k;rowkind.field=op;merge-engine=" + engine);
+    Map<String, String> options =
+        Tables.options(layout + "primary-key=k;rowkind.field=op;merge-engine=" + engine);
     if (shape.order == Order.RECORDS) {
       options.put("sequence.field", "s");
     } else if (shape.order == Order.GROUP) {
@@ -183,7 +242,9 @@ class RecordGroupingTest {
     for (Column column : columns(shape)) {
       String prefix = "fields." + column.field().name();
       if (column.aggregate() != null) {
-        options.put(prefix + ".aggregate-function", column.aggregate().kind().name().toLowerCase(Locale.ROOT));
+        options.put(
+            prefix + ".aggregate-function",
+            column.aggregate().kind().name().toLowerCase(Locale.ROOT));
         if (column.aggregate().ignoresRetractions()) {
           options.put(prefix + ".ignore-retract", "true");
         } else if (column.aggregate().kind() == Kind.LISTAGG) {

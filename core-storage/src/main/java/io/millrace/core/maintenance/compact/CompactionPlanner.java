@@ -44,7 +44,9 @@ record CompactionPlanner(CompactionInput input, Strategy strategy, int paralleli
     List<Pick> picks = new ArrayList<>();
     buckets.forEach(
         (bucket, files) ->
-            new RunPicker(input.options(), bucket, files).pick(effective, new PartialFolds(input.target())::areExact).ifPresent(picks::add));
+            new RunPicker(input.options(), bucket, files)
+                .pick(effective, new PartialFolds(input.target())::areExact)
+                .ifPresent(picks::add));
     long total = picks.stream().mapToLong(pick -> pick.bytes()).sum();
     for (Pick pick : picks) {
       int cores = coresFor(pick.bytes(), total, parallelism);

@@ -20,7 +20,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Tells when the newest runs of a bucket can be merged without the older ones, and every row stays as it is. */
+/**
+ * Tells when the newest runs of a bucket can be merged without the older ones, and every row stays
+ * as it is.
+ */
 record PartialFolds(TableStore table) {
   boolean areExact(List<DataFile> picked, List<DataFile> older) {
     Options options = table.options();
@@ -30,7 +33,8 @@ record PartialFolds(TableStore table) {
     }
     FoldRules rules = new FoldRules(table.schema());
     // A retraction that is folded into newer records no longer acts on older ones.
-    return (options.get(MergeOptions.IGNORE_DELETE) || picked.stream().noneMatch(DataFile::mayHaveRetractions))
+    return (options.get(MergeOptions.IGNORE_DELETE)
+            || picked.stream().noneMatch(DataFile::mayHaveRetractions))
         && rules.additionsAssociate()
         && (!rules.isPlaceBound() || allFollow(picked, older))
         && !new OverflowRisk(table.schema(), table::fileSchema).isShownBy(picked);
@@ -40,17 +44,26 @@ record PartialFolds(TableStore table) {
   private boolean allFollow(List<DataFile> picked, List<DataFile> older) {
     List<Field> ordering = new MergeRules(table.schema()).sequenceFields();
     Field column = ordering.get(0);
-    boolean descending = table.options().get(MergeOptions.SEQUENCE_ORDER) == MergeOptions.SortOrder.DESCENDING;
+    boolean descending =
+        table.options().get(MergeOptions.SEQUENCE_ORDER) == MergeOptions.SortOrder.DESCENDING;
     if (!picked.stream().allMatch(file -> Objects.equals(stats(file, column).nullCount(), 0L))) {
       return false;
     }
-    Optional<Value> low = bound(descending ? picked : older, column, ColumnStats::max, Comparator.naturalOrder());
-    Optional<Value> high = bound(descending ? older : picked, column, ColumnStats::min, Comparator.reverseOrder());
+    Optional<Value> low =
+        bound(descending ? picked : older, column, ColumnStats::max, Comparator.naturalOrder());
+    Optional<Value> high =
+        bound(descending ? older : picked, column, ColumnStats::min, Comparator.reverseOrder());
     // Of two records that tie, the picked one is the later.
-    return low.isPresent() && high.isPresent() && low.get().compareTo(high.get()) < (ordering.size() == 1 ? 1 : 0);
+    return low.isPresent()
+        && high.isPresent()
+        && low.get().compareTo(high.get()) < (ordering.size() == 1 ? 1 : 0);
   }
 
-  private Optional<Value> bound(List<DataFile> files, Field column, Function<ColumnStats, @Nullable Value> end, Comparator<Value> order) {
+  private Optional<Value> bound(
+      List<DataFile> files,
+      Field column,
+      Function<ColumnStats, @Nullable Value> end,
+      Comparator<Value> order) {
     List<Value> ends = new ArrayList<>();
     for (DataFile file : files) {
       Value value = end.apply(stats(file, column));
@@ -66,7 +79,10 @@ record PartialFolds(TableStore table) {
   private ColumnStats stats(DataFile file, Field column) {
     TableSchema schema = table.fileSchema(file.schemaId());
     int index = Field.indexOf(schema.fields(), column.id());
-    boolean isComparable = index >= 0 && schema.fields().get(index).type().notNull().equals(column.type().notNull()) && !column.type().kind().isFloatingPoint();
+    boolean isComparable =
+        index >= 0
+            && schema.fields().get(index).type().notNull().equals(column.type().notNull())
+            && !column.type().kind().isFloatingPoint();
     return isComparable ? FileStats.column(file, schema, column.id()) : ColumnStats.UNKNOWN;
   }
 }

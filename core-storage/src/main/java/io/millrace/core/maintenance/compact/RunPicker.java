@@ -24,8 +24,10 @@ final class RunPicker {
     topLevel = Math.max(CompactionOptions.topLevel(options), oldest().level());
   }
 
-  /** {@code mayLeaveOut} tells whether the files of the newer runs can be merged without the older. */
-Optional<Pick> pick(Strategy strategy, BiPredicate<List<DataFile>, List<DataFile>> mayLeaveOut) {
+  /**
+   * {@code mayLeaveOut} tells whether the files of the newer runs can be merged without the older.
+   */
+  Optional<Pick> pick(Strategy strategy, BiPredicate<List<DataFile>, List<DataFile>> mayLeaveOut) {
     int count = strategy == Strategy.FULL ? runs.size() : dueRuns();
     if (count == 0) {
       return Optional.empty();
@@ -34,7 +36,10 @@ Optional<Pick> pick(Strategy strategy, BiPredicate<List<DataFile>, List<DataFile
     while (count < runs.size() && runs.get(count).level() <= 1) {
       count++;
     }
-    if (count < runs.size() && !mayLeaveOut.test(SortedRun.filesOf(runs.subList(0, count)), SortedRun.filesOf(runs.subList(count, runs.size())))) {
+    if (count < runs.size()
+        && !mayLeaveOut.test(
+            SortedRun.filesOf(runs.subList(0, count)),
+            SortedRun.filesOf(runs.subList(count, runs.size())))) {
       count = runs.size();
     }
     return Optional.of(
@@ -93,8 +98,6 @@ Optional<Pick> pick(Strategy strategy, BiPredicate<List<DataFile>, List<DataFile
             .filter(interval -> FileAges.allReach(top, interval))
             .isPresent();
   }
-
-
 
   private SortedRun oldest() {
     return runs.get(runs.size() - 1);

@@ -56,6 +56,7 @@ abstract class Accumulator {
 
   /** {@link Folder} adds the key and the column. */
   static ArithmeticException overflow(@Nullable BigDecimal result) {
-    return new ArithmeticException("the result%s overflows it".formatted(result == null ? "" : " " + result.toPlainString()));
+    return new ArithmeticException(
+        "the result%s overflows it".formatted(result == null ? "" : " " + result.toPlainString()));
   }
 }

@@ -79,16 +79,18 @@ enum AggregateFunction {
   }
 
   /** Whether an added null is a value like any other. */
-boolean takesNulls() { return this == FIRST_VALUE || this == LAST_VALUE; }
+  boolean takesNulls() {
+    return this == FIRST_VALUE || this == LAST_VALUE;
+  }
 
-boolean commutes() {
-  return switch (this) {
-    case SUM, PRODUCT, MIN, MAX, BOOL_AND, BOOL_OR, RBM32, RBM64 -> true;
-    default -> false;
-  };
-}
+  boolean commutes() {
+    return switch (this) {
+      case SUM, PRODUCT, MIN, MAX, BOOL_AND, BOOL_OR, RBM32, RBM64 -> true;
+      default -> false;
+    };
+  }
 
-/** Whether a state of zero, false or nothing has no effect on what is added to it. */
+  /** Whether a state of zero, false or nothing has no effect on what is added to it. */
   boolean startsFromBlank() {
     return switch (this) {
       case PRODUCT, MIN, MAX, BOOL_AND, RBM32, RBM64 -> false;
@@ -154,7 +156,7 @@ boolean commutes() {
       return new LongArithmetic(column, spelling(), this == PRODUCT);
     }
     return new DecimalArithmetic(column, spelling(), this == PRODUCT);
-}
+  }
 
   private static boolean isDistinct(Field column, Options options) {
     return options.get(MergeOptions.DISTINCT.forColumn(column.name()));

@@ -10,7 +10,9 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
-/** {@code product} of decimals, and {@code sum} of wide ones. Only the result has to fit the column. */
+/**
+ * {@code product} of decimals, and {@code sum} of wide ones. Only the result has to fit the column.
+ */
 final class DecimalArithmetic extends Accumulator {
   // Keeps a product that runs away from taking ever longer.
   private static final int MAX_DIGITS = 400;
@@ -26,21 +28,28 @@ final class DecimalArithmetic extends Accumulator {
   }
 
   @Override
-  void clear() { state = null; }
+  void clear() {
+    state = null;
+  }
 
   @Override
-  void set(int ref) { state = valueOf(ref); }
+  void set(int ref) {
+    state = valueOf(ref);
+  }
 
   @Override
   void add(int ref) {
     BigDecimal value = valueOf(ref);
     if (value != null) {
-      state = state == null ? value : multiplies ? rounded(state.multiply(value)) : state.add(value);
+      state =
+          state == null ? value : multiplies ? rounded(state.multiply(value)) : state.add(value);
     }
   }
 
   @Override
-  void addBefore(int ref) { add(ref); }
+  void addBefore(int ref) {
+    add(ref);
+  }
 
   @Override
   void retract(int ref) {
@@ -57,7 +66,8 @@ final class DecimalArithmetic extends Accumulator {
     if (state != null && state.precision() > type.precision()) {
       throw overflow(state);
     }
-    ((FlatVector) out).appendRepeated(state == null ? null : Value.ofDecimal(type, state.unscaledValue()), 1);
+    ((FlatVector) out)
+        .appendRepeated(state == null ? null : Value.ofDecimal(type, state.unscaledValue()), 1);
   }
 
   private @Nullable BigDecimal valueOf(int ref) {

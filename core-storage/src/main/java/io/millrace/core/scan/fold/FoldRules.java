@@ -62,7 +62,12 @@ public final class FoldRules {
   /** Whether it matters where the sequence fields put a stored record among folded additions. */
   public boolean isPlaceBound() {
     return !sequenceFields().isEmpty()
-        && (partialUpdate || removesOnDelete() || rulesById.values().stream().map(ColumnRule::function).anyMatch(function -> !function.commutes() && function != AggregateFunction.LAST_VALUE));
+        && (partialUpdate
+            || removesOnDelete()
+            || rulesById.values().stream()
+                .map(ColumnRule::function)
+                .anyMatch(
+                    function -> !function.commutes() && function != AggregateFunction.LAST_VALUE));
   }
 
   /** Whether every column has a rule for a retraction of this kind. */
@@ -113,7 +118,10 @@ public final class FoldRules {
         .toList();
   }
 
-  /** {@code wanted}, followed by the other columns that order or remove their records, or name them in an error. */
+  /**
+   * {@code wanted}, followed by the other columns that order or remove their records, or name them
+   * in an error.
+   */
   public List<Field> inputsFor(List<Field> wanted) {
     List<Field> inputs = new ArrayList<>(wanted);
     Stream.concat(
@@ -156,14 +164,17 @@ public final class FoldRules {
     return groups;
   }
 
-  List<Field> primaryKey() { return schema.fields(schema.primaryKeys()); }
+  List<Field> primaryKey() {
+    return schema.fields(schema.primaryKeys());
+  }
 
-boolean canOverflow(Field column) {
-  AggregateFunction function = rule(column).function();
-  return (function == AggregateFunction.SUM || function == AggregateFunction.PRODUCT) && !column.type().kind().isFloatingPoint();
-}
+  boolean canOverflow(Field column) {
+    AggregateFunction function = rule(column).function();
+    return (function == AggregateFunction.SUM || function == AggregateFunction.PRODUCT)
+        && !column.type().kind().isFloatingPoint();
+  }
 
-List<Field> sequenceFields() {
+  List<Field> sequenceFields() {
     return schema.fields(options.find(MergeOptions.SEQUENCE_FIELD).orElse(List.of()));
   }
 
@@ -184,18 +195,20 @@ List<Field> sequenceFields() {
   }
 
   /** The rounding of floats does not count. */
-private boolean associates(Field column) {
-  ColumnRule rule = rule(column);
-  return switch (rule.function()) {
-    case LAST_VALUE, COLLECT -> true;
-    case PRODUCT -> column.atomicType().scale() == 0;
-    case NESTED_UPDATE -> rule.group() == NO_GROUP && options.find(MergeOptions.COUNT_LIMIT.forColumn(column.name())).isEmpty();
-    // In a group, whether a record is stale depends on those before it.
-    default -> rule.group() == NO_GROUP || rule.function().commutes();
-  };
-}
+  private boolean associates(Field column) {
+    ColumnRule rule = rule(column);
+    return switch (rule.function()) {
+      case LAST_VALUE, COLLECT -> true;
+      case PRODUCT -> column.atomicType().scale() == 0;
+      case NESTED_UPDATE ->
+          rule.group() == NO_GROUP
+              && options.find(MergeOptions.COUNT_LIMIT.forColumn(column.name())).isEmpty();
+      // In a group, whether a record is stale depends on those before it.
+      default -> rule.group() == NO_GROUP || rule.function().commutes();
+    };
+  }
 
-private boolean canRetract(Field column) {
+  private boolean canRetract(Field column) {
     ColumnRule rule = rule(column);
     // Retracting a picked value leaves null.
     return (rule.role() != ColumnRole.AGGREGATED && rule.role() != ColumnRole.MEMBER)

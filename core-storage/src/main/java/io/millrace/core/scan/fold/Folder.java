@@ -21,9 +21,9 @@ public final class Folder {
   private final List<FoldRules.ColumnRule> rules;
   private final List<Accumulator> accumulators;
   private final List<Field> inputs;
-private final List<Field> primaryKey;
-private final @Nullable KeyLayers layers;
-private int[] keptKeys = new int[0];
+  private final List<Field> primaryKey;
+  private final @Nullable KeyLayers layers;
+  private int[] keptKeys = new int[0];
 
   /**
    * Prepares to fold the first {@code outputCount} of the inputs.
@@ -32,23 +32,24 @@ private int[] keptKeys = new int[0];
    */
   public Folder(FoldRules foldRules, List<Field> inputs, int outputCount) {
     this.inputs = inputs;
-primaryKey = foldRules.primaryKey();
-columns = inputs.subList(0, outputCount);
-layers = columns.contains(SystemFields.LAYER) ? new KeyLayers(foldRules, inputs) : null;
+    primaryKey = foldRules.primaryKey();
+    columns = inputs.subList(0, outputCount);
+    layers = columns.contains(SystemFields.LAYER) ? new KeyLayers(foldRules, inputs) : null;
     classifier = new RecordClassifier(foldRules, inputs);
     rules = columns.stream().map(foldRules::rule).toList();
     accumulators = columns.stream().map(foldRules::newAccumulator).toList();
   }
 
   /**
-   * Appends one record for each key, or for each {@link SystemFields#LAYER} of it, to the empty {@code out}, and counts them.
+   * Appends one record for each key, or for each {@link SystemFields#LAYER} of it, to the empty
+   * {@code out}, and counts them.
    *
    * @param sources by input column, then by chunk
    * @param withRetractions whether keys that end as a retraction are among them
    */
   public int fold(
       KeyGroups records, Vector[][] sources, Kinds kinds, boolean withRetractions, Vector[] out) {
-KeyGroups keys = layers == null ? records : layers.cut(records, sources, kinds);
+    KeyGroups keys = layers == null ? records : layers.cut(records, sources, kinds);
     classifier.classify(keys, sources, kinds);
     if (keptKeys.length < keys.groupCount()) {
       keptKeys = new int[2 * keys.groupCount()];
@@ -64,8 +65,11 @@ KeyGroups keys = layers == null ? records : layers.cut(records, sources, kinds);
           ((LongVector) out[column]).append(classifier.resultKind(keptKeys[i]));
         }
       } else if (layers != null && columns.get(column).id() == SystemFields.LAYER.id()) {
-for (int i = 0; i < count; i++) { ((LongVector) out[column]).append(layers.layerOf(keptKeys[i])); }
-} else { foldColumn(keys, count, sources, column, out[column]);
+        for (int i = 0; i < count; i++) {
+          ((LongVector) out[column]).append(layers.layerOf(keptKeys[i]));
+        }
+      } else {
+        foldColumn(keys, count, sources, column, out[column]);
         requireValues(columns.get(column), out[column]);
       }
     }
@@ -80,29 +84,35 @@ for (int i = 0; i < count; i++) { ((LongVector) out[column]).append(layers.layer
     int[] refs = keys.refs();
     int i = 0;
     try {
-    for (; i < count; i++) {
-      accumulator.reset();
-      for (int at = keys.start(keptKeys[i]), end = keys.end(keptKeys[i]); at < end; at++) {
-        if ((effects[at] & RecordEffect.SEEDS) != 0) {
-          accumulator.set(refs[at]);
+      for (; i < count; i++) {
+        accumulator.reset();
+        for (int at = keys.start(keptKeys[i]), end = keys.end(keptKeys[i]); at < end; at++) {
+          if ((effects[at] & RecordEffect.SEEDS) != 0) {
+            accumulator.set(refs[at]);
+          }
+          switch (steps[effects[at] & ~RecordEffect.SEEDS]) {
+            case SKIP -> {}
+            case SET -> accumulator.set(refs[at]);
+            case CLEAR -> accumulator.clear();
+            case ADD -> accumulator.add(refs[at]);
+            case ADD_BEFORE -> accumulator.addBefore(refs[at]);
+            case RETRACT -> accumulator.retract(refs[at]);
+          }
         }
-        switch (steps[effects[at] & ~RecordEffect.SEEDS]) {
-          case SKIP -> {}
-          case SET -> accumulator.set(refs[at]);
-          case CLEAR -> accumulator.clear();
-          case ADD -> accumulator.add(refs[at]);
-          case ADD_BEFORE -> accumulator.addBefore(refs[at]);
-          case RETRACT -> accumulator.retract(refs[at]);
-        }
+        accumulator.emit(out);
       }
-      accumulator.emit(out);
-    }
     } catch (ArithmeticException e) {
       Field field = accumulator.column;
       throw new MillraceException(
           ("Cannot apply %1$s to column '%2$s' of type %3$s for the key %4$s: %5$s. Widen the column with ALTER TABLE"
-            + " ... ALTER COLUMN %2$s TYPE ..., or write values that keep that key's %1$s in range.")
-              .formatted(accumulator.function, field.name(), field.type(), keyOf(refs[keys.start(keptKeys[i])], sources), e.getMessage()), e);
+                  + " ... ALTER COLUMN %2$s TYPE ..., or write values that keep that key's %1$s in range.")
+              .formatted(
+                  accumulator.function,
+                  field.name(),
+                  field.type(),
+                  keyOf(refs[keys.start(keptKeys[i])], sources),
+                  e.getMessage()),
+          e);
     }
     accumulator.flush(out);
   }
@@ -110,7 +120,9 @@ for (int i = 0; i < count; i++) { ((LongVector) out[column]).append(layers.layer
   private String keyOf(int ref, Vector[][] sources) {
     StringJoiner text = new StringJoiner(", ", "(", ")");
     for (Field field : primaryKey) {
-      Value value = ((FlatVector) sources[Field.indexOf(inputs, field.id())][Refs.chunk(ref)]).valueAt(Refs.row(ref));
+      Value value =
+          ((FlatVector) sources[Field.indexOf(inputs, field.id())][Refs.chunk(ref)])
+              .valueAt(Refs.row(ref));
       text.add(field.name() + " = " + (value == null ? "null" : value.toText(field.atomicType())));
     }
     return text.toString();

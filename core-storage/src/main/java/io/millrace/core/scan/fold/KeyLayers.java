@@ -11,9 +11,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Cuts the records that one write has for a key into stretches, each of which may be folded by itself.
- * Stored as a record each, they act on the key's other records as the written ones would have.
- * Past {@link SystemFields#MAX_LAYERS}, the oldest are folded all the same. Not thread-safe.
+ * Cuts the records that one write has for a key into stretches, each of which may be folded by
+ * itself. Stored as a record each, they act on the key's other records as the written ones would
+ * have. Past {@link SystemFields#MAX_LAYERS}, the oldest are folded all the same. Not thread-safe.
  */
 final class KeyLayers {
   private static final int DELETE = RowKind.DELETE.code();
@@ -42,13 +42,21 @@ final class KeyLayers {
     skipsUpdateBefore = partialUpdate && !hasGroups;
     additionsAssociate = rules.additionsAssociate();
     isPlaceBound = rules.isPlaceBound();
-    sequenceColumns = rules.sequenceFields().stream().mapToInt(each -> Field.indexOf(inputs, each.id())).toArray();
-    columns = IntStream.range(0, inputs.size())
-        .mapToObj(index -> new Column(index, rules.rule(inputs.get(index))))
-        .filter(column -> column.rule.role() != ColumnRole.NEWEST)
-        .toArray(Column[]::new);
+    sequenceColumns =
+        rules.sequenceFields().stream()
+            .mapToInt(each -> Field.indexOf(inputs, each.id()))
+            .toArray();
+    columns =
+        IntStream.range(0, inputs.size())
+            .mapToObj(index -> new Column(index, rules.rule(inputs.get(index))))
+            .filter(column -> column.rule.role() != ColumnRole.NEWEST)
+            .toArray(Column[]::new);
     // Retractions alone fold to nulls, which must not be taken for a place or for a value.
-    endsInAddition = sequenceColumns.length > 0 || Stream.of(columns).anyMatch(column -> column.ignoresRetractions() && column.rule.function().takesNulls());
+    endsInAddition =
+        sequenceColumns.length > 0
+            || Stream.of(columns)
+                .anyMatch(
+                    column -> column.ignoresRetractions() && column.rule.function().takesNulls());
   }
 
   /** The stretches of all keys, in order; valid until the next call. */
@@ -89,7 +97,9 @@ final class KeyLayers {
       if (kind == DELETE && removesOnDelete) {
         count = 0;
       }
-      if (!skipsUpdateBefore || kind != RowKind.UPDATE_BEFORE.code() || (count == 0 && i == end - 1)) {
+      if (!skipsUpdateBefore
+          || kind != RowKind.UPDATE_BEFORE.code()
+          || (count == 0 && i == end - 1)) {
         records[count++] = refs[i];
       }
     }
@@ -122,8 +132,10 @@ final class KeyLayers {
 
   private void noteValues(int ref, boolean retracts) {
     for (Column column : columns) {
-      if (column.rule.function() == AggregateFunction.LAST_NON_NULL_VALUE && !column.isOverwritten) {
-        column.isOverwritten = !isNull(column.index, ref) && !(retracts && column.ignoresRetractions());
+      if (column.rule.function() == AggregateFunction.LAST_NON_NULL_VALUE
+          && !column.isOverwritten) {
+        column.isOverwritten =
+            !isNull(column.index, ref) && !(retracts && column.ignoresRetractions());
       }
     }
   }
@@ -134,14 +146,18 @@ final class KeyLayers {
       return false;
     }
     for (Column column : columns) {
-      if (!column.ignoresRetractions() && column.rule.function() != AggregateFunction.SUM && !isMoot(column, ref)) {
+      if (!column.ignoresRetractions()
+          && column.rule.function() != AggregateFunction.SUM
+          && !isMoot(column, ref)) {
         return false;
       }
     }
     return true;
   }
 
-  /** Whether a record may take the place of a later one, whatever stored record lies between them. */
+  /**
+   * Whether a record may take the place of a later one, whatever stored record lies between them.
+   */
   private boolean mayMove(int ref, int last) {
     boolean isSamePlace = true;
     boolean isPlaceWhole = true;
@@ -164,7 +180,9 @@ final class KeyLayers {
   /** Whether a value that is not the last of its stretch leaves no trace in the row. */
   private boolean isMoot(Column column, int ref) {
     AggregateFunction function = column.rule.function();
-    return function == AggregateFunction.LAST_VALUE || column.isOverwritten || (isNull(column.index, ref) && !function.takesNulls());
+    return function == AggregateFunction.LAST_VALUE
+        || column.isOverwritten
+        || (isNull(column.index, ref) && !function.takesNulls());
   }
 
   /**
@@ -176,10 +194,14 @@ final class KeyLayers {
       return;
     }
     int i = 0;
-    while (i < SystemFields.MAX_LAYERS / 2 && ends[i] && RowKind.isRetraction(kinds.of(records[i]))) {
+    while (i < SystemFields.MAX_LAYERS / 2
+        && ends[i]
+        && RowKind.isRetraction(kinds.of(records[i]))) {
       i++;
     }
-    for (int left = surplus; i < count - 1 && (left > 0 || !ends[i] || RowKind.isRetraction(kinds.of(records[i]))); i++) {
+    for (int left = surplus;
+        i < count - 1 && (left > 0 || !ends[i] || RowKind.isRetraction(kinds.of(records[i])));
+        i++) {
       left -= ends[i] ? 1 : 0;
       ends[i] = false;
     }

@@ -17,7 +17,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.LongFunction;
 
-/** Tells from the statistics of files whether a {@code sum} or {@code product} of their records could overflow. */
+/**
+ * Tells from the statistics of files whether a {@code sum} or {@code product} of their records
+ * could overflow.
+ */
 public final class OverflowRisk {
   private final FoldRules rules;
   private final List<Field> columns;
@@ -36,12 +39,16 @@ public final class OverflowRisk {
 
   /** The columns for which the statistics of these files of one bucket do not rule it out. */
   public List<Field> notRuledOut(List<DataFile> files) {
-    return columns.stream().filter(column -> bound(column, files).map(bound -> exceeds(bound, column)).orElse(true)).toList();
+    return columns.stream()
+        .filter(column -> bound(column, files).map(bound -> exceeds(bound, column)).orElse(true))
+        .toList();
   }
 
   /** Whether the files have statistics, and those have values that are large enough. */
   public boolean isShownBy(List<DataFile> files) {
-    return columns.stream().anyMatch(column -> bound(column, files).map(bound -> exceeds(bound, column)).orElse(false));
+    return columns.stream()
+        .anyMatch(
+            column -> bound(column, files).map(bound -> exceeds(bound, column)).orElse(false));
   }
 
   /** The greatest magnitude of a result. A key has at most one record in each run. */
@@ -53,11 +60,16 @@ public final class OverflowRisk {
       if (magnitude.isEmpty() || (multiplies && file.mayHaveRetractions())) {
         return Optional.empty();
       }
-      byRun.merge(file.level() == 0 ? file.name() : "level " + file.level(), magnitude.get(), BigDecimal::max);
+      byRun.merge(
+          file.level() == 0 ? file.name() : "level " + file.level(),
+          magnitude.get(),
+          BigDecimal::max);
     }
     return multiplies
         // Each step may round up.
-        ? byRun.values().stream().map(each -> each.setScale(0, RoundingMode.UP).max(BigDecimal.ONE)).reduce(BigDecimal::multiply)
+        ? byRun.values().stream()
+            .map(each -> each.setScale(0, RoundingMode.UP).max(BigDecimal.ONE))
+            .reduce(BigDecimal::multiply)
         : byRun.values().stream().reduce(BigDecimal::add);
   }
 
@@ -76,7 +88,9 @@ public final class OverflowRisk {
   }
 
   private static boolean exceeds(BigDecimal bound, Field column) {
-    return bound.compareTo(new BigDecimal(greatestUnscaled(column.atomicType()), column.atomicType().scale())) > 0;
+    return bound.compareTo(
+            new BigDecimal(greatestUnscaled(column.atomicType()), column.atomicType().scale()))
+        > 0;
   }
 
   static BigInteger greatestUnscaled(AtomicType type) {

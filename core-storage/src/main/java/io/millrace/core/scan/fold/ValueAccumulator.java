@@ -12,14 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** Folds by functions of whole values, for the types and functions with no primitive loop. */
 final class ValueAccumulator extends Accumulator {
   private final Operator addition;
-  
+
   private @Nullable Value state;
 
-  ValueAccumulator(
-      Field column, String function, Operator addition) {
+  ValueAccumulator(Field column, String function, Operator addition) {
     super(column, function);
     this.addition = addition;
-    
   }
 
   @Override
@@ -42,8 +40,6 @@ final class ValueAccumulator extends Accumulator {
     state = apply(valueOf(ref), state);
   }
 
-
-
   @Override
   void emit(Vector out) {
     ((FlatVector) out).appendRepeated(state, 1);
@@ -57,7 +53,10 @@ final class ValueAccumulator extends Accumulator {
     try {
       return right == null ? left : addition.apply(left, right);
     } catch (IOException | RuntimeException e) {
-      throw new MillraceException("Cannot apply %s to column '%s' of type %s: %s. Correct the rows.".formatted(function, column.name(), column.type(), e.getMessage()), e);
+      throw new MillraceException(
+          "Cannot apply %s to column '%s' of type %s: %s. Correct the rows."
+              .formatted(function, column.name(), column.type(), e.getMessage()),
+          e);
     }
   }
 

@@ -22,12 +22,6 @@ import org.roaringbitmap.longlong.Roaring64Bitmap;
 final class ValueOperators {
   private ValueOperators() {}
 
-
-
-
-
-
-
   static Operator join(String delimiter, boolean distinct) {
     Pattern splitter = Pattern.compile(Pattern.quote(delimiter));
     return (state, value) -> {
@@ -82,8 +76,6 @@ final class ValueOperators {
     union.serialize(new DataOutputStream(bytes));
     return Value.ofBytes(bytes.toByteArray());
   }
-
-
 
   private static String text(Value value) {
     return new String(value.asBytes(), UTF_8);

@@ -12,14 +12,14 @@ public final class SystemFields {
       new Field(Integer.MAX_VALUE - 2, "_VALUE_KIND", AtomicType.TINYINT.notNull());
 
   /**
- * No file stores this. A fold that is asked for it may give a key several records, in layers from 0
- * up, where one would not act on the key's stored records as they do. Null stands for 0.
- */
-public static final Field LAYER = new Field(Integer.MAX_VALUE - 3, "_LAYER", AtomicType.INT);
+   * No file stores this. A fold that is asked for it may give a key several records, in layers from
+   * 0 up, where one would not act on the key's stored records as they do. Null stands for 0.
+   */
+  public static final Field LAYER = new Field(Integer.MAX_VALUE - 3, "_LAYER", AtomicType.INT);
 
-public static final int MAX_LAYERS = 8;
+  public static final int MAX_LAYERS = 8;
 
-/** Ids from here up belong to no table column. */
+  /** Ids from here up belong to no table column. */
   public static final int FIRST_RESERVED_ID = Integer.MAX_VALUE / 2;
 
   private SystemFields() {}

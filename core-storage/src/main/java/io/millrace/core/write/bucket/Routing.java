@@ -41,7 +41,10 @@ record Routing(TableStore target, List<Section> sections, @Nullable Long sequenc
 
   NewFiles route(KeyHashes hashes) {
     TableSchema schema = target.schema();
-List<Field> columns = sequence == null ? schema.recordFields() : SequenceStamp.withLayer(schema, schema.recordFields());
+    List<Field> columns =
+        sequence == null
+            ? schema.recordFields()
+            : SequenceStamp.withLayer(schema, schema.recordFields());
     KeyHasher hasher = new KeyHasher(target);
     SequenceStamp stamp = new SequenceStamp(schema, sequence);
     Supplier<RollingWriter> files =

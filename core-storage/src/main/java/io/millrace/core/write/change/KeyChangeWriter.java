@@ -76,7 +76,7 @@ final class KeyChangeWriter implements RowChangeWriter {
     delete(ids, moving);
     if (moving.length > 0) {
       // The new key may have a retraction stored, which must not act on the moved row.
-needsErasure |= !traits.lastRecordWins();
+      needsErasure |= !traits.lastRecordWins();
       movedRows += moving.length;
       moved.writeWithKinds(records(fields, field -> column(rows, field), moving, RowKind.INSERT));
     }

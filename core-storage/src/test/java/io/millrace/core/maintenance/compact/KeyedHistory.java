@@ -173,7 +173,12 @@ final class KeyedHistory {
     if (last == snapshot) {
       return Map.of();
     }
-    Map<String, String> range = Map.of("incremental-between", snapshot + "," + last);
+    Map<String, String> range =
+        Map.of(
+            "incremental-between",
+            snapshot + "," + last,
+            "incremental-between-scan-mode",
+            "changelog");
     Options inPieces =
         new Options(range)
             .with(Map.of("source.split.open-file-cost", "1 b", "read.batch-size", "7"));
@@ -184,7 +189,11 @@ final class KeyedHistory {
         .as("Paimon's stream")
         .isEqualTo(byKey(log));
     assertThat(Tables.read(table().version(inPieces), fields, Predicate.always(), 2))
-        .isEqualTo(log.stream().map(KeyedHistory::withoutKind).toList());
+        .isEqualTo(
+            log.stream()
+                .filter(record -> ((Value) record.get(0)).asBytes()[0] == '+')
+                .map(KeyedHistory::withoutKind)
+                .toList());
     return byKey(log);
   }
 

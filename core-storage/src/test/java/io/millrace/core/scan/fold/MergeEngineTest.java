@@ -82,7 +82,12 @@ class MergeEngineTest {
 
   @Test
   void aRowThatComesBackHasNothingOfItsDeleteRecord() {
-    assertMerges(PARTIAL + "partial-update.remove-record-on-delete=true", INT, List.of(add(10, 1), remove(5, 9), add(1, null)), 1, null);
+    assertMerges(
+        PARTIAL + "partial-update.remove-record-on-delete=true",
+        INT,
+        List.of(add(10, 1), remove(5, 9), add(1, null)),
+        1,
+        null);
   }
 
   @Test
@@ -219,38 +224,59 @@ class MergeEngineTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"sum, ''", "product, ''", "sum, deletion-vectors.enabled=true", "sum, metadata.stats-mode=none", "sum, bucket=-1"})
+  @CsvSource({
+    "sum, ''",
+    "product, ''",
+    "sum, deletion-vectors.enabled=true",
+    "sum, metadata.stats-mode=none",
+    "sum, bucket=-1"
+  })
   void aWriteThatWouldOverflowIsRefused(String function, String mode) {
-    Table table = create(AGGREGATION + "fields.b.aggregate-function=" + function + ";" + mode, AtomicType.TINYINT);
-    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 100), add(1, 100)))).hasMessageContainingAll(function, "column 'b'", "(k = 1)", "overflows");
+    Table table =
+        create(
+            AGGREGATION + "fields.b.aggregate-function=" + function + ";" + mode,
+            AtomicType.TINYINT);
+    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 100), add(1, 100))))
+        .hasMessageContainingAll(function, "column 'b'", "(k = 1)", "overflows");
     Tables.write(table, List.of(add(1, 100)));
-    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 100)))).hasMessageContainingAll(function, "column 'b'", "(k = 1)", "overflows");
+    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 100))))
+        .hasMessageContainingAll(function, "column 'b'", "(k = 1)", "overflows");
 
     new RowStatement(table, row -> add(1, 110), List.of(Rows.of(2, 1, 120, "+I"))).commit();
     assertThat(Tables.read(table)).containsExactlyInAnyOrder(add(1, 110), Rows.of(2, 1, 120, "+I"));
   }
 
   @Test
-void aRetractionThatWaitsDoesNotActOnAMovedRow() {
-  Table table = create(AGGREGATION + "aggregation.remove-record-on-delete=true;fields.b.aggregate-function=sum", INT);
-  Tables.write(table, List.of(Rows.of(1, null, 5, "-U"), Rows.of(2, 1, 7, "+I")));
-  new RowStatement(table, row -> add(1, 7), List.of()).commit();
-  assertThat(Tables.read(table)).containsExactly(add(1, 7));
-}
+  void aRetractionThatWaitsDoesNotActOnAMovedRow() {
+    Table table =
+        create(
+            AGGREGATION
+                + "aggregation.remove-record-on-delete=true;fields.b.aggregate-function=sum",
+            INT);
+    Tables.write(table, List.of(Rows.of(1, null, 5, "-U"), Rows.of(2, 1, 7, "+I")));
+    new RowStatement(table, row -> add(1, 7), List.of()).commit();
+    assertThat(Tables.read(table)).containsExactly(add(1, 7));
+  }
 
-@Test void onlyTheResultHasToFit() {
+  @Test
+  void onlyTheResultHasToFit() {
     Table table = create(AGGREGATION + "fields.b.aggregate-function=sum", AtomicType.BIGINT);
     long most = Long.MAX_VALUE;
     Tables.write(table, List.of(add(1, most), add(1, most), remove(null, most), add(1, -1L)));
     Tables.write(table, List.of(add(1, 1L)));
-    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 1L)))).hasMessageContaining("overflows");
+    assertThatThrownBy(() -> Tables.write(table, List.of(add(1, 1L))))
+        .hasMessageContaining("overflows");
     assertThat(Tables.read(table)).containsExactly(add(1, most));
   }
 
   @Test
   void noCompactionSumsRunsThatOverflowWithoutTheOlder() {
-    Table table = create(AGGREGATION + "fields.b.aggregate-function=sum;num-sorted-run.compaction-trigger=3", AtomicType.TINYINT);
-    Tables.write(table, IntStream.range(0, 2000).mapToObj(k -> Rows.of(k, k * k, -100, "+I")).toList());
+    Table table =
+        create(
+            AGGREGATION + "fields.b.aggregate-function=sum;num-sorted-run.compaction-trigger=3",
+            AtomicType.TINYINT);
+    Tables.write(
+        table, IntStream.range(0, 2000).mapToObj(k -> Rows.of(k, k * k, -100, "+I")).toList());
     table.compact(TaskRunner.SEQUENTIAL);
     Tables.write(table, List.of(add(1, 100)));
     Tables.write(table, List.of(add(1, 100)));
