@@ -114,6 +114,17 @@ class NeighboursTest {
       assertThat(rows(SPARK.sql("CALL iceberg.system.ancestors_of('default.t')"))).hasSize(4);
       assertThat(rows(SPARK.sql("DESCRIBE HISTORY spark_catalog.default.t"))).hasSize(4);
 
+      sql(
+          "CREATE TABLE spark_catalog.default.fed USING delta TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true') AS SELECT 7 AS id",
+          "CREATE TABLE fed TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true') AS SELECT 8 AS id");
+      expect(
+          "SELECT id, _commit_version FROM table_changes('spark_catalog.default.fed', 0) UNION ALL SELECT id, _commit_version FROM table_changes('fed', 1)",
+          "7 0",
+          "8 1");
+      expect(
+          "SELECT id, _change_type FROM spark_catalog.default.fed WITH (readChangeFeed = true, startingVersion = 0)",
+          "7 insert");
+
       for (String catalog : OTHERS) {
         sql("CREATE TABLE from_%s AS SELECT * FROM %<s.default.t".formatted(catalog));
         expect("SELECT id FROM %s.default.t WITH ('x' = 'y') WHERE n = 20".formatted(catalog), "2");

@@ -47,7 +47,7 @@ class ForeignOptionsTest extends SqlTest {
     assertReadFails(Map.of("snapshot-id", "x"), "'x' for option 'snapshot-id'");
     assertReadFails(Map.of("snapshot-id", "1", "scan.snapshot-id", "2"), "Set only one");
     assertReadFails(Map.of("end-snapshot-id", "2"), "'start-snapshot-id'");
-    assertReadFails(Map.of("readChangeFeed", "true"), "'readChangeFeed'", "$changes");
+
     assertReadFails(Map.of("startingVersion", "2"), "where a stream begins");
     assertReadFails(Map.of("endingVersion", "2"), "$changes");
   }
@@ -64,7 +64,6 @@ class ForeignOptionsTest extends SqlTest {
         () -> batches("t", Map.of("startingTimestamp", "2999-01-01T00:00:00.000Z")),
         "2999-01-01T00:00:00Z, lies in the future");
     assertFails(() -> batches("t", Map.of("ignoreChanges", "true")), "read.stream.skipDeletes");
-    assertFails(() -> batches("t", Map.of("readChangeFeed", "true")), "$changes");
 
     sql("CREATE TABLE k (id INT) TBLPROPERTIES ('primary-key' = 'id')");
     assertFails(() -> batches("k", Map.of("skipChangeCommits", "true")), "'skipChangeCommits'");
@@ -142,7 +141,8 @@ class ForeignOptionsTest extends SqlTest {
   void propertiesAreStoredInOurSpellingOrRefused() {
     sql(
         "CREATE TABLE u (id INT) TBLPROPERTIES ('write.format.default' = 'AVRO', 'delta.appendOnly' = 'false')",
-        "ALTER TABLE u SET TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')");
+        "ALTER TABLE u SET TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')",
+        "ALTER TABLE u SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')");
     assertThat(rows("SHOW TBLPROPERTIES u"))
         .contains("file.format, avro", "deletion-vectors.enabled, true")
         .noneMatch(row -> row.startsWith("delta.") || row.startsWith("write."));
@@ -150,7 +150,6 @@ class ForeignOptionsTest extends SqlTest {
     assertThat(rows("SHOW TBLPROPERTIES u")).noneMatch(row -> row.startsWith("file.format"));
 
     Map.of(
-            "delta.enableChangeDataFeed", "'changelog-producer'",
             "delta.logRetentionDuration", "'snapshot.time-retained'",
             "write.delete.mode", "'deletion-vectors.enabled'",
             "delta.columnMapping.mode", "another table format")

@@ -243,7 +243,7 @@ class OptionsSqlTest extends SqlTest {
     assertFails(
         "INSERT INTO t WITH (`orc.stripe.size` = '1') VALUES (3)", "a property of the table");
     assertFails("SELECT * FROM t WITH (`replaceWhere` = 'true')", "an option of a write");
-    assertFails("SELECT * FROM t WITH (`read.changelog` = 'true')", "$audit_log");
+    assertFails("SELECT * FROM `t$ro` WITH (`read.changelog` = 'true')", "Name the table itself");
     assertFails("SELECT * FROM `t$options` VERSION AS OF 1", "versions of this system table");
     assertFails("SELECT * FROM `t$tags` WITH (`brnach` = 'b')", "Did you mean 'branch'?");
     assertFails("CALL sys.expire_snapshots('t', options => 'keep=all')", "'keep'", "not know");

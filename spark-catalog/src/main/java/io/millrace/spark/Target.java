@@ -3,10 +3,8 @@ package io.millrace.spark;
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.TableSite;
-import io.millrace.core.api.TableView;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
-import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.Location;
@@ -15,6 +13,7 @@ import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.catalog.SessionStores;
 import io.millrace.spark.streaming.StreamingWriteBuilder;
+import io.millrace.spark.table.AskedView;
 import io.millrace.spark.table.Definitions;
 import io.millrace.spark.table.Names;
 import io.millrace.spark.table.SparkTable;
@@ -101,11 +100,12 @@ sealed interface Target {
                   .orElse(Map.of()));
       found = find(travel);
     }
-    if (found.orElse(null) instanceof SparkTable table) {
-      boolean addsKinds = table.isChangeable() && options().get(StreamOptions.WITH_KINDS);
-      return table.showing(addsKinds ? TableView.AUDIT_LOG : table.view()).ofSource();
+    if (found.isEmpty()) {
+      return new Missing(this);
     }
-    return found.isPresent() ? found.get() : new Missing(this);
+    Optional<AskedView> asked = AskedView.of(options());
+    SupportsRead shown = asked.isPresent() ? asked.get().on(found.get()) : found.get();
+    return shown instanceof SparkTable table ? table.ofSource() : shown;
   }
 
   /** A table that is named as in SQL. */

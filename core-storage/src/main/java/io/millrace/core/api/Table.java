@@ -101,6 +101,12 @@ public final class Table implements Serializable {
     return store.commitLog().latest().map(Snapshot::id).orElse(0L);
   }
 
+  /** That of the version which a read's options name; 0 before the first commit. */
+  public long snapshotId(Options readOptions) {
+    Snapshot snapshot = version(readOptions).snapshot();
+    return snapshot == null ? 0 : snapshot.id();
+  }
+
   /** The hidden column by which a statement names the rows that it changes. */
   public static Field rowId(TableSchema schema) {
     return RowId.of(schema);

@@ -31,8 +31,7 @@ public final class ForeignOptions {
           same("read.split.target-size", SplitOptions.TARGET_SIZE),
           same("read.split.open-file-cost", SplitOptions.OPEN_FILE_COST),
           same("delta.enableDeletionVectors", DeletionVectorOptions.ENABLED),
-          refusedUnless(
-              "false", "delta.enableChangeDataFeed", "Set 'changelog-producer'. " + CHANGES),
+          harmless("delta.enableChangeDataFeed"),
           refusedUnless("false", "delta.appendOnly write.wap.enabled", NO_EQUAL),
           refused(
               "delta.logRetentionDuration delta.deletedFileRetentionDuration history.expire.*",
@@ -71,7 +70,6 @@ public final class ForeignOptions {
               RANGE_START + " " + RANGE_END,
               "Give a batch read '%s', with or without '%s'; or use 'incremental-between'."
                   .formatted(RANGE_START, RANGE_END)),
-          refusedUnless("false", "readChangeFeed readChangeData", CHANGES),
           refused("endingVersion endingTimestamp start-timestamp end-timestamp", CHANGES),
           refused(
               "startingVersion startingTimestamp stream-from-timestamp",

@@ -21,6 +21,15 @@ public final class SparkOptions {
               "timestampAsOf", OptionType.TEXT, "As TIMESTAMP AS OF, in the session's time zone.")
           .onlyIn(READ, SESSION);
 
+  public static final Option<Boolean> CHANGE_FEED =
+      Option.of(
+              "readChangeFeed",
+              OptionType.BOOLEAN,
+              "false",
+              "Reads the table's '$changes' in place of its rows.")
+          .formerly("readChangeData")
+          .onlyIn(READ);
+
   public static final Option<OverwriteMode> OVERWRITE_MODE =
       Option.optional(
               "partitionOverwriteMode",

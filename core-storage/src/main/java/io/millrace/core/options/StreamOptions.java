@@ -97,7 +97,7 @@ public final class StreamOptions {
               "read.changelog",
               OptionType.BOOLEAN,
               "false",
-              "Has load give the table's '$audit_log', which shows each row's kind.")
+              "Reads the table's '$audit_log', which shows each row's kind.")
           .onlyIn(READ);
 
   public static final Option<Duration> HOLD_TIME =

@@ -8,7 +8,6 @@ import static org.apache.spark.sql.connector.catalog.TableCapability.OVERWRITE_D
 import static org.apache.spark.sql.connector.catalog.TableCapability.STREAMING_WRITE;
 import static org.apache.spark.sql.connector.catalog.TableCapability.TRUNCATE;
 
-import io.millrace.core.MillraceException;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Partition;
 import io.millrace.core.api.Table;
@@ -20,7 +19,6 @@ import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SessionOptions;
 import io.millrace.core.options.SplitOptions;
-import io.millrace.core.options.StreamOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.table.MetadataFields;
 import io.millrace.core.value.table.Operation;
@@ -213,10 +211,9 @@ public record SparkTable(
     Options all =
         readOptions(options)
             .with(registered.text(byBucket).map(mode -> Map.of(byBucket, mode)).orElse(Map.of()));
-    if (view != TableView.AUDIT_LOG && all.get(StreamOptions.WITH_KINDS)) {
-      throw new MillraceException(
-          "Spark fixes a catalog table's columns before it hands over '%s'. Read `%s$audit_log` instead, or use format(\"millrace\").load(...)."
-              .formatted(StreamOptions.WITH_KINDS.key(), stored.name()));
+    Optional<AskedView> unmet = AskedView.of(all).filter(asked -> asked.view() != view);
+    if (unmet.isPresent()) {
+      throw unmet.get().refusedOn(name + ", whose columns Spark has already fixed");
     }
     Options read = SessionSettings.underRead(name, all);
     return new MillraceScanBuilder(

@@ -49,8 +49,10 @@ public final class MillraceExtension implements SparkSessionExtensionsProvider {
       // It looks at a write before Spark fits the rows to the table, and after.
       extensions.injectHintResolutionRule(spark -> new SchemaMerging());
       extensions.injectResolutionRule(spark -> new SchemaMerging());
+      // As both kinds, these have a turn before each turn of Spark's own rule for tables.
+      extensions.injectHintResolutionRule(AskedViews::new);
+      extensions.injectResolutionRule(AskedViews::new);
       if (SparkVersion.running().isBefore(4, 3)) {
-        // As both kinds, it has a turn before each turn of Spark's own rule.
         extensions.injectHintResolutionRule(RelationOptions::new);
         extensions.injectResolutionRule(RelationOptions::new);
       }
@@ -64,6 +66,7 @@ public final class MillraceExtension implements SparkSessionExtensionsProvider {
       extensions.injectCheckRule(spark -> IndirectTargets::refuse);
       extensions.injectOptimizerRule(spark -> new InputFiles());
       extensions.injectPreCBORule(spark -> new SessionStatements());
+      extensions.injectPreCBORule(spark -> new StreamAggregations());
       extensions.injectPreCBORule(spark -> new StreamPushdown());
       extensions.injectPlannerStrategy(MergePruning::new);
       extensions.injectPlannerStrategy(WriteReads::new);

@@ -32,8 +32,19 @@ final class Plans {
     return plan.resolveOperatorsUp(PartialFunction$.MODULE$.fromFunction(rewrite::apply));
   }
 
+  /** All of a plan's nodes, with those of its subqueries. */
+  static Stream<LogicalPlan> nodes(LogicalPlan plan) {
+    return Stream.concat(
+        Stream.of(plan),
+        Stream.concat(stream(plan.children()), stream(plan.subqueries())).flatMap(Plans::nodes));
+  }
+
   static Stream<Object> arguments(LogicalPlan node) {
     return IntStream.range(0, node.productArity()).mapToObj(node::productElement);
+  }
+
+  static <T> T argument(LogicalPlan node, Class<T> type) {
+    return arguments(node).filter(type::isInstance).map(type::cast).findFirst().orElseThrow();
   }
 
   /** Copies a node by its list of arguments, since constructors differ between Spark's versions. */
