@@ -95,17 +95,8 @@ class StreamingTest extends StreamSqlTest {
     assertThat(batches(plain.union(kinds).union(deletes)))
         .containsExactly(
             List.of("plain, 1", "plain, 2", "+I, 1", "-U, 1", "+U, 2", "-D, 2", "-D, 1"));
-    assertFails(
-        () ->
-            run(
-                spark
-                    .readStream()
-                    .option("read.changelog", true)
-                    .table("t")
-                    .writeStream()
-                    .format("noop"),
-                "other"),
-        "t$audit_log");
+    assertThat(spark.readStream().option("read.changelog", true).table("t").schema())
+        .isEqualTo(spark.table("`t$audit_log`").schema());
   }
 
   @Test
