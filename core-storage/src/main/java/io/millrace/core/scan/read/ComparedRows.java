@@ -114,7 +114,7 @@ final class ComparedRows {
       return SelectedRows.ofKinds(
           state == PlannedFile.Side.BEFORE,
           columns,
-          read -> spec.reading(read, true).openOrdered(List.of(section), Map.of(), false, metrics));
+          read -> spec.reading(read, true).openOrdered(List.of(section), Map.of(), metrics));
     }
     return open(filesOf(state), state, columns);
   }
@@ -133,7 +133,7 @@ final class ComparedRows {
     return inModeOf(files)
         .reading(columns, false)
         .openOrdered(
-            List.of(Section.whole(section.bucket(), files)), rowsOf(state), false, metrics);
+            List.of(Section.whole(section.bucket(), files)), rowsOf(state), metrics);
   }
 
   private boolean isLogged() {

@@ -66,7 +66,7 @@ record KeySearch(ReadSpec table, ReadMetrics metrics) {
                         run, file -> liveRows(spec, wanted.bucket(), file, around), spec, rows))
             .toList();
     KeyEncoder encoder = new KeyEncoder(keyFields);
-    try (BatchReader keys = spec.openOrdered(List.of(wanted), chosenRows, false, metrics)) {
+    try (BatchReader keys = spec.openOrdered(List.of(wanted), chosenRows, metrics)) {
       for (Optional<Batch> batch = keys.next(); batch.isPresent(); batch = keys.next()) {
         int count = batch.get().rowCount();
         FlatVector encoded = encoder.encode(batch.get().columns().toArray(Vector[]::new), count);

@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  * @param folding null where the engine chooses one record of each key
  * @param withRetractions whether a key that ends as a retraction is returned
  * @param lookupSchemas the schemas under which compaction stored complete rows above level 0
- * @param completes whether this is such a compaction
  */
 record MergeSpec(
     MergeRules rules,
@@ -27,8 +26,7 @@ record MergeSpec(
     List<Field> output,
     boolean withRetractions,
     int batchSize,
-    Set<Long> lookupSchemas,
-    boolean completes) {
+    Set<Long> lookupSchemas) {
 
   /** How a file ranks in the merge. One from before lookup was switched on holds partial rows. */
   Chunk.FileAge ageOf(DataFile file) {
@@ -58,7 +56,6 @@ record MergeSpec(
         folding == null ? columns : folding.inputsFor(columns),
         true,
         batchSize,
-        lookupSchemas,
-        false);
+        lookupSchemas);
   }
 }

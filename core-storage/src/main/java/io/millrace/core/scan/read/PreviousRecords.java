@@ -50,18 +50,16 @@ public record PreviousRecords(List<PlannedFile> files, Map<String, RoaringBitmap
 
   /** Reads these records merged among themselves, in key order. */
   public BatchReader open(ReadSpec spec, Bucket bucket) {
-    return open(spec, Section.whole(bucket, List.of()), false);
+    return openWith(spec, Section.whole(bucket, List.of()));
   }
+
+
 
   /** Reads these records merged with those of a section of other files, in key order. */
-  public BatchReader openWith(ReadSpec spec, Section section) {
-    return open(spec, section, MergeOptions.needsLookup(spec.schema().options()));
-  }
-
-  private BatchReader open(ReadSpec spec, Section section, boolean completes) {
+public BatchReader openWith(ReadSpec spec, Section section) {
     List<PlannedFile> all = Stream.concat(section.files().stream(), files.stream()).toList();
     Section both = new Section(section.bucket(), all, section.from(), section.to());
-    return spec.openOrdered(List.of(both), rows, completes, new ReadMetrics());
+    return spec.openOrdered(List.of(both), rows, new ReadMetrics());
   }
 
   private RoaringBitmap rowsOf(PlannedFile file) {

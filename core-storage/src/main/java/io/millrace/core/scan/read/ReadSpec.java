@@ -59,19 +59,18 @@ public record ReadSpec(
 
   /** Reads for a rewrite: the sections one after the other, each in key order. */
   public BatchReader openOrdered(List<Section> sections) {
-    return openOrdered(sections, Map.of(), false, new ReadMetrics());
+    return openOrdered(sections, Map.of(), new ReadMetrics());
   }
 
-  /** See {@link SectionOpener} for {@code chosenRows}, and {@link MergeSpec#completes}. */
+  /** See {@link SectionOpener} for {@code chosenRows}. */
   BatchReader openOrdered(
       List<Section> sections,
       Map<String, RoaringBitmap> chosenRows,
-      boolean completes,
       ReadMetrics metrics) {
     FileOpener files = new FileOpener(storage, sections, metrics);
     return new SplitReader(
         sections.stream().filter(section -> !section.files().isEmpty()).toList(),
-        section -> new SectionOpener(this, section, chosenRows, files).records(completes),
+        section -> new SectionOpener(this, section, chosenRows, files).records(),
         new ReadMetrics(),
         files::close);
   }
@@ -85,7 +84,7 @@ public record ReadSpec(
     return schema.options().get(ReadOptions.BATCH_SIZE);
   }
 
-  MergeSpec merging(boolean completes) {
+  MergeSpec merging() {
     MergeRules rules = new MergeRules(schema);
     Set<Long> lookupSchemas =
         fileSchemas.values().stream()
@@ -95,7 +94,7 @@ public record ReadSpec(
             .collect(Collectors.toSet());
     FoldRules folding = rules.folds() ? new FoldRules(schema) : null;
     return new MergeSpec(
-        rules, folding, columns, withRetractions, batchSize(), lookupSchemas, completes);
+        rules, folding, columns, withRetractions, batchSize(), lookupSchemas);
   }
 
   /** Other columns of all records of the same files. */

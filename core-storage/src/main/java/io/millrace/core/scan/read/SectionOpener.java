@@ -69,23 +69,23 @@ final class SectionOpener {
                 ? scan.apply(spec.columns())
                 : SelectedRows.ofKinds(false, spec.columns(), scan);
           }
-          return merge(inputs, false, false);
+          return merge(inputs, false);
         });
   }
 
-  /** The merged record of each key in key order, for a rewrite; see {@link MergeSpec#completes}. */
-  BatchReader records(boolean completes) {
+  /** The merged record of each key in key order, for a rewrite. */
+  BatchReader records() {
     return releasingOnFailure(
         () -> {
           List<MergeInput> inputs = withinCuts();
-          return needsNoMerge() && !(completes && files.get(0).meta().mayHaveRetractions())
+          return needsNoMerge() 
               ? new FileScan(
                   files.get(0),
                   inputs.get(0).rows(),
                   spec.columns(),
                   spec.batchSize(),
                   this::release)
-              : merge(inputs, true, completes);
+              : merge(inputs, true);
         });
   }
 
@@ -119,8 +119,8 @@ final class SectionOpener {
     }
   }
 
-  private BatchReader merge(List<MergeInput> all, boolean ordered, boolean completes) {
-    MergeSpec merge = spec.merging(completes);
+  private BatchReader merge(List<MergeInput> all, boolean ordered) {
+    MergeSpec merge = spec.merging();
     int maxRuns = spec.schema().options().get(ReadOptions.MAX_OPEN_RUNS);
     // A rewrite decodes every column, and shares the heap with the row group that it writes.
     spill =
