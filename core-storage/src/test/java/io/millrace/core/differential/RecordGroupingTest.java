@@ -20,6 +20,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.table.SystemFields;
 import io.millrace.core.write.NewFiles;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -107,11 +108,11 @@ class RecordGroupingTest {
     Shape shape =
         new Shape(Engine.AGGREGATION, Retractions.APPLIED, Order.NOTHING, Kind.SUM, Kind.COLLECT);
     MillraceDriver table = create(shape, "bucket=1;write-only=true;");
-    Tables.write(table.open(), List.of(Rows.of(1, null, 0, Rows.of(0), "+I")));
+    Tables.write(table.open(), List.of(Rows.of(1, null, 0, Rows.of(0), "+I", null)));
     List<List<Object>> updates = new ArrayList<>();
     for (int i = 0; i < 50; i++) {
-      updates.add(Rows.of(1, null, i, Rows.of(i), "-U"));
-      updates.add(Rows.of(1, null, i + 1, Rows.of(i + 1), "+U"));
+      updates.add(Rows.of(1, null, i, Rows.of(i), "-U", null));
+      updates.add(Rows.of(1, null, i + 1, Rows.of(i + 1), "+U", null));
     }
     Tables.write(table.open(), updates, 2, 10);
 
@@ -128,7 +129,7 @@ class RecordGroupingTest {
         create(shape, data.oneOf(LAYOUTS.subList(0, 2)) + "write-only=true;");
     model.turnOf(uncompacted);
     for (int i = 0; i < KEYS * ROUNDS; i++) {
-      Event event = draw(shape, data, i % KEYS);
+      Event event = draw(shape, data, i % KEYS, i < 2 * KEYS);
       if (!data.oneIn(4)) {
         records.add(event.row());
         model.write(List.of(event));
@@ -151,10 +152,12 @@ class RecordGroupingTest {
         true);
     Tables.assertSameRows("an overwrite", Tables.read(overwritten.open()), expected);
 
+    // Only without a lookup and without retractions can a compaction leave older runs out.
+    String layout = data.oneOf(LAYOUTS.subList(0, shape.retractions == Retractions.NONE ? 2 : 3));
     MillraceDriver compacted =
         create(
             shape,
-            data.oneOf(LAYOUTS)
+            layout
                 + "write-only=true;num-sorted-run.compaction-trigger=2;num-levels=6;compaction.max-size-amplification-percent=9999;compaction.size-ratio=0;");
     for (int from = 0, to; from < records.size(); from = to) {
       to =
@@ -179,7 +182,7 @@ class RecordGroupingTest {
         expected);
   }
 
-  private static Event draw(Shape shape, RandomData data, int key) {
+  private static Event draw(Shape shape, RandomData data, int key, boolean isEarly) {
     RowKind kind = RowKind.INSERT;
     if (shape.retractions != Retractions.NONE && data.oneIn(3)) {
       boolean onlyDeletes =
@@ -187,6 +190,8 @@ class RecordGroupingTest {
       kind = (onlyDeletes || data.oneIn(2)) ? RowKind.DELETE : RowKind.UPDATE_BEFORE;
     }
     int element = data.random().nextInt(3);
+    // It makes the oldest run so large that compactions would rather leave it out.
+    String padding = isEarly ? new BigInteger(1200, data.random()).toString(32) : null;
     return new Event(
         kind,
         Rows.of(
@@ -194,7 +199,8 @@ class RecordGroupingTest {
             data.oneIn(8) ? null : data.random().nextInt(5),
             data.oneIn(3) ? null : 1 + data.random().nextInt(9),
             data.oneIn(3) ? null : shape.b == Kind.COLLECT ? Rows.of(element) : "t" + element,
-            kind.symbol()));
+            kind.symbol(),
+            padding));
   }
 
   private static List<Column> columns(Shape shape) {
@@ -218,7 +224,8 @@ class RecordGroupingTest {
             new Field(4, "op", AtomicType.STRING),
             Role.ROW_KIND,
             Column.NO_GROUP,
-            keepsKind ? new Aggregate(Kind.LAST_NON_NULL_VALUE, false, true) : null));
+            keepsKind ? new Aggregate(Kind.LAST_NON_NULL_VALUE, false, true) : null),
+        new Column(new Field(5, "padding", AtomicType.STRING), Role.VALUE));
   }
 
   private static Aggregate function(Kind kind) {

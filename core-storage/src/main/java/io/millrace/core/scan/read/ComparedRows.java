@@ -132,8 +132,7 @@ final class ComparedRows {
   private BatchReader open(List<PlannedFile> files, PlannedFile.Side state, List<Field> columns) {
     return inModeOf(files)
         .reading(columns, false)
-        .openOrdered(
-            List.of(Section.whole(section.bucket(), files)), rowsOf(state), metrics);
+        .openOrdered(List.of(Section.whole(section.bucket(), files)), rowsOf(state), metrics);
   }
 
   private boolean isLogged() {

@@ -75,8 +75,7 @@ final class NetRows {
 
   private static BatchReader read(
       ReadSpec spec, Section alone, ComparedRows rows, ReadMetrics metrics) {
-    return spec.openOrdered(
-        List.of(alone), rows.rowsOf(alone.files().get(0).side()), metrics);
+    return spec.openOrdered(List.of(alone), rows.rowsOf(alone.files().get(0).side()), metrics);
   }
 
   private static RowKind kindOf(PlannedFile file) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.format.deletion.Mask;
 import io.millrace.core.metadata.Bucket;
-import io.millrace.core.options.MergeOptions;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.value.vector.BatchReader;
@@ -53,10 +52,8 @@ public record PreviousRecords(List<PlannedFile> files, Map<String, RoaringBitmap
     return openWith(spec, Section.whole(bucket, List.of()));
   }
 
-
-
   /** Reads these records merged with those of a section of other files, in key order. */
-public BatchReader openWith(ReadSpec spec, Section section) {
+  public BatchReader openWith(ReadSpec spec, Section section) {
     List<PlannedFile> all = Stream.concat(section.files().stream(), files.stream()).toList();
     Section both = new Section(section.bucket(), all, section.from(), section.to());
     return spec.openOrdered(List.of(both), rows, new ReadMetrics());

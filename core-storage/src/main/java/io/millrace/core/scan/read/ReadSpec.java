@@ -64,9 +64,7 @@ public record ReadSpec(
 
   /** See {@link SectionOpener} for {@code chosenRows}. */
   BatchReader openOrdered(
-      List<Section> sections,
-      Map<String, RoaringBitmap> chosenRows,
-      ReadMetrics metrics) {
+      List<Section> sections, Map<String, RoaringBitmap> chosenRows, ReadMetrics metrics) {
     FileOpener files = new FileOpener(storage, sections, metrics);
     return new SplitReader(
         sections.stream().filter(section -> !section.files().isEmpty()).toList(),
@@ -93,8 +91,7 @@ public record ReadSpec(
             .map(TableSchema::id)
             .collect(Collectors.toSet());
     FoldRules folding = rules.folds() ? new FoldRules(schema) : null;
-    return new MergeSpec(
-        rules, folding, columns, withRetractions, batchSize(), lookupSchemas);
+    return new MergeSpec(rules, folding, columns, withRetractions, batchSize(), lookupSchemas);
   }
 
   /** Other columns of all records of the same files. */

@@ -78,7 +78,7 @@ final class SectionOpener {
     return releasingOnFailure(
         () -> {
           List<MergeInput> inputs = withinCuts();
-          return needsNoMerge() 
+          return needsNoMerge()
               ? new FileScan(
                   files.get(0),
                   inputs.get(0).rows(),

@@ -269,6 +269,30 @@ class MergeEngineTest {
     assertThat(Tables.read(table)).containsExactly(add(1, most));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "sequence.field=a, 5, 6, 2, 20",
+    "sequence.field=a, 4, 6, 1, 10",
+    "sequence.field=a;sequence.field.sort-order=descending, 5, 4, 2, 20",
+    "sequence.field=a;sequence.field.sort-order=descending, 6, 4, 1, 10",
+    "fields.a.sequence-group=b;fields.b.aggregate-function=last_non_null_value, 4, 6, 1, 10"
+  })
+  void aCompactionTakesTheOlderRunAlongWhereARowCouldChange(
+      String options, int first, int second, int files, int value) {
+    Table table =
+        create(
+            PARTIAL + "num-sorted-run.compaction-trigger=3;compaction.size-ratio=50;" + options,
+            INT);
+    Tables.write(
+        table, IntStream.range(0, 4000).mapToObj(k -> Rows.of(k * k, 5, 10, "+I")).toList());
+    table.compact(TaskRunner.SEQUENTIAL);
+    Tables.write(table, List.of(add(first, 20)));
+    Tables.write(table, List.of(add(second, null)));
+
+    assertThat(table.newestVersion().files()).hasSize(files);
+    assertThat(Tables.read(table)).contains(add(second, value));
+  }
+
   @Test
   void noCompactionSumsRunsThatOverflowWithoutTheOlder() {
     Table table =
