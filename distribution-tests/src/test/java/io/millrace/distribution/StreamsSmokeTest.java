@@ -60,6 +60,27 @@ class StreamsSmokeTest {
     assertThat(rows(SPARK.read().format("millrace").load(path("replica")))).containsExactly("1 10");
   }
 
+  @Test
+  void changesReachAKeyTableInStreamsAndBatches() throws Exception {
+    sql(
+        "CREATE TABLE captured AS SELECT 'c' AS op, id FROM range(4)",
+        "CREATE TABLE applied (id BIGINT) TBLPROPERTIES ('primary-key' = 'id')");
+    StreamingQuery query =
+        once(SPARK.readStream().table("captured"), "applied")
+            .option("primary-key", "id")
+            .option("write.operation-column", "op")
+            .toTable("applied");
+
+    query.awaitTermination();
+    SPARK
+        .sql("SELECT 'd' AS op, 0 AS id")
+        .writeTo("applied")
+        .option("write.operation-column", "op")
+        .append();
+    sql("INSERT INTO applied WITH (`write.operation-column` = 'op') VALUES (1, 'd')");
+    expect("SELECT * FROM applied", "2", "3");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"update", "complete"})
   void aggregatesReachAKeyTable(String mode) throws Exception {

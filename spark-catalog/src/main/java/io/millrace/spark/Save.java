@@ -18,6 +18,7 @@ import io.millrace.core.value.table.TableDefinition;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.spark.internal.DirectWrite;
 import io.millrace.spark.internal.SparkInternals;
+import io.millrace.spark.sink.OperationColumn;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.SessionSettings;
 import io.millrace.spark.source.SparkTypes;
@@ -67,9 +68,9 @@ record Save(Dataset<Row> data, SaveMode mode, List<String> partitionColumns, Opt
   }
 
   /** The table to create for these rows. As in CTAS, only its key columns are NOT NULL. */
-  TableDefinition definition() {
+  TableDefinition definition(String name) {
     return Definitions.withWriteOptions(
-        new TableDefinition(columns(), partitionColumns, Map.of(), null), options);
+        name, new TableDefinition(columns(), partitionColumns, Map.of(), null), options);
   }
 
   boolean changesExistingTable() {
@@ -90,7 +91,8 @@ record Save(Dataset<Row> data, SaveMode mode, List<String> partitionColumns, Opt
     Options all = withOverwriteMode();
     if (mode == SaveMode.Overwrite && options.find(SparkOptions.OVERWRITE_SCHEMA).orElse(false)) {
       write(data, mode, all, name, replaced(table, all));
-    } else if (StatementOptions.mergesSchema(table, overSession(name))) {
+    } else if (OperationColumn.of(options).isEmpty()
+        && StatementOptions.mergesSchema(table, overSession(name))) {
       Table merged = table.mergedWith(StatementOptions.mergedColumns(data.schema()));
       write(withAllColumnsOf(table), mode, all, name, merged);
     } else {
@@ -113,13 +115,13 @@ record Save(Dataset<Row> data, SaveMode mode, List<String> partitionColumns, Opt
     }
   }
 
-  /** The table has the columns by now that the options ask for. */
+  /** The table has the columns by now that the options ask for, unless the write sees to that. */
   private static void write(
       Dataset<Row> rows, SaveMode mode, Options options, String name, Table table) {
-    Options rest =
-        options
-            .without(SparkOptions.OVERWRITE_SCHEMA)
-            .with(Map.of(WriteOptions.MERGE_SCHEMA.key(), "false"));
+    Options rest = options.without(SparkOptions.OVERWRITE_SCHEMA);
+    if (OperationColumn.of(options).isEmpty()) {
+      rest = rest.with(Map.of(WriteOptions.MERGE_SCHEMA.key(), "false"));
+    }
     DirectWrite.run(rows, mode, rest.asMap(), new SparkTable(name, table, Options.EMPTY));
   }
 
@@ -157,7 +159,8 @@ record Save(Dataset<Row> data, SaveMode mode, List<String> partitionColumns, Opt
       kept.put(LayoutOptions.PRIMARY_KEY.key(), String.join(",", old.primaryKeys()));
     }
     return table.replacedBy(
-        new TableDefinition(columns(), old.partitionKeys(), kept, old.comment()));
+        new TableDefinition(
+            OperationColumn.stored(columns(), options), old.partitionKeys(), kept, old.comment()));
   }
 
   private List<Field> columns() {

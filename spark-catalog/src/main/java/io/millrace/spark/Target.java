@@ -6,15 +6,14 @@ import io.millrace.core.api.TableSite;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.SparkOptions;
 import io.millrace.core.options.TimeTravelOptions;
-import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.table.TableDefinition;
 import io.millrace.spark.catalog.Locations;
 import io.millrace.spark.catalog.NamedWarehouse;
 import io.millrace.spark.catalog.SessionStores;
-import io.millrace.spark.streaming.StreamingWriteBuilder;
 import io.millrace.spark.table.AskedView;
 import io.millrace.spark.table.Definitions;
+import io.millrace.spark.table.FutureTable;
 import io.millrace.spark.table.Names;
 import io.millrace.spark.table.SparkTable;
 import io.millrace.spark.table.Travel;
@@ -24,19 +23,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.DataFrameWriter;
-import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
-import org.apache.spark.sql.connector.catalog.SupportsWrite;
-import org.apache.spark.sql.connector.catalog.TableCapability;
-import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.WriteBuilder;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** The table that {@code load} or {@code save} names. It need not exist. */
@@ -101,7 +93,8 @@ sealed interface Target {
       found = find(travel);
     }
     if (found.isEmpty()) {
-      return new Missing(this);
+      // That is an error only if Spark goes on to read.
+      return new FutureTable(name(), this::create);
     }
     Optional<AskedView> asked = AskedView.of(options());
     SupportsRead shown = asked.isPresent() ? asked.get().on(found.get()) : found.get();
@@ -222,7 +215,7 @@ sealed interface Target {
     @Override
     public void save(Save save) {
       Optional<TableSite.Draft> creation =
-          site.open().isPresent() ? Optional.empty() : site.begin(save.definition());
+          site.open().isPresent() ? Optional.empty() : site.begin(save.definition(name()));
       if (creation.isPresent()) {
         try {
           save.fill(name(), creation.get().table());
@@ -236,47 +229,6 @@ sealed interface Target {
             "A table already exists at %s. Use the mode 'append' or 'overwrite'."
                 .formatted(name()));
       }
-    }
-  }
-
-  /**
-   * Stands in for a table that does not exist. That is an error only if Spark goes on to read; a
-   * stream that is written to it creates it.
-   */
-  final class Missing implements SupportsWrite {
-    private final Target target;
-    private @Nullable Table created;
-
-    Missing(Target target) {
-      this.target = target;
-    }
-
-    @Override
-    public String name() {
-      return "missing Millrace table";
-    }
-
-    @Override
-    public StructType schema() {
-      return new StructType();
-    }
-
-    @Override
-    public Set<TableCapability> capabilities() {
-      return Set.of(TableCapability.STREAMING_WRITE, TableCapability.TRUNCATE);
-    }
-
-    @Override
-    public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-      if (created == null) {
-        Options options = target.options();
-        Dataset<Row> noRows =
-            SparkSession.active()
-                .createDataFrame(List.<Row>of(), info.schema())
-                .drop(options.find(WriteOptions.OPERATION_COLUMN).stream().toArray(String[]::new));
-        created = target.create(Save.of(noRows, SaveMode.Ignore, options).definition());
-      }
-      return StreamingWriteBuilder.of(target.name(), created, info);
     }
   }
 }

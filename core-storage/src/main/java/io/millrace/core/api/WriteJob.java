@@ -16,6 +16,7 @@ import io.millrace.core.value.vector.BytesVector;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.TaskWriter;
+import io.millrace.core.write.change.CopiedChanges;
 import io.millrace.core.write.change.RowChangeWriter;
 import io.millrace.core.write.change.RowDelta;
 import java.io.Serializable;
@@ -71,8 +72,14 @@ public final class WriteJob implements Serializable {
 
   public Writer newWriter(int task, int tasks) {
     return changes == null
-        ? new Writer(write.newTaskWriter(task), null)
-        : new Writer(null, changes.newTaskWriter(task, tasks));
+        ? new Writer(write.newTaskWriter(task), null, null)
+        : new Writer(null, null, changes.newTaskWriter(task, tasks));
+  }
+
+  /** A writer of the changes of another table, which merges its rows as this one does. */
+  public Writer newCopyWriter(int task) {
+    TaskWriter rows = write.newTaskWriter(task);
+    return new Writer(rows, new CopiedChanges(write.target(), rows), null);
   }
 
   /**
@@ -142,10 +149,15 @@ public final class WriteJob implements Serializable {
    */
   public static final class Writer implements AutoCloseable {
     private final @Nullable TaskWriter rows;
+    private final @Nullable CopiedChanges copy;
     private final @Nullable RowChangeWriter changes;
 
-    private Writer(@Nullable TaskWriter rows, @Nullable RowChangeWriter changes) {
+    private Writer(
+        @Nullable TaskWriter rows,
+        @Nullable CopiedChanges copy,
+        @Nullable RowChangeWriter changes) {
       this.rows = rows;
+      this.copy = copy;
       this.changes = changes;
     }
 
@@ -157,10 +169,12 @@ public final class WriteJob implements Serializable {
         rows.write(batch);
       } else {
         int last = batch.columns().size() - 1;
-        rows.write(
-            new Batch(batch.columns().subList(0, last), batch.rowCount()),
-            (BytesVector) batch.column(last),
-            kindColumn);
+        Batch values = new Batch(batch.columns().subList(0, last), batch.rowCount());
+        if (copy == null) {
+          rows.write(values, (BytesVector) batch.column(last), kindColumn);
+        } else {
+          copy.write(values, (BytesVector) batch.column(last), kindColumn);
+        }
       }
     }
 
@@ -175,6 +189,9 @@ public final class WriteJob implements Serializable {
 
     /** The task's result, for the job. */
     public Packed<?> finish() {
+      if (copy != null) {
+        copy.finish();
+      }
       return new Packed<>(rows == null ? requireNonNull(changes).finish() : rows.finish());
     }
 

@@ -40,7 +40,7 @@ public final class WriteOptions {
               "write.merge-schema",
               OptionType.BOOLEAN,
               "false",
-              "Lets save and streams add columns and members to the table, and widen its numbers.")
+              "Lets save, streams and writes with an operation column add columns and members to the table, and widen its numbers.")
           .alsoIn(WRITE, SESSION);
 
   public static final Option<Boolean> MERGE_SCHEMA_CASTS =
@@ -92,7 +92,7 @@ public final class WriteOptions {
       Option.optional(
               "write.operation-column",
               OptionType.TEXT,
-              "A column of a stream that gives each row's kind, and is not stored.")
+              "A column of the written rows that says whether each is an insert, an update or a delete, and is not stored.")
           .onlyIn(WRITE);
 
   public static final Option<Long> RESUME_AT_BATCH =

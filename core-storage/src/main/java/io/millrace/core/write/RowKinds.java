@@ -5,7 +5,6 @@ import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.merge.MergeRules;
-import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.Value;
@@ -79,7 +78,7 @@ final class RowKinds {
     LongVector kinds = new LongVector();
     int[] kept = new int[rows.rowCount()];
     for (int row = 0; row < kept.length; row++) {
-      RowKind kind = parse(symbols, row, name);
+      RowKind kind = KindNames.parse(symbols, row, name);
       if (!isIgnored(kind)) {
         kept[kinds.size()] = row;
         kinds.append(requireMergeable(kind).code());
@@ -128,21 +127,5 @@ final class RowKinds {
         ("Cannot write a %s row: the table's merge engine cannot retract every column. Filter such"
                 + " rows out, or set 'ignore-delete' or 'fields.<column>.ignore-retract'.")
             .formatted(kind.symbol()));
-  }
-
-  private static RowKind parse(BytesVector symbols, int row, String name) {
-    if (symbols.length(row) == 2) {
-      byte sign = symbols.data()[symbols.start(row)];
-      int letter = Character.toUpperCase(symbols.data()[symbols.start(row) + 1]);
-      for (RowKind kind : KINDS) {
-        if (kind.symbol().charAt(0) == sign && kind.symbol().charAt(1) == letter) {
-          return kind;
-        }
-      }
-    }
-    Value found = symbols.valueAt(row);
-    throw new MillraceException(
-        "Column '%s' gives each row's kind, but holds %s. Use +I, -U, +U or -D."
-            .formatted(name, found == null ? "null" : "'" + found.toText(AtomicType.STRING) + "'"));
   }
 }

@@ -3,12 +3,16 @@ package io.millrace.spark.table;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.options.KnownOptions;
+import io.millrace.core.options.LayoutOptions;
 import io.millrace.core.options.OptionCheck;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Secrets;
+import io.millrace.core.value.Field;
 import io.millrace.core.value.table.TableDefinition;
+import io.millrace.spark.sink.OperationColumn;
 import io.millrace.spark.source.SparkTypes;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +31,8 @@ import org.apache.spark.sql.types.StructType;
 public final class Definitions {
   public static final String PROVIDER = "millrace";
 
+  private static final String DEFAULT_PROVIDER = "spark.sql.sources.default";
+
   /** What Spark adds to the user's properties, and the format has no place for. */
   private static final Set<String> NOT_STORED =
       Set.of(
@@ -39,7 +45,7 @@ public final class Definitions {
   private static final Pattern NOT_OF_THE_TABLE =
       Pattern.compile(
           "(?i)^(oss|scan)\\.|^__|^incremental-|asof$|^write\\.merge-schema"
-              + "|^(checkpointLocation|queryName)$"
+              + "|^(checkpointLocation|queryName|asyncProgress.*)$"
               + "|^(?!fields\\.|file-index\\.).*(secret|password|token|credential|access.?key)");
 
   private Definitions() {}
@@ -53,7 +59,7 @@ public final class Definitions {
   /** The same for a statement in the session catalog, which may leave USING out. */
   public static boolean createsOwnTable(Optional<String> provider) {
     return isOwnSource(
-        provider.orElseGet(() -> SparkSession.active().conf().get("spark.sql.sources.default")));
+        provider.orElseGet(() -> SparkSession.active().conf().get(DEFAULT_PROVIDER)));
   }
 
   public static TableDefinition of(
@@ -75,9 +81,10 @@ public final class Definitions {
 
   /**
    * Adds the options of the write that creates a table, but none that may hold credentials or would
-   * pin its reads, or that are about this one write.
+   * pin its reads, or that are about this one write. Leaves out an operation column.
    */
-  public static TableDefinition withWriteOptions(TableDefinition definition, Options writeOptions) {
+  public static TableDefinition withWriteOptions(
+      String table, TableDefinition definition, Options writeOptions) {
     OptionCheck.CREATE.require("create the table", writeOptions.asMap());
     Map<String, String> options = Secrets.without(Secrets.masked(writeOptions.asMap()));
     options
@@ -88,11 +95,22 @@ public final class Definitions {
                     || KnownOptions.isOfOneWrite(key)
                     || NOT_OF_THE_TABLE.matcher(key.strip()).find());
     String comment = options.remove(TableCatalog.PROP_COMMENT);
+    Options all = new Options(options).with(definition.options());
+    List<String> written = definition.fields().stream().map(Field::name).toList();
+    OperationColumn.of(writeOptions)
+        .ifPresent(kinds -> kinds.require(table, hasKey(all), List.of(), written));
     return new TableDefinition(
-        definition.fields(),
+        OperationColumn.stored(definition.fields(), writeOptions),
         definition.partitionKeys(),
-        new Options(options).with(definition.options()).asMap(),
+        all.asMap(),
         definition.comment() == null ? comment : definition.comment());
+  }
+
+  static boolean hasKey(Options properties) {
+    return properties
+        .text(LayoutOptions.PRIMARY_KEY.key())
+        .filter(key -> !key.isBlank())
+        .isPresent();
   }
 
   // Spark passes each entry of OPTIONS twice: as it is, and with this prefix.

@@ -9,6 +9,7 @@ import io.millrace.core.options.TimeTravelOptions;
 import io.millrace.core.options.WriteOptions;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.table.TableDefinition;
+import io.millrace.spark.sink.OperationColumn;
 import io.millrace.spark.source.SparkTypes;
 import java.util.List;
 import java.util.Map;
@@ -63,13 +64,14 @@ public final class ExistingTable {
    */
   static Table kept(Table main, TableDefinition stated, Options options) {
     Table old = main.onBranch(options);
-    Table table = options.get(WriteOptions.MERGE_SCHEMA) ? old.mergedWith(stated.fields()) : old;
+    List<Field> fields = OperationColumn.stored(stated.fields(), options);
+    Table table = options.get(WriteOptions.MERGE_SCHEMA) ? old.mergedWith(fields) : old;
     List<String> partitioning = table.schema().partitionKeys();
-    if (!columns(stated.fields()).equalsIgnoreCase(columns(table.schema().fields()))) {
+    if (!columns(fields).equalsIgnoreCase(columns(table.schema().fields()))) {
       throw refused(
           table,
           "it has the columns %s, and the rows have %s"
-              .formatted(columns(table.schema().fields()), columns(stated.fields())));
+              .formatted(columns(table.schema().fields()), columns(fields)));
     } else if (!stated.partitionKeys().isEmpty()
         && !stated.partitionKeys().toString().equalsIgnoreCase(partitioning.toString())) {
       throw refused(table, "it is partitioned by " + partitioning);

@@ -81,12 +81,13 @@ public final class NewTable implements StagedTable, SupportsWrite {
         statement == Operation.CREATE_TABLE_AS_SELECT ? Optional.empty() : site.open();
     if (old.isPresent() && ExistingTable.isKeptBy(given)) {
       target = ExistingTable.kept(old.get(), definition, given);
-      return new OnlyRows(new MillraceWriteBuilder(shownName, target, rest).truncate());
+      return new OnlyRows(
+          new MillraceWriteBuilder(shownName, target, info.schema(), rest).truncate());
     }
     old.ifPresent(table -> requireReplaceable(table, given));
     MillraceWriteBuilder builder =
         new MillraceWriteBuilder(
-            shownName, target(given), rest.without(SparkOptions.OVERWRITE_SCHEMA));
+            shownName, target(given), info.schema(), rest.without(SparkOptions.OVERWRITE_SCHEMA));
     if (given.find(SparkOptions.REPLACE_WHERE).isPresent()) {
       // A table's first rows too must match the condition.
       return new OnlyRows(builder.truncate());
@@ -119,7 +120,7 @@ public final class NewTable implements StagedTable, SupportsWrite {
 
   private Table target(Options writeOptions) {
     if (target == null) {
-      TableDefinition whole = Definitions.withWriteOptions(definition, writeOptions);
+      TableDefinition whole = Definitions.withWriteOptions(shownName, definition, writeOptions);
       if (statement != Operation.REPLACE_TABLE_AS_SELECT) {
         creation = site.begin(whole).orElse(null);
       }

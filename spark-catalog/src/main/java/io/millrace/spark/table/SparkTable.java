@@ -26,6 +26,7 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.internal.StoredTable;
+import io.millrace.spark.sink.OperationColumn;
 import io.millrace.spark.sink.RowOperation;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.MillraceScanBuilder;
@@ -135,7 +136,7 @@ public record SparkTable(
 
   @Override
   public StructType schema() {
-    return SparkTypes.toSpark(view.columns(definition));
+    return OperationColumn.marked(SparkTypes.toSpark(view.columns(definition)), definition);
   }
 
   @Override

@@ -4,6 +4,8 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.api.Cluster;
 import io.millrace.core.api.Table;
 import io.millrace.core.api.WriteJob;
+import io.millrace.core.api.WriteMode;
+import io.millrace.core.options.Options;
 import io.millrace.core.value.Packed;
 import io.millrace.spark.internal.CachedQueries;
 import io.millrace.spark.source.QueryStops;
@@ -11,7 +13,6 @@ import io.millrace.spark.source.SparkCluster;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaBatchWrite;
@@ -19,21 +20,45 @@ import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.types.StructType;
 
 /** The driver's side of a write: it commits or discards what the tasks have made. */
 public final class JobWrite implements DeltaBatchWrite {
   private final Table table;
   private final WriteJob job;
+  private final RowShape shape;
   private boolean commitStarted;
 
-  public JobWrite(Table table, WriteJob job) {
+  /** A write of rows that Spark has fitted to the table. */
+  JobWrite(Table table, WriteJob job) {
+    this(table, job, RowShape.ofFitted(job.fields()));
+  }
+
+  private JobWrite(Table table, WriteJob job, RowShape shape) {
     this.table = table;
     this.job = job;
+    this.shape = shape;
+  }
+
+  /** A write of rows as a query gives them. If the options say so, the table changes to fit. */
+  public static JobWrite byName(
+      Table stored, StructType query, WriteMode mode, Options options, List<WriteJob.Read> reads) {
+    Table table =
+        StatementOptions.mergesSchema(stored, options)
+            ? stored.mergedWith(
+                OperationColumn.stored(StatementOptions.mergedColumns(query), options))
+            : stored;
+    RowShape shape = RowShape.of(table, query, options);
+    return new JobWrite(table, table.write(mode, options, reads), shape);
+  }
+
+  public WriteJob job() {
+    return job;
   }
 
   @Override
   public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-    return new Factory(job, info.numPartitions());
+    return new Factory(job, info.numPartitions(), shape);
   }
 
   @Override
@@ -70,10 +95,10 @@ public final class JobWrite implements DeltaBatchWrite {
   }
 
   /** What is sent to the executors. */
-  private record Factory(WriteJob job, int tasks) implements DeltaWriterFactory {
+  private record Factory(WriteJob job, int tasks, RowShape shape) implements DeltaWriterFactory {
     @Override
     public DeltaWriter<InternalRow> createWriter(int partitionId, long taskId) {
-      return new RowWriter(job, partitionId, tasks, job.fields(), UnaryOperator.identity(), null);
+      return new RowWriter(job, partitionId, tasks, shape);
     }
   }
 }

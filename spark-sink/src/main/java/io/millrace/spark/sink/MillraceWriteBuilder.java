@@ -15,21 +15,25 @@ import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
+import org.apache.spark.sql.types.StructType;
 
 /** Builds an insert, an upsert or an overwrite. */
 public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
   protected final String name;
   protected final Table table;
   protected final Options options;
+  private final StructType rows;
   protected WriteMode mode = WriteMode.add(Operation.WRITE);
 
   /**
    * Begins a write to a table, or to the branch that the options name.
    *
    * @param name the table's, as Spark shows it
+   * @param rows the columns of the query
    */
-  public MillraceWriteBuilder(String name, Table table, Options given) {
+  public MillraceWriteBuilder(String name, Table table, StructType rows, Options given) {
     this.name = name;
+    this.rows = rows;
     this.table = table.onBranch(given);
     this.options = given.without(TimeTravelOptions.BRANCH);
     if (!this.table.schema().fields().equals(table.schema().fields())) {
@@ -77,7 +81,10 @@ public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynami
 
       @Override
       public BatchWrite toBatch() {
-        return new JobWrite(table, table.write(mode, StatementOptions.of(name, options), reads()));
+        Options all = StatementOptions.of(name, options);
+        return OperationColumn.of(all).isPresent()
+            ? JobWrite.byName(table, rows, mode, all, reads())
+            : new JobWrite(table, table.write(mode, all, reads()));
       }
 
       @Override

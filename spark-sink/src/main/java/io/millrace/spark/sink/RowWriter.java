@@ -11,7 +11,7 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
 
 /** A task's side of a write: it gathers each kind of Spark's rows into batches for the engine. */
-public final class RowWriter implements DeltaWriter<InternalRow> {
+final class RowWriter implements DeltaWriter<InternalRow> {
   private final RowBatcher deletedIds;
   private final RowBatcher updatedIds;
   private final RowBatcher updatedRows;
@@ -21,26 +21,16 @@ public final class RowWriter implements DeltaWriter<InternalRow> {
   private final boolean changesRows;
   private final WriteJob.Writer writer;
 
-  /**
-   * Inserts rows that have {@code fields} once they are projected.
-   *
-   * @param operationColumn the name of the last field, if that spells each row's kind
-   */
-  public RowWriter(
-      WriteJob job,
-      int task,
-      int tasks,
-      List<Field> fields,
-      UnaryOperator<InternalRow> projection,
-      @Nullable String operationColumn) {
-    this.projection = projection;
-    this.operationColumn = operationColumn;
+  RowWriter(WriteJob job, int task, int tasks, RowShape shape) {
+    List<Field> fields = shape.fields();
+    projection = shape.conversion().open();
+    operationColumn = shape.operationColumn();
     changesRows = !job.rowId().isEmpty();
     deletedIds = new RowBatcher(job.rowId());
     updatedIds = new RowBatcher(job.rowId());
     updatedRows = new RowBatcher(changesRows ? fields : List.of());
     insertedRows = new RowBatcher(fields);
-    writer = job.newWriter(task, tasks);
+    writer = shape.isCopy() ? job.newCopyWriter(task) : job.newWriter(task, tasks);
   }
 
   @Override

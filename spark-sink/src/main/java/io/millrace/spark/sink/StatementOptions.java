@@ -45,12 +45,6 @@ public final class StatementOptions {
 
   /** The same with the statement's application and version. */
   static Options of(String table, Options given) {
-    if (given.find(WriteOptions.OPERATION_COLUMN).isPresent()) {
-      throw new UnsupportedFeatureException(
-          "write the rows",
-          "'%s' outside a streaming write".formatted(WriteOptions.OPERATION_COLUMN.key()),
-          "Use MERGE INTO, or remove the option.");
-    }
     SessionOptions session = SessionSettings.current(table);
     Options all = over(session, given).with(StatementVersion.of(table, given, session));
     if (given.find(WriteOptions.RESUME_AT_BATCH).isPresent()

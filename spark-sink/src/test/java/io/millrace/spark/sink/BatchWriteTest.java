@@ -1,7 +1,6 @@
 package io.millrace.spark.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.util.List;
@@ -96,13 +95,6 @@ class BatchWriteTest extends SinkTest {
     assertRows(row(4, 1), row(3, 3));
     write(builder(Map.of()).truncate(), row(5, 5));
     assertRows(row(5, 5));
-  }
-
-  @Test
-  void anOptionOfStreamsIsRefusedByName() {
-    create(List.of(), KEYED);
-    assertThatThrownBy(() -> write(builder(Map.of("write.operation-column", "op"))))
-        .hasMessageContainingAll("write.operation-column", "MERGE INTO");
   }
 
   private BatchWrite append() {

@@ -117,7 +117,7 @@ abstract class SinkTest {
   }
 
   MillraceWriteBuilder builder(Map<String, String> options) {
-    return new MillraceWriteBuilder("t", table(), new Options(options));
+    return new MillraceWriteBuilder("t", table(), COLUMNS, new Options(options));
   }
 
   static DataWriter<InternalRow> writer(BatchWrite write, int task) {

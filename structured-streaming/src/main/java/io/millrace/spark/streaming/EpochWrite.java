@@ -2,19 +2,16 @@ package io.millrace.spark.streaming;
 
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
-import io.millrace.core.api.WriteJob;
 import io.millrace.core.api.WriteMode;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.value.Field;
 import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.sink.JobWrite;
-import io.millrace.spark.sink.RowWriter;
-import io.millrace.spark.sink.StatementOptions;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
@@ -29,8 +26,7 @@ final class EpochWrite implements StreamingWrite {
   private final String queryId;
 
   private final Optional<Long> resumeAt;
-  private final WriteJob job;
-  private final RowShape shape;
+
   private final String tableName;
   private final JobWrite results;
   private long committedEpoch = -1;
@@ -39,21 +35,9 @@ final class EpochWrite implements StreamingWrite {
     this.queryId = info.queryId();
 
     this.tableName = opened.name();
-    Optional<String> kinds = options.find(WriteOptions.OPERATION_COLUMN).map(String::strip);
-    // The query has had its handle since it started, and columns may have been added.
-    Table table = opened.reopenedAsSame();
-    if (StatementOptions.mergesSchema(table, options)) {
-      List<Field> columns = StatementOptions.mergedColumns(info.schema());
-      table =
-          table.mergedWith(
-              columns.stream()
-                  .filter(column -> kinds.filter(column.name()::equalsIgnoreCase).isEmpty())
-                  .toList());
-    }
     resumeAt = options.find(WriteOptions.RESUME_AT_BATCH);
-    job = table.write(mode, options, List.of());
-    results = new JobWrite(table, job);
-    shape = RowShape.of(table, info.schema(), kinds);
+    // The query has had its handle since it started, and columns may have been added.
+    results = JobWrite.byName(opened.reopenedAsSame(), info.schema(), mode, options, List.of());
   }
 
   @Override
@@ -65,7 +49,7 @@ final class EpochWrite implements StreamingWrite {
           "continuous processing",
           "Use a trigger of micro-batches, such as Trigger.ProcessingTime.");
     }
-    return new Factory(job, info.numPartitions(), shape);
+    return new Factory(results.createBatchWriterFactory(info));
   }
 
   @Override
@@ -78,7 +62,7 @@ final class EpochWrite implements StreamingWrite {
     results.commit(
         messages,
         (written, cluster) ->
-            job.commit("query-" + queryId, epochId, acceptsGap, written, cluster));
+            results.job().commit("query-" + queryId, epochId, acceptsGap, written, cluster));
     committedEpoch = epochId;
   }
 
@@ -87,17 +71,10 @@ final class EpochWrite implements StreamingWrite {
     results.abort(messages);
   }
 
-  private record Factory(WriteJob job, int tasks, RowShape shape)
-      implements StreamingDataWriterFactory {
+  private record Factory(DataWriterFactory ofBatch) implements StreamingDataWriterFactory {
     @Override
     public DataWriter<InternalRow> createWriter(int partitionId, long taskId, long epochId) {
-      return new RowWriter(
-          job,
-          partitionId,
-          tasks,
-          shape.fields(),
-          shape.conversion().open(),
-          shape.operationColumn());
+      return ofBatch.createWriter(partitionId, taskId);
     }
   }
 }

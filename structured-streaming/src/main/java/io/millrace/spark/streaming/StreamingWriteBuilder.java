@@ -2,6 +2,7 @@ package io.millrace.spark.streaming;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.options.MergeOptions;
+import io.millrace.core.options.Options;
 import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.sink.MillraceWriteBuilder;
 import io.millrace.spark.sink.StatementOptions;
@@ -16,20 +17,22 @@ public class StreamingWriteBuilder extends MillraceWriteBuilder {
   private final LogicalWriteInfo info;
 
   private StreamingWriteBuilder(String name, Table table, LogicalWriteInfo info) {
-    super(name, table, StatementOptions.given(info));
+    super(name, table, info.schema(), StatementOptions.given(info));
     this.info = info;
   }
 
-  /** The update mode gives a key's newest row again and again, which only some tables can take. */
   public static StreamingWriteBuilder of(String name, Table table, LogicalWriteInfo info) {
-    MergeOptions.Engine engine = table.schema().options().get(MergeOptions.ENGINE);
-    boolean upserts =
-        table.schema().hasPrimaryKey()
-            && (engine == MergeOptions.Engine.DEDUPLICATE
-                || engine == MergeOptions.Engine.PARTIAL_UPDATE);
-    return upserts
+    return takesUpdates(table.schema().hasPrimaryKey(), table.schema().options())
         ? new Upserting(name, table, info)
         : new StreamingWriteBuilder(name, table, info);
+  }
+
+  /** The update mode gives a key's newest row again and again, which only some tables can take. */
+  public static boolean takesUpdates(boolean hasKey, Options properties) {
+    MergeOptions.Engine engine = properties.get(MergeOptions.ENGINE);
+    return hasKey
+        && (engine == MergeOptions.Engine.DEDUPLICATE
+            || engine == MergeOptions.Engine.PARTIAL_UPDATE);
   }
 
   @Override

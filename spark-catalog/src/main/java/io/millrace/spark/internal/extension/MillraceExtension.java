@@ -56,6 +56,9 @@ public final class MillraceExtension implements SparkSessionExtensionsProvider {
         extensions.injectHintResolutionRule(RelationOptions::new);
         extensions.injectResolutionRule(RelationOptions::new);
       }
+      // As both kinds, it has a turn before Spark counts the columns of any write.
+      extensions.injectHintResolutionRule(OperationColumns::new);
+      extensions.injectResolutionRule(OperationColumns::new);
       extensions.injectResolutionRule(Inserts::new);
       extensions.injectResolutionRule(spark -> new RowChangeTargets());
       extensions.injectPostHocResolutionRule(spark -> new PaddedConditions());

@@ -1,5 +1,7 @@
 package io.millrace.spark.internal.extension;
 
+import io.millrace.core.options.Options;
+import io.millrace.spark.internal.SparkInternals;
 import io.millrace.spark.table.SparkTable;
 import java.util.List;
 import java.util.Optional;
@@ -11,8 +13,12 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.write.RowLevelOperationTable;
@@ -96,5 +102,17 @@ final class Plans {
 
   static <T> Seq<T> seq(List<T> items) {
     return CollectionConverters.asScala(items).toList();
+  }
+
+  /** Those that a writer has set, as opposed to those of the relation. */
+  static Options optionsOf(V2WriteCommand write) {
+    if (write instanceof AppendData append) {
+      return SparkInternals.options(append.writeOptions());
+    } else if (write instanceof OverwriteByExpression overwrite) {
+      return SparkInternals.options(overwrite.writeOptions());
+    }
+    return write instanceof OverwritePartitionsDynamic dynamic
+        ? SparkInternals.options(dynamic.writeOptions())
+        : Options.EMPTY;
   }
 }

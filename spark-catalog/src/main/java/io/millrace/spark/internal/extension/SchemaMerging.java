@@ -5,7 +5,7 @@ import io.millrace.core.options.ForeignOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.Scope;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.spark.internal.SparkInternals;
+import io.millrace.spark.sink.OperationColumn;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.SessionSettings;
 import io.millrace.spark.table.SparkTable;
@@ -13,12 +13,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.InsertStarAction;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
-import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
-import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -30,7 +27,8 @@ import org.apache.spark.sql.types.DecimalType;
 
 /**
  * Refuses a statement that is to merge schemas, but whose rows Spark would fit to the table by
- * leaving out a column or rounding a value. Only {@code save} and streams merge.
+ * leaving out a column or rounding a value. Only {@code save}, streams and writes with an operation
+ * column merge.
  */
 final class SchemaMerging extends Rule<LogicalPlan> {
   private static final TreeNodeTag<Boolean> HAS_STAR = new TreeNodeTag<>("millrace.hasStar");
@@ -45,7 +43,7 @@ final class SchemaMerging extends Rule<LogicalPlan> {
           } else if (node instanceof V2WriteCommand write
               && write.table() instanceof DataSourceV2Relation target
               && target.table() instanceof SparkTable table) {
-            check(write, table, new Options(target.options()).with(optionsOf(write).asMap()));
+            check(write, table, new Options(target.options()).with(Plans.optionsOf(write).asMap()));
           }
           return node;
         });
@@ -54,6 +52,7 @@ final class SchemaMerging extends Rule<LogicalPlan> {
   private static void check(V2WriteCommand write, SparkTable table, Options typed) {
     LogicalPlan query = write.query();
     if (query.resolved()
+        && OperationColumn.of(typed).isEmpty()
         && ((write.isByName() && hasNewColumn(query, table)) || rounds(query))
         && merges(table, ForeignOptions.respelled(typed, Scope.WRITE))) {
       throw StatementOptions.noMerging(table.name());
@@ -108,16 +107,5 @@ final class SchemaMerging extends Rule<LogicalPlan> {
       return given.scale() > kept.scale();
     }
     return from.equals(DataTypes.DoubleType) && to.equals(DataTypes.FloatType);
-  }
-
-  private static Options optionsOf(V2WriteCommand write) {
-    if (write instanceof AppendData append) {
-      return SparkInternals.options(append.writeOptions());
-    } else if (write instanceof OverwriteByExpression overwrite) {
-      return SparkInternals.options(overwrite.writeOptions());
-    }
-    return write instanceof OverwritePartitionsDynamic dynamic
-        ? SparkInternals.options(dynamic.writeOptions())
-        : Options.EMPTY;
   }
 }

@@ -1,5 +1,6 @@
 package io.millrace.spark.internal.extension;
 
+import io.millrace.spark.sink.OperationColumn;
 import io.millrace.spark.table.NewTable;
 import io.millrace.spark.table.SparkTable;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
@@ -37,7 +38,12 @@ final class WrittenStrings extends Rule<LogicalPlan> {
         && write.query().exists(WrittenStrings::hasBoundedString)) {
       LogicalPlan rows =
           Plans.project(
-              Plans.stream(write.query().output()).map(column -> plain(column, column.name())),
+              Plans.stream(write.query().output())
+                  .map(
+                      column ->
+                          column.metadata().contains(OperationColumn.SOURCE_MERGING)
+                              ? column
+                              : plain(column, column.name())),
               write.query());
       return (LogicalPlan)
           write.withNewQuery(rows).withNewTable((NamedRelation) Plans.withPlainStrings(target));
