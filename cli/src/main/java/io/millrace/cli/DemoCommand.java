@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "millrace demo",
     description = {
-      "Shows upserts, time travel, a stream, tiering and a restore on a local Spark.",
+      "Shows upserts, time travel, changes, a stream, tiering and a restore in Spark.",
       "The warehouse is temporary, and nothing is left behind."
     })
 public final class DemoCommand implements Callable<Integer> {

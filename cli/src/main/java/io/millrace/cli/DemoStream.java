@@ -11,13 +11,15 @@ final class DemoStream {
   /** What {@link #run} does, as the demo shows it. */
   static final String TEXT =
       """
-      -- A stream follows the table commit by commit. This one replays its history, with each row's kind.
-      spark.readStream().option("scan.snapshot-id", 1).table("`orders$audit_log`")
-          .withColumnRenamed("rowkind", "kind")
-          .writeStream().format("millrace").option("checkpointLocation", checkpoint)
-          .trigger(Trigger.AvailableNow()).toTable("order_changes")""";
+      -- A stream follows the table commit by commit. This one replays its changes into a copy.
+      spark.readStream().option("startingVersion", 1).table("`orders$changes`")
+          .drop("_commit_version", "_commit_timestamp")
+          .writeStream().option("primary-key", "id").option("write.operation-column", "_change_type")
+          .format("millrace").option("checkpointLocation", checkpoint)
+          .trigger(Trigger.AvailableNow()).toTable("orders_copy")""";
 
-  static final Statement RESULT = new Statement(1, "", "SELECT * FROM order_changes");
+  static final Statement RESULT =
+      new Statement(1, "", "SELECT id, customer AS copied, status FROM orders_copy ORDER BY id");
 
   private DemoStream() {}
 
@@ -25,14 +27,16 @@ final class DemoStream {
       throws TimeoutException, StreamingQueryException {
     spark
         .readStream()
-        .option("scan.snapshot-id", 1)
-        .table("`orders$audit_log`")
-        .withColumnRenamed("rowkind", "kind")
+        .option("startingVersion", 1)
+        .table("`orders$changes`")
+        .drop("_commit_version", "_commit_timestamp")
         .writeStream()
+        .option("primary-key", "id")
+        .option("write.operation-column", "_change_type")
         .format("millrace")
         .option("checkpointLocation", checkpoint.toString())
         .trigger(Trigger.AvailableNow())
-        .toTable("order_changes")
+        .toTable("orders_copy")
         .awaitTermination();
   }
 }

@@ -37,6 +37,11 @@ DELETE FROM orders WHERE customer = 'Grace';
 SELECT id, tagged.status AS monday, today.status AS today
 FROM orders VERSION AS OF 'monday' tagged LEFT JOIN orders today USING (id) ORDER BY id;
 
+-- Any table can tell what each commit changed, with the rows before and after. Nothing was turned
+-- on for this, and nothing more was written: the changes are worked out as they are read.
+SELECT _commit_version, _change_type, id, customer, status, total
+FROM `orders$changes` WITH ('startingVersion' = 2) ORDER BY _commit_version, id, _change_type DESC;
+
 -- Other merge engines combine the rows of a key. This table sums, and stores its files as ORC.
 CREATE TABLE sales (customer STRING, spent DECIMAL(10, 2))
 TBLPROPERTIES ('primary-key' = 'customer', 'bucket' = '1', 'file.format' = 'orc',

@@ -33,10 +33,29 @@ class DemoCommandTest {
             "|2          |APPEND ",
             "|2  |new    |NULL   |",
             "|4  |new    |paid   |",
+            "`orders$changes`",
+            """
+            +---------------+----------------+---+--------+-------+------+
+            |2              |update_preimage |1  |Ada     |new    |120.00|
+            |2              |update_postimage|1  |Ada     |shipped|120.00|
+            |2              |update_preimage |3  |Edsger  |new    |99.90 |
+            |2              |update_postimage|3  |Edsger  |paid   |89.90 |
+            |2              |insert          |4  |Barbara |new    |12.25 |
+            |3              |update_preimage |4  |Barbara |new    |12.25 |
+            |3              |update_postimage|4  |Barbara |paid   |12.25 |
+            |4              |delete          |2  |Grace   |new    |35.50 |
+            +---------------+----------------+---+--------+-------+------+
+            """,
             "|Ada     |150.00        |",
             "spark.readStream()",
-            "|+U  |4  |Barbara |paid ",
-            "|-D  |2  |NULL ",
+            """
+            |id |copied |status |
+            +---+-------+-------+
+            |1  |Ada    |shipped|
+            |3  |Edsger |paid   |
+            |4  |Barbara|paid   |
+            +---+-------+-------+
+            """,
             "CALL sys.tier",
             "`orders$tiers`",
             "rm -r ",

@@ -1,19 +1,10 @@
 package io.millrace.it;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -43,20 +34,19 @@ class KilledPipelineTest extends SqlTest {
           "CREATE TABLE events%s (id BIGINT) TBLPROPERTIES (%s)".formatted(suffix, UPKEEP));
     }
     Random random = new Random(KILLS);
+    Lives lives = new Lives(namespace, directory);
     for (int life = 0; life < KILLS; life++) {
-      Process process = start(false);
-      try (BufferedReader output = process.inputReader(UTF_8)) {
+      try (Lives.Life process = lives.start("copies", "false")) {
         IntStream.range(0, COMMITS_PER_LIFE).forEach(commit -> write());
-        assertThat(output.readLine()).as(this::log).isEqualTo("running");
-        CompletableFuture.delayedExecutor(random.nextInt(MAX_LIFE_MILLIS), TimeUnit.MILLISECONDS)
-            .execute(process::destroyForcibly);
+        process.await("running");
+        process.killAfter(random.nextInt(MAX_LIFE_MILLIS));
         write();
-        assertThat(process.waitFor()).as(this::log).isEqualTo(128 + 9);
-      } finally {
-        process.destroyForcibly();
+        process.assertKilled();
       }
     }
-    assertThat(start(true).waitFor()).as(this::log).isZero();
+    try (Lives.Life process = lives.start("copies", "true")) {
+      process.assertSucceeds();
+    }
 
     assertThat(rows("SELECT * FROM orders_copy"))
         .isNotEmpty()
@@ -76,32 +66,5 @@ class KilledPipelineTest extends SqlTest {
         commits % 3 == 0
             ? "DELETE FROM orders WHERE n % 7 = " + commits % 7
             : "INSERT INTO orders SELECT pmod(xxhash64(id), 120), id FROM " + range);
-  }
-
-  private Process start(boolean ends) throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
-    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(
-        List.of(
-            "-Djava.io.tmpdir=" + directory,
-            PipelineProcess.class.getName(),
-            "file:" + Sessions.WAREHOUSE,
-            namespace,
-            directory.toString(),
-            Boolean.toString(ends)));
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectError(directory.resolve("log").toFile());
-    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-    return builder.start();
-  }
-
-  private String log() {
-    try {
-      return Files.readString(directory.resolve("log"));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -45,7 +45,7 @@ class ManualExamplesTest {
   }
 
   static Stream<ManualPage> pagesWithSql() throws IOException {
-    return ManualPage.all().stream().filter(page -> !page.sqlBlocks().isEmpty());
+    return ManualPage.all().stream().filter(page -> !page.blocks("sql").isEmpty());
   }
 
   @AfterEach
@@ -62,7 +62,7 @@ class ManualExamplesTest {
     // A pass in the background would outlive its page, and race with the loss of a directory.
     spark.conf().set("spark.sql.catalog.lake.remote.log.task-interval-duration", "0");
     spark.sql("USE lake");
-    for (String block : page.sqlBlocks()) {
+    for (String block : page.blocks("sql")) {
       run(block);
     }
   }

@@ -35,11 +35,11 @@ record ManualPage(Path file) {
     }
   }
 
-  List<String> sqlBlocks() {
+  List<String> blocks(String language) {
     return BLOCK
         .matcher(text())
         .results()
-        .filter(block -> block.group(1).equals("sql"))
+        .filter(block -> block.group(1).equals(language))
         .map(block -> block.group(2))
         .toList();
   }
