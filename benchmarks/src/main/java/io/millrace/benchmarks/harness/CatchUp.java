@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -22,10 +23,11 @@ import scala.jdk.javaapi.CollectionConverters;
  * One stream over a table's whole history with {@code Trigger.AvailableNow}, from a new checkpoint.
  *
  * @param millis from before the table is looked up until the query has ended
+ * @param rows those that the stream gave
  * @param batches the aggregate's one row after each micro-batch
  * @param scanMetrics those of the last micro-batch, by name
  */
-public record CatchUp(double millis, List<Row> batches, Map<String, Long> scanMetrics) {
+public record CatchUp(double millis, long rows, List<Row> batches, Map<String, Long> scanMetrics) {
   /** What the aggregate selects from. */
   public static final String VIEW = "changes";
 
@@ -51,7 +53,11 @@ public record CatchUp(double millis, List<Row> batches, Map<String, Long> scanMe
                       (batch, id) -> batches.add(batch.collectAsList().get(0)))
               .start();
       query.awaitTermination();
-      return new CatchUp((System.nanoTime() - start) / 1e6, batches, scanMetrics(query));
+      return new CatchUp(
+          (System.nanoTime() - start) / 1e6,
+          Stream.of(query.recentProgress()).mapToLong(progress -> progress.numInputRows()).sum(),
+          batches,
+          scanMetrics(query));
     } catch (TimeoutException | StreamingQueryException e) {
       throw new IllegalStateException(e);
     }

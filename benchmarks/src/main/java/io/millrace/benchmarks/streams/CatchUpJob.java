@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 
 /** Times a plain stream of the table that {@link Load} has written, with every column summed up. */
@@ -45,12 +46,16 @@ public record CatchUpJob(Method method) implements Job<Measurement> {
 
   @Override
   public Measurement run(SparkSession spark, Consumer<String> progress) {
-    String sums = "SELECT %s FROM %s".formatted(Orders.EVERY_COLUMN, CatchUp.VIEW);
+    // A sum would count an updated order twice, at which Millrace stops.
+    String maxima =
+        "SELECT %s FROM %s".formatted(Orders.EVERY_COLUMN.replace("sum(", "max("), CatchUp.VIEW);
     List<Double> millis = new ArrayList<>();
     List<Row> answers = new ArrayList<>();
     for (int run = -method.warmups(); run < method.runs(); run++) {
-      CatchUp stream = CatchUp.run(spark, Orders.TABLE, sums);
-      answers.addAll(stream.batches());
+      CatchUp stream = CatchUp.run(spark, Orders.TABLE, maxima);
+      stream
+          .batches()
+          .forEach(row -> answers.add(RowFactory.create(stream.rows(), row.mkString(","))));
       if (run >= 0) {
         millis.add(stream.millis());
       }

@@ -43,6 +43,10 @@ public final class AvroContainer {
   private static final Set<String> CODECS =
       Set.of("null", "zstandard", "snappy", "deflate", "bzip2", "xz");
   private static final int MAX_NUMBER_BYTES = 10;
+
+  /** A small manifest would take longer to clear a whole buffer for than to decode. */
+  private static final int USUAL_RATIO = 32;
+
   private static final int FIRST_BUFFER_BYTES = 2 * DataFileConstants.DEFAULT_SYNC_INTERVAL;
   private static final long SNAPPY_MAX_RATIO = 32;
 
@@ -208,7 +212,8 @@ public final class AvroContainer {
 
   // Avro writes frames that do not state their size. The buffer grows only by what a stream gives.
   private static void zstd(ByteReader in, ByteSink out) throws IOException {
-    byte[] room = out.reserve(FIRST_BUFFER_BYTES);
+    byte[] room =
+        out.reserve(Math.min(FIRST_BUFFER_BYTES, (long) USUAL_RATIO * in.remaining()));
     try {
       out.appendUnfilled(
           Zstd.decompressByteArray(room, 0, room.length, in.data(), in.position(), in.remaining()));
