@@ -89,7 +89,7 @@ class ChangeDataTest extends StreamSqlTest {
   }
 
   @Test
-  void aStreamExtendsItsTableAfterARestart() throws Exception {
+  void aStreamCreatesItsTableAndExtendsItAfterARestart() throws Exception {
     sql(
         "CREATE TABLE events (op STRING, id INT, p INT, ts INT, n INT)",
         "INSERT INTO events VALUES ('c', 1, 0, 2, 1), ('c', 2, 0, 2, 2)");
@@ -97,14 +97,22 @@ class ChangeDataTest extends StreamSqlTest {
         columns ->
             spark
                 .readStream()
+                .option("maxFilesPerTrigger", 1)
                 .table("events")
                 .selectExpr(columns.split(";"))
                 .writeStream()
+                .format("millrace")
+                .partitionBy("p")
+                .option("primary-key", "id,p")
+                .option("sequence.field", "ts")
                 .option("write.merge-schema", true)
                 .option(OPERATION, "op");
-    sql(
-        "CREATE TABLE t (id INT, p INT, ts INT, n INT) PARTITIONED BY (p) TBLPROPERTIES ('primary-key'='id,p', 'sequence.field'='ts')");
+    assertFails(
+        () -> toTable(writer.apply("*").option("primary-key", "key,p"), "t", "refused"), "'key'");
+    sql("INSERT INTO events VALUES ('u', 2, 0, 1, 7)");
     toTable(writer.apply("*"), "t", "main");
+    assertThat(paimon("SELECT * FROM t")).containsExactlyInAnyOrder("1, 0, 2, 1", "2, 0, 2, 2");
+    assertRows("SHOW PARTITIONS t", "p=0");
 
     sql("INSERT INTO events VALUES ('d', 1, 0, 3, NULL), ('u', 1, 0, 1, 9), ('c', 3, 0, 1, 3)");
     toTable(writer.apply("op;id;p;ts;n * 3000000000 AS n;'x' AS note"), "t", "main");

@@ -250,6 +250,25 @@ class SessionCatalogTest {
     assertFails(() -> sql("SELECT * FROM t"), "another project's class");
   }
 
+  @Test
+  void aStreamCreatesItsTableWithItsKey() throws Exception {
+    begin(Metastore.IN_MEMORY);
+    sql("CREATE TABLE t USING millrace AS SELECT 'c' AS op, 1 AS id FROM range(2)");
+    spark
+        .readStream()
+        .table("t")
+        .writeStream()
+        .format("millrace")
+        .option("primary-key", "id")
+        .option("write.operation-column", "op")
+        .trigger(Trigger.AvailableNow())
+        .option("checkpointLocation", directory.resolve("checkpoint").toString())
+        .toTable("u")
+        .awaitTermination();
+
+    assertRows("SELECT * FROM u", "1");
+  }
+
   public static final class OtherCatalog extends DelegatingCatalogExtension {}
 
   private void begin(Metastore metastore) {

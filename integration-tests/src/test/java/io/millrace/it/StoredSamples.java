@@ -66,7 +66,7 @@ final class StoredSamples extends StoredSampleSet {
     assertRows("SELECT id, n FROM t VERSION AS OF 2", "1, 11", "2, 20", "3, 30");
     assertRows("SELECT id, n FROM t VERSION AS OF 'first'", "1, 10", "2, 20", "3, 30");
     assertRows("SELECT id FROM `t$branch_side`", "1", "2", "3", "9");
-    assertRows(changes("t", "1,3", "id, amount"), "+I, 1, 11", "-D, 2, 20");
+    assertRows(changes("t", "1,3", "id, amount"), "-U, 1, 10", "+U, 1, 11", "-D, 2, 20");
     assertRows("SELECT * FROM replaced", "was 1");
     assertRows("SELECT * FROM replaced VERSION AS OF 1", "1");
     assertFails("SELECT * FROM replaced WITH (`scan.snapshot-id` = 1)", "replaced since");

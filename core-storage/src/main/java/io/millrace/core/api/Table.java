@@ -12,12 +12,14 @@ import io.millrace.core.maintenance.Upkeep;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.Options;
 import io.millrace.core.options.TimeTravelOptions;
+import io.millrace.core.options.WriteOptions;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.schema.Alteration;
 import io.millrace.core.schema.PendingSchema;
 import io.millrace.core.schema.Replacement;
 import io.millrace.core.schema.SchemaMerge;
 import io.millrace.core.schema.WriteGuards;
+import io.millrace.core.store.TableIdentity;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
@@ -162,6 +164,27 @@ public final class Table implements Serializable {
   public Table replacedBy(TableDefinition definition) {
     requireWritable();
     return awaiting(Replacement.schemaOf(store, definition), false);
+  }
+
+  /**
+   * Gives a table that has never had a commit another definition. The result is the table that has
+   * it, now or since an earlier call, and otherwise this one.
+   */
+  public Table redefinedIfUnused(TableDefinition definition) {
+    Table now = of(store.reopened());
+    if (TableIdentity.isSame(now.schema(), schema()) && newestSnapshotId() == 0) {
+      Overwrite.ofAll()
+          .unchangedSince(TableVersion.of(store, schema(), null))
+          .commit(replacedBy(definition).newOverwrite(Options.EMPTY));
+      now = of(store.reopened());
+    }
+    long first = WriteOptions.firstSchemaId(now.schema().options());
+    boolean hasIt =
+        first > schema().id()
+            && TableIdentity.hasHad(store.schemas(), schema())
+            && Replacement.schemaOf(store.withStoredSchema(store.schemas().read(first)), definition)
+                .isEmpty();
+    return hasIt ? now : this;
   }
 
   /** This table with room for these columns too, which its next commit stores. */

@@ -2,10 +2,15 @@ package io.millrace.spark.table;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.options.CatalogOptions;
+import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Options;
+import io.millrace.core.options.Scope;
 import io.millrace.core.options.SparkOptions;
+import io.millrace.core.value.Field;
 import io.millrace.core.value.table.TableDefinition;
+import io.millrace.core.value.table.TableSchema;
 import io.millrace.spark.internal.SparkInternals;
+import io.millrace.spark.internal.StreamingInternals;
 import io.millrace.spark.sink.StatementOptions;
 import io.millrace.spark.source.SparkTypes;
 import io.millrace.spark.streaming.StreamingWriteBuilder;
@@ -63,6 +68,7 @@ public final class FutureTable implements SupportsWrite {
     }
     TableDefinition whole =
         whole(
+            name,
             new TableDefinition(
                 SparkTypes.fromSpark(SparkInternals.nullable(info.schema())),
                 List.of(),
@@ -77,7 +83,38 @@ public final class FutureTable implements SupportsWrite {
     return takesUpdates(whole) ? creating.get() : new Deferred(creating);
   }
 
-  private TableDefinition whole(TableDefinition columns, Options given) {
+  /**
+   * Spark's {@code toTable} creates a missing table itself, with the query's columns and none of
+   * its options. Gives such a table the definition that the query asks for.
+   */
+  static Table completed(String name, Table table, LogicalWriteInfo info) {
+    TableSchema bare = table.schema();
+    if (bare.id() != 0
+        || bare.hasPrimaryKey()
+        || !bare.options().asMap().isEmpty()
+        || !table.isMain()
+        || !bare.fields().stream()
+            .map(Field::name)
+            .toList()
+            .equals(List.of(info.schema().fieldNames()))
+        || !StreamingInternals.runsQuery(info.queryId())) {
+      return table;
+    }
+    TableDefinition whole =
+        whole(
+            name,
+            new TableDefinition(bare.fields(), bare.partitionKeys(), Map.of(), bare.comment()),
+            StatementOptions.given(info));
+    // Options that only tune a write are no reason to replace a table.
+    boolean defines =
+        Definitions.hasKey(new Options(whole.options()))
+            || whole.options().keySet().stream()
+                .flatMap(key -> KnownOptions.find(key).stream())
+                .anyMatch(option -> !option.isIn(Scope.WRITE));
+    return defines ? table.redefinedIfUnused(whole) : table;
+  }
+
+  private static TableDefinition whole(String name, TableDefinition columns, Options given) {
     Map<String, String> options = new LinkedHashMap<>(given.without(SparkOptions.PATH).asMap());
     options.keySet().removeIf(CatalogOptions::isOfStore);
     return Definitions.withWriteOptions(name, columns, new Options(options));

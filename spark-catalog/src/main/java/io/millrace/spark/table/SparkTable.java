@@ -233,7 +233,7 @@ public record SparkTable(
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    return StreamingWriteBuilder.of(name, stored, info);
+    return StreamingWriteBuilder.of(name, FutureTable.completed(name, stored, info), info);
   }
 
   @Override

@@ -9,6 +9,7 @@ import org.apache.spark.sql.internal.connector.SupportsStreamingUpdateAsAppend;
 
 /** What streams need of Spark beyond its connector API. */
 public final class StreamingInternals {
+  private static final String QUERY_ID = "sql.streaming.queryId";
   private static final String IS_CONTINUOUS = "__is_continuous_processing";
 
   private static final Pattern TEMPORARY_CHECKPOINT =
@@ -29,6 +30,13 @@ public final class StreamingInternals {
   /** The settings by which Spark itself reaches a checkpoint. */
   public static Configuration hadoopSettings(SparkSession spark) {
     return spark.sessionState().newHadoopConf();
+  }
+
+  /**
+   * Whether this thread runs the streaming query with an id, and so not a batch write within it.
+   */
+  public static boolean runsQuery(String id) {
+    return id.equals(SparkSession.active().sparkContext().getLocalProperty(QUERY_ID));
   }
 
   /** Whether this thread runs a query with the continuous trigger. */

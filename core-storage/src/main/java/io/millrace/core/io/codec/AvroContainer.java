@@ -212,8 +212,7 @@ public final class AvroContainer {
 
   // Avro writes frames that do not state their size. The buffer grows only by what a stream gives.
   private static void zstd(ByteReader in, ByteSink out) throws IOException {
-    byte[] room =
-        out.reserve(Math.min(FIRST_BUFFER_BYTES, (long) USUAL_RATIO * in.remaining()));
+    byte[] room = out.reserve(Math.min(FIRST_BUFFER_BYTES, (long) USUAL_RATIO * in.remaining()));
     try {
       out.appendUnfilled(
           Zstd.decompressByteArray(room, 0, room.length, in.data(), in.position(), in.remaining()));
