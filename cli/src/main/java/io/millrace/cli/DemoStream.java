@@ -16,7 +16,7 @@ final class DemoStream {
           .drop("_commit_version", "_commit_timestamp")
           .writeStream().option("primary-key", "id").option("write.operation-column", "_change_type")
           .format("millrace").option("checkpointLocation", checkpoint)
-          .trigger(Trigger.AvailableNow()).toTable("orders_copy")""";
+          .trigger(Trigger.AvailableNow()).start("orders_copy")""";
 
   static final Statement RESULT =
       new Statement(1, "", "SELECT id, customer AS copied, status FROM orders_copy ORDER BY id");
@@ -36,7 +36,7 @@ final class DemoStream {
         .format("millrace")
         .option("checkpointLocation", checkpoint.toString())
         .trigger(Trigger.AvailableNow())
-        .toTable("orders_copy")
+        .start("orders_copy")
         .awaitTermination();
   }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
 
 /** The example of docs/debezium.md: Debezium's events into a table, and its changes into sums. */
 final class ChangeDataPipeline {
@@ -14,7 +15,7 @@ final class ChangeDataPipeline {
   /** {@code columns} are those of the source's table. The second query follows the first. */
   static List<StreamingQuery> start(
       SparkSession spark, String columns, String events, String checkpoints)
-      throws TimeoutException {
+      throws TimeoutException, StreamingQueryException {
     String envelope =
         "op STRING, before STRUCT<%1$s>, after STRUCT<%1$s>, source STRUCT<lsn BIGINT>";
     StreamingQuery orders =
@@ -31,8 +32,11 @@ final class ChangeDataPipeline {
             .option("write.merge-schema", true)
             .option("checkpointLocation", checkpoints + "/orders")
             .format("millrace")
-            .toTable("orders");
+            .start("orders");
 
+    while (!spark.catalog().tableExists("orders")) {
+      orders.awaitTermination(100); // Throws if the first query has failed.
+    }
     String sign = "if(_change_type IN ('insert', 'update_postimage'), 1, -1)";
     StreamingQuery totals =
         spark
@@ -46,7 +50,7 @@ final class ChangeDataPipeline {
             .option("primary-key", "customer")
             .option("checkpointLocation", checkpoints + "/totals")
             .format("millrace")
-            .toTable("totals");
+            .start("totals");
     return List.of(orders, totals);
   }
 }

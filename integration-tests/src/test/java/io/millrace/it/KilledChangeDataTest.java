@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -70,7 +71,7 @@ class KilledChangeDataTest extends SqlTest {
   }
 
   /** Runs the pipeline in this process, on the same checkpoints. */
-  private void catchUp(DebeziumSource source) throws TimeoutException {
+  private void catchUp(DebeziumSource source) throws TimeoutException, StreamingQueryException {
     List<StreamingQuery> queries =
         ChangeDataPipeline.start(
             spark, source.columns(), directory.resolve("events").toString(), directory.toString());
