@@ -1,8 +1,10 @@
 package io.millrace.core.api;
 
 import io.millrace.core.maintenance.compact.RowSorter;
+import io.millrace.core.runtime.DecodeLimit;
 import io.millrace.core.runtime.TaskRunner;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,7 @@ import java.util.stream.Stream;
 /** A {@link Cluster} in the engine's terms. */
 record ClusterRunner(Cluster cluster, int parallelism) implements TaskRunner, RowSorter {
   private static final long MAX_LOCAL_BYTES = 512 << 10;
+  private static final long MAX_LOCAL_DECODED_BYTES = 32 << 20;
 
   ClusterRunner(Cluster cluster) {
     this(cluster, cluster.parallelism());
@@ -20,7 +23,9 @@ record ClusterRunner(Cluster cluster, int parallelism) implements TaskRunner, Ro
 
   @Override
   public TaskRunner forBytes(long inputBytes) {
-    return inputBytes <= MAX_LOCAL_BYTES ? SEQUENTIAL : this;
+    return inputBytes <= MAX_LOCAL_BYTES
+        ? new Local(this, new DecodeLimit(MAX_LOCAL_DECODED_BYTES))
+        : this;
   }
 
   @Override
@@ -48,6 +53,27 @@ record ClusterRunner(Cluster cluster, int parallelism) implements TaskRunner, Ro
               .map(row -> Map.entry(row.key(), row.value()))
               .onClose(rows::close);
         };
+  }
+
+  /** Runs tasks on the calling thread until their rows prove large, and the rest as a job. */
+  private record Local(TaskRunner jobs, DecodeLimit limit) implements TaskRunner {
+    @Override
+    public <T> List<T> run(String description, List<? extends Task<T>> tasks) {
+      List<T> results = new ArrayList<>();
+      try {
+        for (Task<T> task : tasks) {
+          results.add(limit.run(task::call));
+        }
+      } catch (DecodeLimit.Exceeded e) {
+        results.addAll(jobs.run(description, tasks.subList(results.size(), tasks.size())));
+      }
+      return results;
+    }
+
+    @Override
+    public boolean isLocal() {
+      return true;
+    }
   }
 
   private interface Sent<T> extends Supplier<T>, Serializable {}

@@ -7,6 +7,7 @@ import io.millrace.core.store.TableStore;
 import io.millrace.core.write.NewFiles;
 import java.io.Serializable;
 import java.util.Set;
+import org.slf4j.LoggerFactory;
 
 /** What follows a write by itself. The write has been committed, so it must not fail. */
 public interface AfterCommit extends Serializable {
@@ -20,4 +21,14 @@ public interface AfterCommit extends Serializable {
    */
   void run(
       TableStore table, Options options, Set<Bucket> buckets, NewFiles written, TaskRunner runner);
+
+  /** Takes a step that follows a commit. Its failure is only logged, even that of the heap. */
+  static void attempt(String action, TableStore table, Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException | VirtualMachineError | LinkageError e) {
+      LoggerFactory.getLogger(AfterCommit.class)
+          .warn("The write is committed, but it could not {} table {}", action, table.name(), e);
+    }
+  }
 }

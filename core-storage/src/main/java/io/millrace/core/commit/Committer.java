@@ -19,8 +19,6 @@ import java.io.Serializable;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Commits changes to one table. Whoever loses the race for the next snapshot checks its change
@@ -33,7 +31,6 @@ import org.slf4j.LoggerFactory;
 public record Committer(
     TableStore table, @Nullable PendingSchema pending, @Nullable Transaction transaction)
     implements Serializable {
-  private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
 
   public Committer(TableStore table) {
     this(table, null, null);
@@ -52,10 +49,21 @@ public record Committer(
     Optional<Snapshot> committed =
         CommitUnknownException.undoingIfFailed(
             () -> race(proposal, attempts), () -> attempts.deleteUnusedFiles(false));
-    attempts.deleteUnusedFiles(committed.isPresent());
+    AfterCommit.attempt(
+        "delete the unused files of",
+        table,
+        () -> attempts.deleteUnusedFiles(committed.isPresent()));
     if (committed.isPresent()) {
-      leaveReceipt(committed.get());
-      table.hooks().all().forEach(hook -> hook.afterChange(table));
+      // Without a receipt the snapshot still tells, and Millrace's expiry leaves one.
+      AfterCommit.attempt(
+          "leave its receipt in", table, () -> new TransactionLog(table).record(committed.get()));
+      table
+          .hooks()
+          .all()
+          .forEach(
+              hook ->
+                  AfterCommit.attempt(
+                      "announce the change of", table, () -> hook.afterChange(table)));
     }
     return committed;
   }
@@ -196,16 +204,6 @@ public record Committer(
         || (change.operation() != null
             && Receipt.replaces(change.operation().storedName())
             && !new TransactionLog(table).keys().isEmpty());
-  }
-
-  // Without it the snapshot still tells, and Millrace's expiry leaves the receipt.
-  private void leaveReceipt(Snapshot snapshot) {
-    try {
-      new TransactionLog(table).record(snapshot);
-    } catch (RuntimeException e) {
-      LOG.warn(
-          "Committed snapshot {} of table {}, but left no receipt", snapshot.id(), table.name(), e);
-    }
   }
 
   /** A change that depends on the snapshot that it is made to. */

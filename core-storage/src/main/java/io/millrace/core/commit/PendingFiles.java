@@ -102,12 +102,11 @@ final class PendingFiles {
         CommitUnknownException.undoingIfFailed(
             () -> publish(proposal), () -> discardUnused(Change.NOTHING));
     Change change = committed.isPresent() ? proposed : Change.NOTHING;
-    discardUnused(change);
-    if (committed.isPresent()) {
-      keepUp(change.buckets());
-    } else {
-      finishEarlierUpkeep();
-    }
+    AfterCommit.attempt("delete the unused files of", target, () -> discardUnused(change));
+    AfterCommit.attempt(
+        "keep up",
+        target,
+        committed.isPresent() ? () -> keepUp(change.buckets()) : this::finishEarlierUpkeep);
     return committed;
   }
 

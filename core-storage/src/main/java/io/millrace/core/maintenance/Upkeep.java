@@ -1,5 +1,7 @@
 package io.millrace.core.maintenance;
 
+import static io.millrace.core.commit.AfterCommit.attempt;
+
 import io.millrace.core.commit.AfterCommit;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
@@ -11,12 +13,9 @@ import io.millrace.core.store.SuccessFile;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.write.NewFiles;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What follows a write by itself. The write has been committed, so nothing here can fail it. */
 public record Upkeep() implements AfterCommit {
-  private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 
   @Override
   public void run(
@@ -41,13 +40,5 @@ public record Upkeep() implements AfterCommit {
   public static void afterCompaction(TableStore table) {
     attempt("remove the old rows of", table, () -> Expiry.removeOldRows(table, true));
     attempt("expire the snapshots of", table, () -> new Expiry(table).afterCommit());
-  }
-
-  private static void attempt(String action, TableStore table, Runnable step) {
-    try {
-      step.run();
-    } catch (RuntimeException e) {
-      LOG.warn("The write is committed, but it could not {} table {}", action, table.name(), e);
-    }
   }
 }

@@ -2,9 +2,9 @@ package io.millrace.core.migrate;
 
 import io.millrace.core.format.file.ColumnCursor;
 import io.millrace.core.format.file.DataFileReader;
+import io.millrace.core.format.file.RowChunks;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.options.ReadOptions;
-import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.Batch;
@@ -26,9 +26,9 @@ final class SourceRows implements BatchReader {
   private final List<Field> stored;
   private final Vector[] vectors;
   private final Vector[] fromFile;
-  private final int[] rows;
+
   private @Nullable ColumnCursor cursor;
-  private int done;
+  private @Nullable RowChunks chunks;
 
   /** Takes over the reader. */
   SourceRows(TableSchema schema, BinaryRow partition, ValueCheck check, DataFileReader reader) {
@@ -42,7 +42,6 @@ final class SourceRows implements BatchReader {
             .toList();
     vectors = Vectors.of(schema.fields());
     fromFile = stored.stream().map(this::vectorOf).toArray(Vector[]::new);
-    rows = new int[schema.options().get(ReadOptions.BATCH_SIZE)];
   }
 
   int rowCount() {
@@ -51,17 +50,18 @@ final class SourceRows implements BatchReader {
 
   @Override
   public Optional<Batch> next() {
-    TaskContext.current().requireNotKilled();
-    int count = Math.min(rows.length, rowCount() - done);
+    if (rowCount() == 0) {
+      return Optional.empty();
+    } else if (cursor == null || chunks == null) {
+      RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, rowCount());
+      cursor = reader.columns(stored, all);
+      chunks = new RowChunks(all, schema.options().get(ReadOptions.BATCH_SIZE), cursor);
+    }
+    int count = chunks.next();
     if (count == 0) {
       return Optional.empty();
-    } else if (cursor == null) {
-      cursor = reader.columns(stored, RoaringBitmap.bitmapOfRange(0, rowCount()));
     }
-    for (int i = 0; i < count; i++) {
-      rows[i] = done++;
-    }
-    cursor.read(rows, count, fromFile);
+    cursor.read(chunks.positions(), count, fromFile);
     stored.forEach(field -> check.check(field.name(), field.type(), vectorOf(field)));
     fillPartition(count);
     return Optional.of(Batch.of(vectors, count));

@@ -11,7 +11,7 @@ public final class ReadOptions {
               "read.batch-size",
               OptionType.between(1, 1 << 16),
               "4096",
-              "The most rows in a column batch.")
+              "The most rows in a column batch. Large rows come in smaller batches, of about 8 MB.")
           .alsoIn(READ, WRITE, SESSION);
 
   public static final Option<Integer> MAX_OPEN_RUNS =
@@ -20,7 +20,7 @@ public final class ReadOptions {
               OptionType.atLeast(2),
               "128",
               "The most sorted runs merged at once. More are merged in rounds, through local"
-                  + " disk. Writes and compactions open fewer, down to 16, if the heap is small.")
+                  + " disk. A task opens fewer, down to 16, if it is short of memory.")
           .alsoIn(READ, WRITE, SESSION);
 
   public static final Option<Boolean> SHOWS_SEQUENCE_NUMBERS =

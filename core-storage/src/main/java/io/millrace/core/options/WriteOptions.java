@@ -10,8 +10,7 @@ public final class WriteOptions {
               "write-buffer-size",
               OptionType.SIZE,
               "256 mb",
-              "The most that one task buffers before it spills. All tasks of a JVM together keep to"
-                  + " a fifth of its heap.")
+              "The most that one task buffers before it spills. It spills earlier if Spark grants it less memory.")
           .alsoIn(WRITE);
 
   public static final Option<String> DATA_FILE_PREFIX =

@@ -2,6 +2,8 @@ package io.millrace.core.runtime;
 
 import java.nio.file.Path;
 import java.util.ServiceLoader;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the calling thread's task has of its process: memory, local disk, and the right to go on.
@@ -19,14 +21,20 @@ public interface TaskContext {
     return Loaded.SERVICE;
   }
 
-  /** How many tasks this process runs at once. */
-  default int slots() {
-    return Runtime.getRuntime().availableProcessors();
+  /** The bytes that a task can count on while all others run too. */
+  default long memory() {
+    return HeapShare.LOCAL_WORK.bytes();
   }
 
-  /** The bytes that one task may hold for a purpose. */
-  default long memoryFor(HeapShare purpose) {
-    return purpose.bytes() / slots();
+  /**
+   * Opens the account of one {@link Reservation}: a function from the bytes that it wants to hold
+   * to those that it then does. An account of nothing needs no closing.
+   *
+   * @param spill lowers the account when the task needs the memory for something else; it runs on
+   *     the calling thread, but never from within the account's own function
+   */
+  default LongUnaryOperator openAccount(@Nullable Runnable spill) {
+    return wanted -> Math.min(wanted, HeapShare.LOCAL_WORK.bytes());
   }
 
   /** Where a temporary file of this name belongs. Its writer deletes it. */

@@ -14,6 +14,11 @@ public interface TaskRunner {
         public <T> List<T> run(String description, List<? extends Task<T>> tasks) {
           return tasks.stream().map(Task::call).toList();
         }
+
+        @Override
+        public boolean isLocal() {
+          return true;
+        }
       };
 
   /** Gives the results in the order of the tasks. A task may be run more than once. */
@@ -42,6 +47,11 @@ public interface TaskRunner {
   /** The runner for work on files of this size. Little work is done before a job could start. */
   default TaskRunner forBytes(long inputBytes) {
     return this;
+  }
+
+  /** Whether it would rather run tasks in this process. */
+  default boolean isLocal() {
+    return false;
   }
 
   /** How many tasks can run at once. */

@@ -4,6 +4,7 @@ import io.millrace.core.format.FileFormat;
 import io.millrace.core.format.file.ColumnCursor;
 import io.millrace.core.format.file.DataFileReader;
 import io.millrace.core.format.file.DataFileWriter;
+import io.millrace.core.format.file.RowChunks;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.options.Options;
@@ -20,7 +21,6 @@ import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
@@ -34,7 +34,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 record DataFileCheck(Location branchRoot, long schemaId, long rowCount) implements FileCheck {
   private static final int BATCH_ROWS = 1024;
-  private static final int ROWS_BETWEEN_FILTERS = 32 * BATCH_ROWS;
+  private static final int BATCHES_BETWEEN_FILTERS = 32;
 
   @Override
   public Object read(Storage storage, Location file) {
@@ -57,17 +57,17 @@ record DataFileCheck(Location branchRoot, long schemaId, long rowCount) implemen
     OutputStream digested = new CheckedOutputStream(OutputStream.nullOutputStream(), digest);
     int total = reader.rowCount();
     try (DataFileWriter rows = FileFormat.INDEXED.create(digested, file, columns, Options.EMPTY)) {
-      ColumnCursor cursor = reader.columns(columns, RoaringBitmap.bitmapOfRange(0, total));
+      RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, total);
+      ColumnCursor cursor = reader.columns(columns, all);
       Vector[] vectors = Vectors.of(columns);
-      int[] positions = new int[BATCH_ROWS];
-      for (int done = 0; done < total; ) {
+      RowChunks chunks = new RowChunks(all, BATCH_ROWS, cursor);
+      for (int done = 0, batch = 0; done < total; batch++) {
         int first = done;
-        int count = Math.min(BATCH_ROWS, total - done);
-        Arrays.setAll(positions, i -> first + i);
-        cursor.read(positions, count, vectors);
+        int count = chunks.next();
+        cursor.read(chunks.positions(), count, vectors);
         rows.write(Batch.of(vectors, count));
         done += count;
-        if (first % ROWS_BETWEEN_FILTERS == 0 || done == total) {
+        if (batch % BATCHES_BETWEEN_FILTERS == 0 || done == total) {
           for (Predicate filter : filtersFor(columns, vectors)) {
             answers.add(reader.candidates(filter, RoaringBitmap.bitmapOfRange(first, done)));
           }

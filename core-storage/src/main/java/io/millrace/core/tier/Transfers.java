@@ -54,7 +54,7 @@ final class Transfers {
                 .filter(copy -> !copy.from().equals(copy.to()))
                 .mapToLong(copy -> Math.max(0, copy.length()))
                 .sum());
-    boolean isHere = sized.equals(TaskRunner.SEQUENTIAL);
+    boolean isHere = sized.isLocal();
     Storage sent = storage;
     List<Long> written =
         (isHere ? new OnThreads() : sized)

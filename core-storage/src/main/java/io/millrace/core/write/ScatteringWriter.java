@@ -3,6 +3,7 @@ package io.millrace.core.write;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.runtime.Reservation;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
@@ -23,11 +24,14 @@ import org.jspecify.annotations.Nullable;
 public final class ScatteringWriter implements AutoCloseable {
   private static final int MAX_OPEN_FILES = 16;
   private static final long MAX_WAITING_BYTES = 64L << 20;
+  // With less, the files would be tiny.
+  private static final long MIN_WAITING_BYTES = 16L << 20;
 
   private final List<Field> fields;
   private final BinaryRow partition;
   private final Supplier<RollingWriter> writers;
   private final List<Outlet> outlets = new ArrayList<>();
+  private final Reservation memory = Reservation.pinned();
   private int openFiles;
   private long waitingBytes;
 
@@ -54,8 +58,11 @@ public final class ScatteringWriter implements AutoCloseable {
         outlets.get(bucket).take(records, rows, start, ends[bucket]);
       }
     }
-    if (waitingBytes > MAX_WAITING_BYTES) {
+    if (waitingBytes > MAX_WAITING_BYTES
+        || (!memory.holds(waitingBytes) && waitingBytes > MIN_WAITING_BYTES)) {
+      outlets.stream().filter(outlet -> outlet.isOpen).forEach(Outlet::flush);
       outlets.stream().filter(outlet -> !outlet.isOpen).forEach(Outlet::endFile);
+      memory.trim(waitingBytes);
     }
   }
 
@@ -72,6 +79,7 @@ public final class ScatteringWriter implements AutoCloseable {
 
   @Override
   public void close() {
+    memory.close();
     outlets.forEach(Outlet::close);
   }
 
@@ -124,7 +132,12 @@ public final class ScatteringWriter implements AutoCloseable {
     }
 
     private boolean isLastFull() {
-      return waiting.get(waiting.size() - 1)[0].size() >= WriteBuffer.BATCH_ROWS;
+      Vector[] last = waiting.get(waiting.size() - 1);
+      long bytes = 0;
+      for (Vector column : last) {
+        bytes += column.retainedBytes();
+      }
+      return last[0].size() >= WriteBuffer.BATCH_ROWS || bytes >= Batch.MAX_BYTES;
     }
 
     private void flush() {

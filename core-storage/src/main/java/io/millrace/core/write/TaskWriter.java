@@ -6,7 +6,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.WriteOptions;
-import io.millrace.core.runtime.HeapShare;
+import io.millrace.core.runtime.Reservation;
 import io.millrace.core.scan.merge.Refs;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
@@ -18,13 +18,12 @@ import io.millrace.core.value.vector.LongVector;
 import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one task's rows in bounded memory. Whenever its buffer is full, it spills a sorted run to
- * each bucket that has rows. Unless {@link #finish} has handed them over, closing deletes its
- * files.
+ * Writes one task's rows in bounded memory. Whenever its buffer is full, or the task needs the
+ * memory, it spills a sorted run to each bucket that has rows. Unless {@link #finish} has handed
+ * them over, closing deletes its files.
  *
  * <p>A file has one record for each key, so the records of a spill share one sequence number, or
  * one for each {@link SystemFields#LAYER}.
@@ -32,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 public final class TaskWriter implements AutoCloseable {
   /** The sequence numbers that a task may use for its spills. */
   public static final int SEQUENCE_NUMBERS = 1 << 20;
-
-  private static final AtomicInteger OPEN_WRITERS = new AtomicInteger();
 
   private final TableSchema schema;
   private final List<Field> requiredFields;
@@ -46,7 +43,10 @@ public final class TaskWriter implements AutoCloseable {
   private final boolean logsInput;
 
   private final @Nullable RowKinds kinds;
+  private final Reservation memory = Reservation.spilling(this::giveWay);
   private int spillCount;
+  // Stays set after a failure, which leaves it open what the files have.
+  private boolean isSpilling;
   private boolean closed;
 
   public TaskWriter(TableStore target, BucketCounts bucketCounts, long firstSequence) {
@@ -62,7 +62,6 @@ public final class TaskWriter implements AutoCloseable {
     this.logsInput =
         schema.options().get(MergeOptions.CHANGELOG_PRODUCER)
             == MergeOptions.ChangelogProducer.INPUT;
-    OPEN_WRITERS.incrementAndGet();
   }
 
   /** Takes over a batch of the table's columns. The caller must not use its vectors again. */
@@ -103,9 +102,8 @@ public final class TaskWriter implements AutoCloseable {
       return;
     }
     buffer.add(rows, routes);
-    // Not by slots: a task may have several writers, and a lone one should spill large runs.
-    long heapShare = HeapShare.WRITE_BUFFERS.bytes() / Math.max(1, OPEN_WRITERS.get());
-    if (buffer.isFull(Math.min(bufferSize, heapShare))) {
+    // Half as much again is for the row groups that a spill fills.
+    if (buffer.isFull(bufferSize) || !memory.holds(buffer.bytes() * 3 / 2)) {
       spill();
     }
   }
@@ -122,7 +120,7 @@ public final class TaskWriter implements AutoCloseable {
   public void close() {
     if (!closed) {
       closed = true;
-      OPEN_WRITERS.decrementAndGet();
+      memory.close();
       try {
         files.close();
       } finally {
@@ -131,10 +129,25 @@ public final class TaskWriter implements AutoCloseable {
     }
   }
 
-  private void spill() {
-    if (buffer.isEmpty()) {
-      return;
+  private void giveWay() {
+    if (!isSpilling) {
+      spill();
     }
+  }
+
+  private void spill() {
+    if (isSpilling) {
+      throw new IllegalStateException("An earlier spill of this task has failed");
+    } else if (!buffer.isEmpty()) {
+      isSpilling = true;
+      memory.trim(buffer.bytes());
+      drain();
+      memory.trim(0);
+      isSpilling = false;
+    }
+  }
+
+  private void drain() {
     if (!schema.hasPrimaryKey()) {
       // The last file stays open, so that input clustered by partition fills its files.
       buffer.drain(

@@ -9,6 +9,7 @@ import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,9 @@ final class WriteBuffer {
   private final @Nullable KeyReducer reducer;
   private final List<Batch> batches = new ArrayList<>();
   private final List<int[]> routes = new ArrayList<>();
+  // For each batch, the mean size of its rows.
+  private long[] rowBytes = new long[16];
+  private boolean hasLargeRows;
   private int rowCount;
   private long retainedBytes;
 
@@ -43,12 +47,24 @@ final class WriteBuffer {
     routes.add(bucketIndexes);
     rowCount += rows.rowCount();
     retainedBytes += (long) SORT_BYTES_PER_ROW * rows.rowCount();
-    retainedBytes += rows.columns().stream().mapToLong(Vector::retainedBytes).sum();
+    long bytes = rows.retainedBytes();
+    if (batches.size() > rowBytes.length) {
+      rowBytes = Arrays.copyOf(rowBytes, 2 * rowBytes.length);
+    }
+    rowBytes[batches.size() - 1] = bytes / rows.rowCount();
+    // A task's last batch has few rows in vectors that were sized for many.
+    hasLargeRows |=
+        bytes > Math.max(Batch.MAX_BYTES / 8, Batch.MAX_BYTES / BATCH_ROWS * rows.rowCount());
+    retainedBytes += bytes;
     retainedBytes += reducer == null ? 0 : reducer.add(rows);
   }
 
   boolean isEmpty() {
     return batches.isEmpty();
+  }
+
+  long bytes() {
+    return retainedBytes;
   }
 
   boolean isFull(long maxBytes) {
@@ -81,15 +97,17 @@ final class WriteBuffer {
       }
       for (int from = start; from < end; ) {
         Stream.of(out).forEach(Vector::clear);
+        int to = endByBytes(refs, from, end);
         from =
             reducer == null || sorter == null
-                ? copy(refs, from, Math.min(end, from + BATCH_ROWS), sources, out)
-                : reducer.reduce(sorter, from, end, sources, out);
+                ? copy(refs, from, Math.min(to, from + BATCH_ROWS), sources, out)
+                : reducer.reduce(sorter, from, sorter.endOfKey(to - 1, end), sources, out);
         sink.accept(bucket, Batch.of(out, out[0].size()));
       }
       for (int from = start; unmerged != null && from < end; ) {
         Stream.of(copied).forEach(Vector::clear);
-        from = copy(refs, from, Math.min(end, from + BATCH_ROWS), sources, copied);
+        int to = Math.min(endByBytes(refs, from, end), from + BATCH_ROWS);
+        from = copy(refs, from, to, sources, copied);
         unmerged.accept(bucket, Batch.of(copied, copied[0].size()));
       }
     }
@@ -100,6 +118,7 @@ final class WriteBuffer {
     }
     rowCount = 0;
     retainedBytes = 0;
+    hasLargeRows = false;
   }
 
   /** A stable counting sort, which leaves in {@code ends} where each bucket's refs end. */
@@ -122,6 +141,18 @@ final class WriteBuffer {
       }
     }
     return refs;
+  }
+
+  /** Where a batch that begins at {@code from} must end for the size of its rows. */
+  private int endByBytes(int[] refs, int from, int end) {
+    if (!hasLargeRows) {
+      return end;
+    }
+    int to = from;
+    for (long bytes = 0; to < end && to - from < BATCH_ROWS && bytes < Batch.MAX_BYTES; to++) {
+      bytes += rowBytes[Refs.chunk(refs[to])];
+    }
+    return to;
   }
 
   private static int copy(int[] refs, int from, int to, Vector[][] sources, Vector[] out) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.MillraceException;
+import io.millrace.core.commit.Committer;
 import io.millrace.core.commit.TableWrite;
 import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
@@ -56,6 +57,22 @@ class TableWriteTest {
     assertThat(Tables.read(table))
         .containsExactlyInAnyOrder(Rows.of(1, "slow"), Rows.of(2, "other"));
     assertThat(dataFiles()).hasSize(3);
+  }
+
+  @Test
+  void aCommittedWriteSurvivesRunningOutOfMemoryInItsUpkeep() {
+    Table table = keyTable(Map.of());
+    TableWrite write =
+        TableWrite.insert(
+            new Committer(table.store()),
+            Options.EMPTY,
+            (store, options, buckets, written, runner) -> {
+              throw new OutOfMemoryError("a test");
+            });
+
+    write.commit(Tables.runTask(write, 0, List.of(Rows.of(1, "kept")), 10), TaskRunner.SEQUENTIAL);
+
+    assertThat(Tables.read(table)).containsExactly(Rows.of(1, "kept"));
   }
 
   @Test

@@ -61,6 +61,16 @@ public final class JobWrite implements DeltaBatchWrite {
     return new Factory(job, info.numPartitions(), shape);
   }
 
+  /**
+   * No attempt can harm another, since each has files of its own. The coordinator only makes sure
+   * that a loser learns of it and deletes them. But a change of rows can store its files no earlier
+   * than in its commit, where the coordinator would deny every attempt but a stuck one.
+   */
+  @Override
+  public boolean useCommitCoordinator() {
+    return job.rowId().isEmpty();
+  }
+
   @Override
   public void commit(WriterCommitMessage[] messages) {
     commit(messages, job::commit);

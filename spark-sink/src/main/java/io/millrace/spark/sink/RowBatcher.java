@@ -4,6 +4,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
+import io.millrace.spark.internal.RowAccess;
 import io.millrace.spark.source.RowAppender;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -11,7 +12,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 /** Gathers Spark's rows into column batches of a bounded size. */
 final class RowBatcher {
   private static final int MAX_BATCH_ROWS = 4096;
-  private static final long MAX_BATCH_BYTES = 8L << 20;
+  private static final int LARGE_ROW_BYTES = 64 << 10;
   private static final int MAX_ROWS_BETWEEN_SIZE_CHECKS = 64;
 
   private final List<Field> fields;
@@ -37,8 +38,10 @@ final class RowBatcher {
     rowCount++;
     // The first rows are all checked, in case each is huge.
     boolean checksSize =
-        rowCount < MAX_ROWS_BETWEEN_SIZE_CHECKS || rowCount % MAX_ROWS_BETWEEN_SIZE_CHECKS == 0;
-    return rowCount == MAX_BATCH_ROWS || (checksSize && batchBytes() >= MAX_BATCH_BYTES);
+        rowCount < MAX_ROWS_BETWEEN_SIZE_CHECKS
+            || rowCount % MAX_ROWS_BETWEEN_SIZE_CHECKS == 0
+            || RowAccess.knownSize(row) > LARGE_ROW_BYTES;
+    return rowCount == MAX_BATCH_ROWS || (checksSize && batchBytes() >= Batch.MAX_BYTES);
   }
 
   /** Gives the batch away, and begins another. */

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.TaskContext;
+import org.apache.spark.TaskContext$;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Expressions;
@@ -105,5 +107,37 @@ class BatchWriteTest extends SinkTest {
     return new Predicate[] {
       new Predicate("=", new Expression[] {Expressions.column(column), Expressions.literal(value)})
     };
+  }
+
+  @Test
+  void anAttemptStoresItsFilesBeforeItMayCommitAndDeletesThemIfItLoses() throws IOException {
+    create(List.of(), KEYED);
+    BatchWrite write = builder(Map.of()).build().toBatch();
+    try (DataWriter<InternalRow> winner = writer(write, 0);
+        DataWriter<InternalRow> loser = writer(write, 0)) {
+      loser.writeAll(List.of(row(1, 1)).iterator());
+      winner.writeAll(List.of(row(1, 2)).iterator());
+      assertThat(countFiles("data-")).isEqualTo(2);
+
+      write.commit(messages(sent(winner.commit())));
+      loser.abort();
+    }
+    assertRows(row(1, 2));
+    assertThat(countFiles("data-")).isEqualTo(1);
+  }
+
+  @Test
+  void anAttemptThatIsKilledDuringItsCommitDeletesItsFiles() throws IOException {
+    create(List.of(), KEYED);
+    TaskContext task = TaskContext$.MODULE$.empty();
+    TaskContext$.MODULE$.setTaskContext(task);
+    try (DataWriter<InternalRow> writer = writer(builder(Map.of()).build().toBatch(), 0)) {
+      writer.write(row(1, 1));
+      writer.commit();
+      task.markInterrupted("another attempt succeeded");
+    } finally {
+      TaskContext$.MODULE$.unset();
+    }
+    assertThat(countFiles("data-")).isZero();
   }
 }

@@ -33,6 +33,7 @@ class DeltaWriteTest extends SinkTest {
   void deletesUpdatesAndInsertsAppearTogether(Map<String, String> options) throws IOException {
     Merge merge = runMerge(options);
     assertRows(row(1, 1), row(2, 2), row(3, 3));
+    assertThat(merge.write().useCommitCoordinator()).isFalse();
     merge.write().commit(messages(merge.message()));
     assertRows(row(2, 20), row(3, 3), row(4, 40));
   }

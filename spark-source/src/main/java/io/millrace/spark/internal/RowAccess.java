@@ -1,5 +1,6 @@
 package io.millrace.spark.internal;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Encodings;
 import io.millrace.core.value.vector.BytesVector;
@@ -25,10 +26,18 @@ import org.apache.spark.unsafe.types.UTF8String;
  * <p>An instance serves one column, and what it returns is valid until its next call.
  */
 public final class RowAccess {
+  // A task holds several copies of a value while it writes or reads it.
+  private static final int MAX_VALUE_BYTES = 256 << 20;
+
   private final byte[] decimal = new byte[Encodings.WIDE_DECIMAL_BYTES];
   private final UnsafeArrayData array = new UnsafeArrayData();
   private final UnsafeMapData map = new UnsafeMapData();
   private UnsafeRow struct = new UnsafeRow(0);
+
+  /** A row's bytes, if it can tell them at no cost, and otherwise 0. */
+  public static int knownSize(InternalRow row) {
+    return row instanceof UnsafeRow packed ? packed.getSizeInBytes() : 0;
+  }
 
   public static long unscaledLong(SpecializedGetters in, int ordinal, AtomicType type) {
     return isPacked(in)
@@ -36,21 +45,23 @@ public final class RowAccess {
         : scaled(in, ordinal, type).unscaledValue().longValueExact();
   }
 
-  public static void copyString(SpecializedGetters in, int ordinal, BytesVector out) {
+  public static void copyString(
+      SpecializedGetters in, int ordinal, BytesVector out, String column) {
     if (isPacked(in)) {
-      copyPacked(in, ordinal, out);
+      copyPacked(in, ordinal, out, column);
     } else {
       UTF8String text = in.getUTF8String(ordinal);
-      copy(text.getBaseObject(), text.getBaseOffset(), text.numBytes(), out);
+      copy(text.getBaseObject(), text.getBaseOffset(), text.numBytes(), out, column);
     }
   }
 
-  public static void copyBinary(SpecializedGetters in, int ordinal, BytesVector out) {
+  public static void copyBinary(
+      SpecializedGetters in, int ordinal, BytesVector out, String column) {
     if (isPacked(in)) {
-      copyPacked(in, ordinal, out);
+      copyPacked(in, ordinal, out, column);
     } else {
       byte[] bytes = in.getBinary(ordinal);
-      out.append(bytes, 0, bytes.length);
+      copy(bytes, Platform.BYTE_ARRAY_OFFSET, bytes.length, out, column);
     }
   }
 
@@ -107,12 +118,18 @@ public final class RowAccess {
         .setScale(type.scale(), RoundingMode.HALF_UP);
   }
 
-  private static void copyPacked(SpecializedGetters in, int ordinal, BytesVector out) {
+  private static void copyPacked(
+      SpecializedGetters in, int ordinal, BytesVector out, String column) {
     long slot = in.getLong(ordinal);
-    copy(base(in), address(in, slot), (int) slot, out);
+    copy(base(in), address(in, slot), (int) slot, out, column);
   }
 
-  private static void copy(Object base, long address, int length, BytesVector out) {
+  private static void copy(Object base, long address, int length, BytesVector out, String column) {
+    if (length > MAX_VALUE_BYTES) {
+      throw new MillraceException(
+          "Cannot write a value of %d bytes to column '%s': the limit is %d MB. Split it over several rows, or store it in a file of its own."
+              .formatted(length, column, MAX_VALUE_BYTES >> 20));
+    }
     long start = out.appendUnfilled(length);
     Platform.copyMemory(base, address, out.data(), Platform.BYTE_ARRAY_OFFSET + start, length);
   }

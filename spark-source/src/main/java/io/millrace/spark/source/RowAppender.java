@@ -61,7 +61,7 @@ public final class RowAppender {
     } else if (type instanceof RowType row) {
       return structCopier(row, path);
     } else if (type instanceof AtomicType atomic) {
-      return atomic.layout() == Layout.LONG ? longCopier(atomic) : bytesCopier(atomic);
+      return atomic.layout() == Layout.LONG ? longCopier(atomic) : bytesCopier(atomic, path);
     }
     return RowAppender::copyVariant;
   }
@@ -88,11 +88,11 @@ public final class RowAppender {
     ((LongVector) out).append(value);
   }
 
-  private static Copier bytesCopier(AtomicType type) {
+  private static Copier bytesCopier(AtomicType type, String path) {
     if (type.kind().isString()) {
-      return (in, i, out) -> RowAccess.copyString(in, i, (BytesVector) out);
+      return (in, i, out) -> RowAccess.copyString(in, i, (BytesVector) out, path);
     } else if (type.kind().isBinary()) {
-      return (in, i, out) -> RowAccess.copyBinary(in, i, (BytesVector) out);
+      return (in, i, out) -> RowAccess.copyBinary(in, i, (BytesVector) out, path);
     } else if (type.kind().isTimestamp()) {
       return RowAppender::copyNanoTimestamp;
     }

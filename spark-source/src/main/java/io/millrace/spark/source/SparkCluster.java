@@ -3,6 +3,7 @@ package io.millrace.spark.source;
 import io.millrace.core.MillraceException;
 import io.millrace.core.api.Cluster;
 import io.millrace.core.value.Packed;
+import io.millrace.spark.internal.SparkTaskContext;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ public record SparkCluster(SparkSession spark) implements Cluster {
 
   @Override
   public int parallelism() {
-    return spark.sparkContext().defaultParallelism();
+    return SparkTaskContext.parallelism(spark.sparkContext());
   }
 
   @Override

@@ -30,4 +30,22 @@ class SparkTaskContextTest {
     }
     assertThat(SparkTaskContext.slots(conf, 64)).isEqualTo(slots);
   }
+
+  @ParameterizedTest
+  @CsvSource({"false, 16, , 2", "true, 16, , 64", "true, , , 200", "true, 16, 2, 2"})
+  void plansAreForTheCoresThatDynamicAllocationCanGive(
+      String isDynamic, @Nullable String maxExecutors, @Nullable String parallelism, int planned) {
+    SparkConf conf =
+        new SparkConf(false)
+            .setMaster("yarn")
+            .set("spark.executor.cores", "4")
+            .set("spark.dynamicAllocation.enabled", isDynamic);
+    if (maxExecutors != null) {
+      conf.set("spark.dynamicAllocation.maxExecutors", maxExecutors);
+    }
+    if (parallelism != null) {
+      conf.set("spark.default.parallelism", parallelism);
+    }
+    assertThat(SparkTaskContext.parallelism(conf, 2)).isEqualTo(planned);
+  }
 }

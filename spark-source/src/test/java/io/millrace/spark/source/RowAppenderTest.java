@@ -64,6 +64,16 @@ class RowAppenderTest {
   }
 
   @Test
+  void aValueOverTheLimitIsRefusedBeforeItIsCopied() {
+    List<Field> fields = SparkTypes.fromSpark(StructType.fromDDL("s STRUCT<text: STRING>"));
+    // It only claims that length.
+    InternalRow row = row(row(UTF8String.fromBytes(new byte[0], 0, (256 << 20) + 1)));
+
+    assertThatThrownBy(() -> new RowAppender(fields).append(row, Vectors.of(fields)))
+        .hasMessageContainingAll("268435457 bytes", "'s.text'", "the limit is 256 MB");
+  }
+
+  @Test
   void aNullInANotNullMemberIsRefused() {
     List<Field> fields = SparkTypes.fromSpark(StructType.fromDDL("s STRUCT<x: INT NOT NULL>"));
     InternalRow row = row(new GenericInternalRow(1));

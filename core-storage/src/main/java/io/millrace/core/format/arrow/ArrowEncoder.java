@@ -26,7 +26,7 @@ public final class ArrowEncoder implements DataFileWriter.Encoder {
   // grow with the file, and each stays a small share of it.
   private static final int MIN_BATCH_ROWS = 4096;
   private static final int FILE_ROWS_PER_BATCH_ROW = 256;
-  private static final int BATCH_BYTES = 16 << 20;
+  static final int BATCH_BYTES = 16 << 20;
   private static final int ROWS_PER_SIZE_CHECK = 512;
   private static final int MIN_COPIED_ROWS = MIN_BATCH_ROWS / 2;
   private static final int MIN_COPIED_BYTES = 128 << 10;

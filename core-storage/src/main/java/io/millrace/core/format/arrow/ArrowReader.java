@@ -16,6 +16,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Domain;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -108,6 +109,7 @@ public final class ArrowReader extends FormatReader {
 
     private final ColumnDecoder[] columns;
     private final int[] pieces;
+    private final long varyingColumns;
     private final StoredBatch stored;
     private int firstRow;
     private int endRow;
@@ -119,6 +121,7 @@ public final class ArrowReader extends FormatReader {
           ColumnDecoder.of(
               input.location(), "", wanted, file.columns(), ArrowIndex.FIRST_BUFFER, needed);
       pieces = needed.stream().toArray();
+      varyingColumns = wanted.stream().filter(each -> !Vectors.areNumbers(List.of(each))).count();
       stored = new StoredBatch(index, codec, pieces, rows);
     }
 
@@ -134,6 +137,20 @@ public final class ArrowReader extends FormatReader {
           columns[column].append(from, from + length, out[column]);
         }
       }
+    }
+
+    @Override
+    public double bytesAt(int[] rows, int count) {
+      return varyingColumns == 0 ? 0 : file.batches().bytesAt(rows, 0, count, this::plainBytes);
+    }
+
+    /**
+     * The index has the size of the longest buffer. Only a large row takes a batch past its size.
+     */
+    private double plainBytes(int batch) {
+      long longest = index.limit(batch);
+      return (double)
+          Math.min(longest * varyingColumns, Math.max(longest, ArrowEncoder.BATCH_BYTES));
     }
 
     void announce(RoaringBitmap rows, Ranges ranges) {

@@ -18,6 +18,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.apache.avro.NameValidator;
@@ -32,6 +33,10 @@ public final class AvroReader extends FormatReader {
   // Brings a block's head in the same read as the end of the one before.
   private static final int READ_AHEAD_BYTES = 256;
   private static final int WALK_STEP_BYTES = 256 * 1024;
+
+  // No block tells its plain size. Writers end one at about 64 KB, so a lone record is a large one.
+  private static final int USUAL_BLOCK_BYTES = 64 << 10;
+  private static final int LONE_RECORD_BYTES = 1 << 20;
 
   private final AvroContainer container;
   private final RowRanges blocks;
@@ -102,11 +107,25 @@ public final class AvroReader extends FormatReader {
     private final ValueReaders.Reader reader;
     private final ByteSink buffer = new ByteSink();
     private ByteReader in = buffer.reader();
+    private final boolean areNumbers;
     private int blockEnd;
     private int nextRow;
 
     RowDecoder(List<Field> columns) {
+      areNumbers = Vectors.areNumbers(columns);
       reader = new ValueReaders(input.location()).of("", new RowType(columns, false), schema);
+    }
+
+    @Override
+    public double bytesAt(int[] rows, int count) {
+      return areNumbers ? 0 : blocks.bytesAt(rows, 0, count, this::plainBytes);
+    }
+
+    /** A guess, which is no less than the block that was read last. */
+    private double plainBytes(int number) {
+      AvroContainer.Block block = container.blocks().get(number);
+      int usual = block.records() == 1 ? LONE_RECORD_BYTES : USUAL_BLOCK_BYTES;
+      return (double) Math.max(block.to() - block.from(), Math.max(usual, buffer.size()));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.millrace.core.format.file;
 
 import io.millrace.core.io.StorageException;
+import io.millrace.core.runtime.Reservation;
 import io.millrace.core.value.ColumnStats;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.vector.Batch;
@@ -9,11 +10,15 @@ import java.io.OutputStream;
 import java.util.List;
 import org.apache.commons.io.function.IOSupplier;
 
-/** Writes one data file of any format from batches, holding at most a row group in memory. */
+/**
+ * Writes one data file of any format from batches, holding at most a row group in memory. That ends
+ * early if the task needs the memory.
+ */
 public final class DataFileWriter implements AutoCloseable {
   private final OutputStream out;
   private final Location file;
   private final Encoder encoder;
+  private final Reservation memory = Reservation.spilling(this::endRowGroup);
   // False after a failure too: the columns may then hold different numbers of rows.
   private boolean writable = true;
   private boolean closed;
@@ -28,6 +33,14 @@ public final class DataFileWriter implements AutoCloseable {
     }
 
     long estimatedLength();
+
+    /** About the memory that {@link #endRowGroup} would free. */
+    default long heldBytes() {
+      return 0;
+    }
+
+    /** Writes the open row group out, though it is not full. */
+    default void endRowGroup() throws IOException {}
 
     Summary finish() throws IOException;
 
@@ -72,6 +85,10 @@ public final class DataFileWriter implements AutoCloseable {
           encoder.append(batch);
           return true;
         });
+    // The next batch is built while the row group is held.
+    if (!memory.holds(encoder.heldBytes() + batch.retainedBytes())) {
+      endRowGroup();
+    }
   }
 
   /**
@@ -104,11 +121,23 @@ public final class DataFileWriter implements AutoCloseable {
     }
     closed = true;
     writable = false;
+    memory.close();
     encoder.close();
     try {
       out.close();
     } catch (IOException e) {
       throw StorageException.failed("write", file, e);
+    }
+  }
+
+  private void endRowGroup() {
+    if (writable) {
+      encode(
+          () -> {
+            encoder.endRowGroup();
+            return true;
+          });
+      memory.trim(encoder.heldBytes());
     }
   }
 

@@ -18,6 +18,11 @@ public abstract class FormatReader implements DataFileReader {
   /** Appends the values at some rows, which are known to be valid, to empty vectors. */
   public interface Decoder {
     void decode(int[] rows, int count, Vector[] out) throws IOException;
+
+    /** See {@link RowWeights}. */
+    default double bytesAt(int[] rows, int count) throws IOException {
+      return 0;
+    }
   }
 
   protected FormatReader(InputFile input) {
@@ -65,6 +70,11 @@ public abstract class FormatReader implements DataFileReader {
   protected final ColumnCursor cursor(Decoder decoder) {
     return new ColumnCursor() {
       private int nextRow;
+
+      @Override
+      public double bytesAt(int[] rows, int count) {
+        return decoding(input.location(), () -> decoder.bytesAt(rows, count));
+      }
 
       @Override
       public void read(int[] rows, int count, Vector[] out) {

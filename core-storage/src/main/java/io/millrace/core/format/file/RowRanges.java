@@ -1,6 +1,7 @@
 package io.millrace.core.format.file;
 
 import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -52,5 +53,16 @@ public final class RowRanges {
       row = rows.nextValue(endRow(part));
     }
     return parts.build().toArray();
+  }
+
+  /** What {@code rows[from..to)} have of their parts' bytes, if the rows of a part are alike. */
+  public double bytesAt(int[] rows, int from, int to, IntToDoubleFunction bytesOfPart) {
+    double bytes = 0;
+    for (int start = from, end; start < to; start = end) {
+      int part = partOf(rows[start]);
+      end = SortedInts.endBelow(rows, start, to, endRow(part));
+      bytes += bytesOfPart.applyAsDouble(part) * (end - start) / rowCount(part);
+    }
+    return bytes;
   }
 }

@@ -2,6 +2,7 @@ package io.millrace.core.format.index;
 
 import io.millrace.core.format.file.ColumnCursor;
 import io.millrace.core.format.file.DataFileReader;
+import io.millrace.core.format.file.RowChunks;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.DataFile;
@@ -115,16 +116,12 @@ public final class FileIndexWriter {
       return;
     }
     List<Field> columns = columns();
-    int total = reader.rowCount();
-    ColumnCursor cursor = reader.columns(columns, RoaringBitmap.bitmapOfRange(0, total));
+    RoaringBitmap all = RoaringBitmap.bitmapOfRange(0, reader.rowCount());
+    ColumnCursor cursor = reader.columns(columns, all);
     Vector[] vectors = Vectors.of(columns);
-    int[] rows = new int[batchSize];
-    for (int from = 0; from < total; ) {
-      int count = Math.min(rows.length, total - from);
-      for (int i = 0; i < count; i++) {
-        rows[i] = from++;
-      }
-      cursor.read(rows, count, vectors);
+    RowChunks chunks = new RowChunks(all, batchSize, cursor);
+    for (int count = chunks.next(); count > 0; count = chunks.next()) {
+      cursor.read(chunks.positions(), count, vectors);
       for (Target target : targets) {
         target.builder().add((FlatVector) vectors[columns.indexOf(target.column())], count);
       }

@@ -15,6 +15,7 @@ import io.millrace.core.io.fetch.Prefetch;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.StructVector;
 import io.millrace.core.value.vector.Vector;
+import io.millrace.core.value.vector.Vectors;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -75,6 +76,7 @@ public final class IndexedReader extends FormatReader {
   private final class Cursor implements Decoder {
     private final RowDecoder.Reader reader;
     private final ReadAhead window;
+    private final boolean areNumbers;
     // The block's rows; the offsets of their ends follow them.
     private ByteReader in = new ByteReader(new byte[0]);
     private int start;
@@ -85,6 +87,12 @@ public final class IndexedReader extends FormatReader {
     Cursor(List<Field> columns, RoaringBitmap rows) {
       reader = new RowDecoder(input.location()).of("", columns, file.columns());
       window = new ReadAhead(file, rows);
+      areNumbers = Vectors.areNumbers(columns);
+    }
+
+    @Override
+    public double bytesAt(int[] rows, int count) {
+      return areNumbers ? 0 : file.batches().bytesAt(rows, 0, count, file::length);
     }
 
     @Override

@@ -22,7 +22,6 @@ import org.apache.orc.CompressionKind;
 import org.apache.orc.OrcFile;
 import org.apache.orc.OrcProto;
 import org.apache.orc.TypeDescription;
-import org.apache.orc.Writer;
 import org.apache.orc.impl.PhysicalFsWriter;
 import org.apache.orc.impl.WriterImpl;
 import org.apache.orc.impl.writer.WriterEncryptionVariant;
@@ -34,7 +33,7 @@ public final class OrcEncoder implements DataFileWriter.Encoder {
   private final VectorizedRowBatch exported;
   private final BatchAudit audit;
   private final ChecksummingStream out;
-  private final Writer writer;
+  private final WriterImpl writer;
   private long bytesInStripe;
 
   public OrcEncoder(OutputStream stream, List<Field> columns, Options options) throws IOException {
@@ -87,6 +86,19 @@ public final class OrcEncoder implements DataFileWriter.Encoder {
   @Override
   public long estimatedLength() {
     return out.getPos() + Math.min(bytesInStripe, writer.estimateMemory());
+  }
+
+  @Override
+  public long heldBytes() {
+    return Math.min(bytesInStripe, writer.estimateMemory());
+  }
+
+  @Override
+  public void endRowGroup() throws IOException {
+    // The library ends a stripe that has outgrown this fraction of its size.
+    writer.checkMemory(0);
+    writer.checkMemory(1);
+    bytesInStripe = 0;
   }
 
   @Override

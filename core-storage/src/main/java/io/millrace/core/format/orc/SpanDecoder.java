@@ -34,6 +34,7 @@ final class SpanDecoder implements FormatReader.Decoder {
   private final OpenOrcFile file;
   private final List<Column> columns = new ArrayList<>();
   private final List<Integer> missingColumns = new ArrayList<>();
+  private final StripeWeights weights;
   private int[] picks = new int[0];
   private int stripe = -1;
   private int stripeEnd;
@@ -59,6 +60,7 @@ final class SpanDecoder implements FormatReader.Decoder {
         columns.add(new Column(i, included, reader(stored, included), values));
       }
     }
+    weights = new StripeWeights(file, included(), MAX_GAP_ROWS);
   }
 
   /** The ids of the stored columns that it reads. */
@@ -66,6 +68,11 @@ final class SpanDecoder implements FormatReader.Decoder {
     BitSet all = new BitSet();
     columns.forEach(column -> all.or(column.included()));
     return all;
+  }
+
+  @Override
+  public double bytesAt(int[] rows, int count) throws IOException {
+    return weights.bytesAt(rows, count);
   }
 
   @Override

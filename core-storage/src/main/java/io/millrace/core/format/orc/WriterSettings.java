@@ -25,6 +25,8 @@ final class WriterSettings {
     Configuration settings = new Configuration(false);
     OrcConf.COMPRESSION_ZSTD_LEVEL.setInt(settings, options.get(FileOptions.ZSTD_LEVEL));
     OrcConf.BLOCK_PADDING.setBoolean(settings, false);
+    // After each batch, since the usual 5,000 rows can be gigabytes.
+    OrcConf.ROWS_BETWEEN_CHECKS.setInt(settings, 0);
     passedOn(options).forEach((key, value) -> settings.set(key, value.strip()));
     OrcConf.COMPRESS.setString(settings, codec(options).name());
     OrcFile.WriterOptions writer =

@@ -4,15 +4,20 @@ import static io.millrace.core.io.codec.FormatException.check;
 
 import io.millrace.core.io.codec.ByteReader;
 import io.millrace.core.io.codec.UnknownFormatException;
+import java.util.List;
 import java.util.Optional;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.OffsetIndex;
 import org.jspecify.annotations.Nullable;
 
 /** One leaf column in one row group: the rows {@code [firstRow, endRow)} of the file. */
 final class Chunk {
+  // Below this, it matters little how the bytes are spread over the rows.
+  private static final long MAX_EVEN_BYTES = 1 << 20;
+
   private final ParquetFile file;
   private final SchemaNode leaf;
   private final ColumnChunk stored;
@@ -78,6 +83,38 @@ final class Chunk {
   long dictionaryBytes() {
     long firstDataPage = pageIndex == null ? metadata.getData_page_offset() : pageIndex.start(0);
     return firstDataPage - start();
+  }
+
+  /** The size of all pages once they are decompressed. */
+  long plainBytes() {
+    return metadata.getTotal_uncompressed_size();
+  }
+
+  /** Whether there is a dictionary, as far as the metadata tells. */
+  boolean hasDictionary() {
+    List<Encoding> used = metadata.getEncodings();
+    return (used.contains(Encoding.RLE_DICTIONARY) || used.contains(Encoding.PLAIN_DICTIONARY))
+        && (dictionaryBytes() > 0 || (pageIndex().isPresent() && dictionaryBytes() > 0));
+  }
+
+  /** About what {@code rows[from..to)} have of the decompressed pages. */
+  double pageBytesAt(int[] rows, int from, int to) {
+    double all = (double) plainBytes();
+    PageIndex pages = all <= MAX_EVEN_BYTES ? null : pageIndex().orElse(null);
+    if (pages == null) {
+      return all * (to - from) / rowCount();
+    }
+    // The index has only stored sizes. But writers end pages at about one plain size, so a page of
+    // few rows has large ones, however well they compress.
+    double usual = all / pages.rows().size();
+    double expansion = all / (double) metadata.getTotal_compressed_size();
+    return pages
+        .rows()
+        .bytesAt(
+            rows,
+            from,
+            to,
+            page -> Math.max(usual, expansion * (double) (pages.end(page) - pages.start(page))));
   }
 
   Optional<PageIndex> pageIndex() {

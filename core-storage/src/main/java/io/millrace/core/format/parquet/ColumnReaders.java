@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Matches wanted columns with a file's schema, and builds a tree of readers for each. */
-record ColumnReaders(ParquetFile file, RoaringBitmap rows, List<SchemaNode> leavesRead) {
+record ColumnReaders(ParquetFile file, RoaringBitmap rows, List<LeafReader> leavesRead) {
   MemberReaders ofColumns(List<Field> columns) {
     return byName(columns, file.schema(), Nesting.TOP);
   }
@@ -116,8 +116,9 @@ record ColumnReaders(ParquetFile file, RoaringBitmap rows, List<SchemaNode> leav
   }
 
   private LeafReader leaf(SchemaNode node, Conversion conversion, Nesting nesting) {
-    leavesRead.add(node);
-    return new LeafReader(file, node, conversion, nesting, rows);
+    LeafReader reader = new LeafReader(file, node, conversion, nesting, rows);
+    leavesRead.add(reader);
+    return reader;
   }
 
   /**

@@ -45,11 +45,17 @@ final class DataPage {
     buffer.reclaim();
   }
 
-  void load(StoredPage page) {
-    if (!page.chunk().equals(chunk)) {
-      chunk = page.chunk();
-      dictionary = null;
+  /** The dictionary of the chunk that is being read, or of a later one, which is read next. */
+  Dictionary dictionaryOf(Chunk owner) {
+    enter(owner);
+    if (dictionary == null) {
+      dictionary = Dictionary.read(owner, conversion);
     }
+    return dictionary;
+  }
+
+  void load(StoredPage page) {
+    enter(page.chunk());
     PageHeader header = page.header();
     encoding =
         header.isSetData_page_header_v2()
@@ -84,6 +90,13 @@ final class DataPage {
       bytes.advance(count, source);
     } else {
       ((LongVector) out).advance(count);
+    }
+  }
+
+  private void enter(Chunk next) {
+    if (!next.equals(chunk)) {
+      chunk = next;
+      dictionary = null;
     }
   }
 
@@ -144,11 +157,9 @@ final class DataPage {
     if (encoding != Encoding.RLE_DICTIONARY && encoding != Encoding.PLAIN_DICTIONARY) {
       return physicalDecoder(encoding, owner.leaf(), in, levels.valueCount());
     }
-    if (dictionary == null) {
-      dictionary = Dictionary.read(owner, conversion);
-    }
+    Dictionary entries = dictionaryOf(owner);
     int width = in.readByte();
-    return new Dictionary.Decoder(new HybridDecoder(in, width), dictionary);
+    return new Dictionary.Decoder(new HybridDecoder(in, width), entries);
   }
 
   /** A decoder of {@code count} physical values, in any encoding that needs no dictionary. */

@@ -24,6 +24,7 @@ final class Dictionary {
   private final long[] slots;
   private final byte[] data;
   private @Nullable SharedValues shared;
+  private int longestEntry;
 
   private Dictionary(long[] slots, byte[] data) {
     this.slots = slots;
@@ -51,7 +52,14 @@ final class Dictionary {
     int[] all = IntStream.range(0, count).toArray();
     ValueDecoder decoder = PlainDecoder.of(chunk.leaf(), in, count);
     byte[] physical = decoder.decode(all, 0, count, 0, slots, 0);
+    int longest = 0;
+    if (chunk.leaf().physicalType() == Type.BYTE_ARRAY) {
+      for (long slot : slots) {
+        longest = Math.max(longest, BytesVector.sliceLength(slot));
+      }
+    }
     Dictionary dictionary = new Dictionary(slots, conversion.apply(slots, 0, count, physical));
+    dictionary.longestEntry = longest;
     if (chunk.leaf().physicalType() == Type.BYTE_ARRAY
         && conversion == Conversion.NONE
         && page.size() <= MAX_SHARED_BYTES
@@ -59,6 +67,11 @@ final class Dictionary {
       dictionary.shared = new SharedValues(physical);
     }
     return dictionary;
+  }
+
+  /** In bytes, if the entries are byte arrays. */
+  int longestEntry() {
+    return longestEntry;
   }
 
   long[] slots() {

@@ -8,11 +8,15 @@ import io.millrace.core.format.file.SortedInts;
 import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.value.vector.Vector;
 import java.util.Arrays;
+import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads one leaf column, through all the row groups and pages that hold wanted rows. */
 final class LeafReader implements ColumnReader {
+  // A slot, a null flag, levels and an entry's number.
+  private static final int BYTES_PER_ELEMENT = 16;
+
   private final ParquetFile file;
   private final SchemaNode leaf;
   private final RoaringBitmap wanted;
@@ -46,6 +50,31 @@ final class LeafReader implements ColumnReader {
   @Override
   public Levels levels() {
     return levels;
+  }
+
+  SchemaNode leaf() {
+    return leaf;
+  }
+
+  /** See {@link RowWeights}. */
+  double bytesAt(int[] rows, int count) {
+    if (!leaf.holdsBytes() && leaf.repetition() == 0) {
+      return 0;
+    }
+    double bytes = 0;
+    for (int from = 0, to; from < count; from = to) {
+      Chunk chunk = file.chunkAt(leaf, rows[from]);
+      to = SortedInts.endBelow(rows, from, count, chunk.endRow());
+      double perValue = leaf.repetition() == 0 ? 0 : BYTES_PER_ELEMENT;
+      if (leaf.physicalType() == Type.BYTE_ARRAY && chunk.hasDictionary()) {
+        // A few bits may stand for the longest entry. Only one dictionary is held at a time, so the
+        // entries of a later row group are taken to be as long as they could be.
+        perValue += from == 0 ? page.dictionaryOf(chunk).longestEntry() : chunk.plainBytes();
+      }
+      double values = (double) chunk.metadata().getNum_values() / chunk.rowCount() * (to - from);
+      bytes += values * perValue + chunk.pageBytesAt(rows, from, to);
+    }
+    return bytes;
   }
 
   /** Without a vector, only the levels are read. */

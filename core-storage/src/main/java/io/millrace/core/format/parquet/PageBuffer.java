@@ -1,6 +1,7 @@
 package io.millrace.core.format.parquet;
 
 import io.millrace.core.io.codec.ByteReader;
+import io.millrace.core.runtime.DecodeLimit;
 import io.millrace.core.value.vector.Vector;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,7 @@ final class PageBuffer {
   ByteReader load(StoredPage page) {
     int size = Math.addExact(page.size(), ByteReader.PADDING);
     if (size > partSize) {
+      DecodeLimit.spend(() -> size);
       // Pages differ a little in size. A borrower keeps the old array.
       partSize = Math.addExact(size, size / 8);
       data = new byte[Math.multiplyExact(partSize, parts)];

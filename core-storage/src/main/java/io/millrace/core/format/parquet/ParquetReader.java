@@ -10,6 +10,7 @@ import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
+import io.millrace.core.value.vector.Vector;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -82,17 +83,31 @@ public final class ParquetReader extends FormatReader {
 
   @Override
   public ColumnCursor columns(List<Field> columns, RoaringBitmap rows) {
-    List<SchemaNode> leaves = new ArrayList<>();
+    List<LeafReader> leaves = new ArrayList<>();
     var readers = new ColumnReaders(file, rows, leaves).ofColumns(columns);
     Decoder decoder =
-        (wanted, count, out) -> {
-          for (int i = 0; i < readers.size(); i++) {
-            readers.read(i, wanted, count, out[i]);
-            readers.complete(i, count, out[i]);
+        new Decoder() {
+          @Override
+          public void decode(int[] wanted, int count, Vector[] out) {
+            for (int i = 0; i < readers.size(); i++) {
+              readers.read(i, wanted, count, out[i]);
+              readers.complete(i, count, out[i]);
+            }
+          }
+
+          @Override
+          public double bytesAt(int[] wanted, int count) {
+            double bytes = 0;
+            for (LeafReader leaf : leaves) {
+              bytes += leaf.bytesAt(wanted, count);
+            }
+            return bytes;
           }
         };
     return Prefetch.ahead(
-        cursor(decoder), input, ranges -> leaves.forEach(leaf -> announce(leaf, rows, ranges)));
+        cursor(decoder),
+        input,
+        ranges -> leaves.forEach(each -> announce(each.leaf(), rows, ranges)));
   }
 
   @Override

@@ -58,12 +58,18 @@ public final class Prefetch {
       return cursor;
     }
     Prefetch prefetch = new Prefetch(costly, announcer);
-    return (rows, count, out) -> {
-      if (count > 0) {
-        prefetch.advance(rows[0], rows[count - 1]);
-      }
-      cursor.read(rows, count, out);
-    };
+    return ColumnCursor.of(
+        (rows, count, out) -> {
+          if (count > 0) {
+            prefetch.advance(rows[0], rows[count - 1]);
+          }
+          cursor.read(rows, count, out);
+        },
+        (rows, count) -> {
+          // Weighing may read the dictionaries of the first row.
+          prefetch.advance(rows[0], rows[0]);
+          return cursor.bytesAt(rows, count);
+        });
   }
 
   private void cutIntoWaves(List<Ranges.Need> needs, long waveBytes) {

@@ -2,7 +2,7 @@ package io.millrace.core.io.fetch;
 
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.fetch.PrefetchedFile.Part;
-import io.millrace.core.runtime.HeapShare;
+import io.millrace.core.runtime.Reservation;
 import io.millrace.core.runtime.TaskContext;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -16,14 +16,17 @@ public final class Prefetcher {
   // Enough for a usual row group and the newer files that overlap it, if the heap allows.
   private static final long USUAL_BYTES = 256 << 20;
 
+  private static final int PARTS_OF_TASK_MEMORY = 6;
+
   private final long maxBytes;
+  private final Reservation memory = Reservation.pinned();
   // Each in the order of their last use. Parts that no reader has announced a need for go first.
   private final Set<Part> spent = new LinkedHashSet<>();
   private final Set<Part> awaited = new LinkedHashSet<>();
   private long heldBytes;
 
   public Prefetcher() {
-    this(Math.min(USUAL_BYTES, TaskContext.current().memoryFor(HeapShare.PREFETCH)));
+    this(Math.min(USUAL_BYTES, TaskContext.current().memory() / PARTS_OF_TASK_MEMORY));
   }
 
   public Prefetcher(long maxBytes) {
@@ -66,6 +69,11 @@ public final class Prefetcher {
       Part oldest = (spent.isEmpty() ? awaited : spent).iterator().next();
       oldest.file().drop(oldest);
     }
+    // Parts that are awaited stay even then, or the reader would fetch them again in small pieces.
+    while (!memory.holds(heldBytes + bytes) && !spent.isEmpty()) {
+      Part oldest = spent.iterator().next();
+      oldest.file().drop(oldest);
+    }
     heldBytes += bytes;
   }
 
@@ -84,6 +92,7 @@ public final class Prefetcher {
   void release(Part part) {
     if (spent.remove(part) || awaited.remove(part)) {
       heldBytes -= part.extent().length();
+      memory.trim(heldBytes);
     }
   }
 }

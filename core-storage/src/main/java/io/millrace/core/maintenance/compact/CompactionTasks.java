@@ -1,5 +1,6 @@
 package io.millrace.core.maintenance.compact;
 
+import io.millrace.core.runtime.DecodeLimit;
 import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.store.TableStore;
@@ -41,7 +42,7 @@ record CompactionTasks(TableStore target, TaskRunner runner) {
       return List.of(task.call());
     } catch (RuntimeException e) {
       TaskContext.current().requireNotKilled();
-      if (Thread.currentThread().isInterrupted()) {
+      if (e instanceof DecodeLimit.Exceeded || Thread.currentThread().isInterrupted()) {
         throw e;
       }
       LOG.warn("A task of a compaction failed, and will run again: {}", e.toString());

@@ -62,6 +62,11 @@ final class CastingCursor implements ColumnCursor {
     }
   }
 
+  @Override
+  public double bytesAt(int[] rows, int count) {
+    return cursor.bytesAt(rows, count);
+  }
+
   private static Optional<VectorCast> cast(DataType stored, Field wanted, Location file) {
     try {
       return VectorCast.between(stored, wanted.type());

@@ -3,6 +3,7 @@ package io.millrace.core.scan.read;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.format.file.ColumnCursor;
+import io.millrace.core.format.file.RowChunks;
 import io.millrace.core.scan.merge.Chunk;
 import io.millrace.core.scan.merge.MergeRules;
 import io.millrace.core.value.Field;
@@ -31,6 +32,7 @@ final class FileChunks {
   private final RowChunks chunks;
   private final PeekableIntIterator candidates;
   private final boolean allAreCandidates;
+  private final boolean readsAnyRow;
 
   private final List<Field> headFields;
   private final ColumnCursor headCursor;
@@ -52,9 +54,15 @@ final class FileChunks {
    *
    * @param needsSequenceNumbers whether the file's range of them leaves the order of records open
    */
-  FileChunks(MergeInput input, MergeSpec spec, boolean needsSequenceNumbers) {
+  FileChunks(
+      MergeInput input,
+      MergeSpec spec,
+      boolean needsSequenceNumbers,
+      boolean ordered,
+      long chunkBytes) {
     this.input = input;
-    chunks = new RowChunks(input.rows(), spec.batchSize());
+    chunks = new RowChunks(input.rows(), spec.batchSize(), this::bytesAt, chunkBytes);
+    readsAnyRow = ordered || spec.folding() != null;
     candidates = input.candidates().getIntIterator();
     allAreCandidates = input.candidates().equals(input.rows());
 
@@ -172,12 +180,23 @@ final class FileChunks {
     return kept;
   }
 
+  private double bytesAt(int[] rows, int count) {
+    boolean mayReadTail =
+        tail.length > 0
+            && (readsAnyRow || input.candidates().intersects(rows[0], rows[count - 1] + 1L));
+    return headCursor.bytesAt(rows, count) + (mayReadTail ? tailCursor().bytesAt(rows, count) : 0);
+  }
+
   private void readTail(int count) {
+    tailCursor().read(chunks.positions(), count, tail);
+    tailRead = true;
+  }
+
+  private ColumnCursor tailCursor() {
     if (tailCursor == null) {
       tailCursor = input.file().columns(tailFields, input.candidates());
     }
-    tailCursor.read(chunks.positions(), count, tail);
-    tailRead = true;
+    return tailCursor;
   }
 
   private boolean isInHead(Vector column) {

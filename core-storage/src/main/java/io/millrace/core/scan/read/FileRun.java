@@ -5,6 +5,7 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.scan.merge.Chunk;
 import io.millrace.core.scan.merge.Run;
 import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.value.vector.Batch;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -14,6 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Files with disjoint key ranges, read one after the other as one run. */
 final class FileRun implements Run {
+  /** What a chunk may hold, however many runs there are. */
+  static final long MIN_CHUNK_BYTES = 1 << 20;
+
+  // The chunks of all runs are held at once, and one batch may copy them all.
+  private static final long BYTES_OF_ALL_CHUNKS = 2 * Batch.MAX_BYTES;
+
   private final Iterator<Supplier<FileChunks>> files;
   private @Nullable FileChunks current;
 
@@ -22,9 +29,11 @@ final class FileRun implements Run {
   }
 
   /** Chains the inputs into as few runs as their key ranges allow. */
-  static List<FileRun> of(List<MergeInput> inputs, MergeSpec spec) {
+  static List<FileRun> of(List<MergeInput> inputs, MergeSpec spec, boolean ordered) {
     Comparator<BinaryRow> order = BinaryRow.comparator(spec.rules().keyFields());
-    return Sections.runs(order, inputs, MergeInput::keys).stream()
+    var runs = Sections.runs(order, inputs, MergeInput::keys);
+    long chunkBytes = Math.max(MIN_CHUNK_BYTES, BYTES_OF_ALL_CHUNKS / Math.max(2, runs.size()));
+    return runs.stream()
         .map(
             run ->
                 run.stream()
@@ -32,7 +41,11 @@ final class FileRun implements Run {
                         input ->
                             () ->
                                 new FileChunks(
-                                    input, spec, needsSequenceNumbers(input, inputs, order)))
+                                    input,
+                                    spec,
+                                    needsSequenceNumbers(input, inputs, order),
+                                    ordered,
+                                    chunkBytes))
                     .toList())
         .map(FileRun::new)
         .toList();

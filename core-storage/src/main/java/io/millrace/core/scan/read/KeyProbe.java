@@ -3,6 +3,7 @@ package io.millrace.core.scan.read;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.core.format.file.ColumnCursor;
+import io.millrace.core.format.file.RowChunks;
 import io.millrace.core.scan.merge.KeyEncoder;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.value.Field;
@@ -127,11 +128,8 @@ final class KeyProbe implements AutoCloseable {
     MergeInput input = opener.apply(files.next());
     try {
       if (!input.rows().isEmpty()) {
-        open =
-            new OpenFile(
-                input.file(),
-                input.file().columns(keyFields, input.rows()),
-                new RowChunks(input.rows(), batchSize));
+        ColumnCursor cursor = input.file().columns(keyFields, input.rows());
+        open = new OpenFile(input.file(), cursor, new RowChunks(input.rows(), batchSize, cursor));
       }
     } finally {
       if (open == null) {

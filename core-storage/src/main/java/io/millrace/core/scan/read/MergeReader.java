@@ -32,7 +32,7 @@ final class MergeReader implements BatchReader {
       Runnable release) {
     this.spec = spec;
     this.ordered = ordered;
-    this.runs = FileRun.of(inputs, spec);
+    this.runs = FileRun.of(inputs, spec, ordered);
     if (inputs.stream().anyMatch(input -> input.file().isCostly())) {
       runs.forEach(FileRun::begin);
     }

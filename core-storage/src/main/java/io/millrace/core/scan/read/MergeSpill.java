@@ -9,13 +9,15 @@ import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.RowStats;
 import io.millrace.core.options.FileOptions;
 import io.millrace.core.options.Options;
-import io.millrace.core.runtime.HeapShare;
+import io.millrace.core.runtime.Reservation;
 import io.millrace.core.runtime.TaskContext;
 import io.millrace.core.scan.fold.FoldRules;
 import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.value.Field;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.BatchReader;
+import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,6 +29,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Brings a merge down to the runs that may be open at once, by merging rounds to local disk. */
 final class MergeSpill implements AutoCloseable {
@@ -41,28 +44,86 @@ final class MergeSpill implements AutoCloseable {
   // A small file cannot fill those buffers.
   private static final int MAX_EXPANSION = 8;
 
+  // Large rows can, however well they compress: two pages, a chunk and its copy, with room to grow.
+  private static final int LARGE_ROW_BYTES = 1024;
+  private static final int CHUNKS_PER_LARGE_RUN = 6;
+  private static final int SAMPLED_FILES = 4;
+
   private final MergeSpec spilled;
+  private final List<Field> inputColumns;
   private final Comparator<BinaryRow> keyOrder;
-  private final int maxRuns;
+  private final int runLimit;
+  private final Reservation memory = Reservation.pinned();
   private final List<TableFile> files = new ArrayList<>();
   private final List<Location> scratchFiles = new ArrayList<>();
+  private int maxRuns;
 
   MergeSpill(MergeSpec spec, int maxRuns) {
     this.spilled = spec.intermediate();
+    this.inputColumns = spec.inputs();
     this.keyOrder = BinaryRow.comparator(spec.rules().keyFields());
+    this.runLimit = maxRuns;
     this.maxRuns = maxRuns;
   }
 
-  /** Estimates how many runs a merge can hold open in its task's share of the heap. */
-  static int runsThatFit(List<MergeInput> inputs, MergeSpec spec) {
-    long buffers = BYTES_PER_COLUMN * spec.inputs().size();
+  /** Takes the memory for the open runs, and from then on opens no more than it was granted. */
+  void reserveFor(List<MergeInput> inputs, boolean ordered) {
+    int runs =
+        inputs.size() <= MIN_RUNS
+            ? inputs.size()
+            : Sections.runs(keyOrder, inputs, MergeInput::keys).size();
+    double rowBytes = runs <= MIN_RUNS ? 0 : sampleRowBytes(inputs);
     double bytesPerRun =
         inputs.stream()
-            .mapToLong(input -> Math.min(buffers, MAX_EXPANSION * input.file().meta().length()))
+            .mapToDouble(input -> bytesOfRun(input, ordered, rowBytes))
             .average()
-            .orElse((double) buffers);
-    long memory = TaskContext.current().memoryFor(HeapShare.MERGE);
-    return Math.max(MIN_RUNS, (int) (memory / bytesPerRun));
+            .orElse(0);
+    long wanted =
+        (long) (bytesPerRun * (isExactInRounds(inputs) ? Math.min(runs, runLimit) : runs));
+    // A rewrite shares the task's memory with a row group, and a costly read with what it fetches.
+    boolean isAlone = !ordered && inputs.stream().noneMatch(input -> input.file().isCostly());
+    long granted =
+        memory.resize(
+            runs <= MIN_RUNS
+                ? wanted
+                : Math.min(wanted, TaskContext.current().memory() / (isAlone ? 2 : 3)));
+    maxRuns =
+        granted >= wanted
+            ? runLimit
+            : Math.min(runLimit, Math.max(MIN_RUNS, (int) (granted / bytesPerRun)));
+  }
+
+  private double bytesOfRun(MergeInput input, boolean ordered, double rowBytes) {
+    boolean readsValues = ordered || spilled.folding() != null || !input.candidates().isEmpty();
+    int columns =
+        Math.max(spilled.rules().keyFields().size(), readsValues ? inputColumns.size() : 0);
+    DataFile file = input.file().meta();
+    double usual = (double) Math.min(BYTES_PER_COLUMN * columns, MAX_EXPANSION * file.length());
+    if (!readsValues || rowBytes < LARGE_ROW_BYTES) {
+      return usual;
+    }
+    double chunk =
+        Math.min(
+            rowBytes * (double) file.rowCount(),
+            Math.max(rowBytes, (double) FileRun.MIN_CHUNK_BYTES));
+    return Math.max(usual, CHUNKS_PER_LARGE_RUN * chunk);
+  }
+
+  /** By the first row of the first files, which are about to be opened anyway. */
+  private double sampleRowBytes(List<MergeInput> inputs) {
+    return inputs.stream()
+        .filter(input -> !input.candidates().isEmpty())
+        .limit(Vectors.areNumbers(inputColumns) ? 0 : SAMPLED_FILES)
+        .mapToDouble(
+            input -> {
+              int[] row = {input.candidates().first()};
+              return input
+                  .file()
+                  .columns(inputColumns, RoaringBitmap.bitmapOf(row))
+                  .bytesAt(row, 1);
+            })
+        .max()
+        .orElse(0);
   }
 
   boolean isNeeded(List<MergeInput> inputs) {
@@ -119,6 +180,7 @@ final class MergeSpill implements AutoCloseable {
 
   @Override
   public void close() {
+    memory.close();
     files.forEach(TableFile::close);
     scratchFiles.forEach(SCRATCH::delete);
   }

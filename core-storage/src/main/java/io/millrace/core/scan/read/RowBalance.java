@@ -1,7 +1,7 @@
 package io.millrace.core.scan.read;
 
 import io.millrace.core.MillraceException;
-import io.millrace.core.runtime.HeapShare;
+import io.millrace.core.runtime.Reservation;
 import io.millrace.core.runtime.TaskContext;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -27,15 +27,18 @@ final class RowBalance implements AutoCloseable {
   // Up to four slots, each with a hash and a count.
   private static final int BYTES_PER_ROW = 4 * 3 * Long.BYTES;
 
+  private final Reservation memory = Reservation.pinned();
   private final long rowsPerPart;
   private final List<Part> parts = new ArrayList<>();
 
   RowBalance(long rowCount) {
-    this(rowCount, TaskContext.current().memoryFor(HeapShare.MERGE));
+    this(rowCount, TaskContext.current().memory() / 3);
   }
 
-  RowBalance(long rowCount, long memory) {
-    long count = rowCount / Math.min(1 << 24, memory / BYTES_PER_ROW) + 1;
+  RowBalance(long rowCount, long maxBytes) {
+    long bytes =
+        Math.min(maxBytes, memory.resize(Math.min(maxBytes, (rowCount + 1) * BYTES_PER_ROW)));
+    long count = rowCount / Math.min(1 << 24, bytes / BYTES_PER_ROW) + 1;
     rowsPerPart = rowCount / count;
     LongStream.range(0, count).forEach(unused -> parts.add(new Part()));
   }
@@ -74,6 +77,7 @@ final class RowBalance implements AutoCloseable {
 
   @Override
   public void close() {
+    memory.close();
     for (Part part : parts) {
       IOUtils.closeQuietly(part.out);
       FileUtils.deleteQuietly(part.file.toFile());

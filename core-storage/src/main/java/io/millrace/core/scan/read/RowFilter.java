@@ -1,6 +1,7 @@
 package io.millrace.core.scan.read;
 
 import io.millrace.core.format.file.ColumnCursor;
+import io.millrace.core.format.file.RowChunks;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.predicate.BatchFilter;
 import io.millrace.core.value.predicate.Predicate;
@@ -50,7 +51,7 @@ final class RowFilter {
     ColumnCursor cursor = file.columns(columns, rows);
     Vector[] values = Vectors.of(columns);
     BatchFilter test = new BatchFilter(filter, columns);
-    RowChunks chunks = new RowChunks(rows, BATCH_ROWS);
+    RowChunks chunks = new RowChunks(rows, BATCH_ROWS, cursor);
     int[] positions = chunks.positions();
     int[] selected = new int[positions.length];
 

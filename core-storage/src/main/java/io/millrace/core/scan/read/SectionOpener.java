@@ -1,6 +1,7 @@
 package io.millrace.core.scan.read;
 
 import io.millrace.core.format.file.ColumnCursor;
+import io.millrace.core.format.file.RowChunks;
 import io.millrace.core.options.ReadOptions;
 import io.millrace.core.scan.plan.PlannedFile;
 import io.millrace.core.scan.plan.Section;
@@ -121,24 +122,28 @@ final class SectionOpener {
 
   private BatchReader merge(List<MergeInput> all, boolean ordered) {
     MergeSpec merge = spec.merging();
-    int maxRuns = spec.schema().options().get(ReadOptions.MAX_OPEN_RUNS);
-    // A rewrite decodes every column, and shares the heap with the row group that it writes.
-    spill =
-        new MergeSpill(
-            merge, ordered ? Math.min(maxRuns, MergeSpill.runsThatFit(all, merge)) : maxRuns);
-    boolean spills = spill.isNeeded(all);
+    spill = new MergeSpill(merge, spec.schema().options().get(ReadOptions.MAX_OPEN_RUNS));
     List<MergeInput> inputs = all;
-    if (!spec.filter().isAlways() && !spills) {
+    if (!spec.filter().isAlways() && !spill.isNeeded(all)) {
       inputs =
           new MergeFilter(keyFields, spec.filter(), this::rest, overlapsRequests())
               .narrow(all, merge.folding());
+    }
+    inputs = withRows(inputs);
+    spill.reserveFor(inputs, ordered);
+    if (spill.isNeeded(inputs)) {
+      // A round returns every row that it is given, so it needs all the records of their keys.
+      inputs = withRows(all);
+      spill.reserveFor(inputs, ordered);
+      inputs = spill.reduce(inputs);
+    } else {
       metrics.addRowsSkipped(rowCount(all) - rowCount(inputs));
     }
-    inputs = inputs.stream().filter(input -> !input.rows().isEmpty()).toList();
-    if (spills) {
-      inputs = spill.reduce(inputs);
-    }
     return new MergeReader(inputs, merge, ordered, metrics, this::release);
+  }
+
+  private static List<MergeInput> withRows(List<MergeInput> inputs) {
+    return inputs.stream().filter(input -> !input.rows().isEmpty()).toList();
   }
 
   private static long rowCount(List<MergeInput> inputs) {
@@ -249,7 +254,7 @@ final class SectionOpener {
       this.release = release;
       // A file whose rows an index has ruled out is never opened.
       this.cursor = rows.isEmpty() ? (positions, count, out) -> {} : file.columns(columns, rows);
-      this.chunks = new RowChunks(rows, batchSize);
+      this.chunks = new RowChunks(rows, batchSize, cursor);
       this.columns = Vectors.of(columns);
     }
 

@@ -173,18 +173,20 @@ final class TableFile implements AutoCloseable {
       return cursor;
     }
     Vector[] fromFile = new Vector[present.size()];
-    return (positions, count, out) -> {
-      for (int i = 0, next = 0; i < out.length; i++) {
-        if (stored.get(i).isPresent()) {
-          fromFile[next++] = out[i];
-        } else if (columns.get(i).id() == MetadataFields.ROW_INDEX.id()) {
-          fillPositions((LongVector) out[i], positions, count);
-        } else {
-          fill(out[i], constant(columns.get(i)), count);
-        }
-      }
-      cursor.read(positions, count, fromFile);
-    };
+    ColumnCursor completed =
+        (positions, count, out) -> {
+          for (int i = 0, next = 0; i < out.length; i++) {
+            if (stored.get(i).isPresent()) {
+              fromFile[next++] = out[i];
+            } else if (columns.get(i).id() == MetadataFields.ROW_INDEX.id()) {
+              fillPositions((LongVector) out[i], positions, count);
+            } else {
+              fill(out[i], constant(columns.get(i)), count);
+            }
+          }
+          cursor.read(positions, count, fromFile);
+        };
+    return ColumnCursor.of(completed, cursor);
   }
 
   @Override

@@ -97,7 +97,9 @@ public final class StatsCollector {
         leastPrefix = prefix;
       }
     }
-    include(vector.valueAt(least), vector.valueAt(greatest));
+    // A very large value is often alone in its page.
+    Value lower = vector.valueAt(least);
+    include(lower, least == greatest ? lower : vector.valueAt(greatest));
   }
 
   private void include(@Nullable Value least, @Nullable Value greatest) {

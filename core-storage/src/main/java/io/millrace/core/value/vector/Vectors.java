@@ -1,6 +1,7 @@
 package io.millrace.core.value.vector;
 
 import io.millrace.core.value.ArrayType;
+import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.Layout;
@@ -28,6 +29,12 @@ public final class Vectors {
 
   public static Vector[] of(List<Field> fields) {
     return fields.stream().map(field -> of(field.type())).toArray(Vector[]::new);
+  }
+
+  /** Whether all the columns take one slot for each row, and nothing else. */
+  public static boolean areNumbers(List<Field> fields) {
+    return fields.stream()
+        .allMatch(field -> field.type() instanceof AtomicType type && type.layout() == Layout.LONG);
   }
 
   /**

@@ -59,6 +59,11 @@ final class ColumnWriter {
     return fileStats.stats();
   }
 
+  /** The open page is held in slots with room to grow, and the dictionary with its hash table. */
+  long heldBytes() {
+    return pagesBytes + 2 * open.plainBytes() + 4 * encoder.dictionaryBytes();
+  }
+
   long estimatedBytes() {
     return pagesBytes + encoder.dictionaryBytes() + (long) (open.plainBytes() * shrinkage);
   }

@@ -75,10 +75,24 @@ public final class ParquetEncoder implements DataFileWriter.Encoder {
   }
 
   @Override
-  public Summary finish() throws IOException {
+  public long heldBytes() {
+    long bytes = 0;
+    for (ColumnWriter leaf : leaves) {
+      bytes += leaf.heldBytes();
+    }
+    return bytes;
+  }
+
+  @Override
+  public void endRowGroup() throws IOException {
     if (bufferedRows > 0) {
       writeRowGroup();
     }
+  }
+
+  @Override
+  public Summary finish() throws IOException {
+    endRowGroup();
     file.end(Map.of());
     List<ColumnStats> stats =
         new ArrayList<>(Collections.nCopies(fields.size(), ColumnStats.UNKNOWN));

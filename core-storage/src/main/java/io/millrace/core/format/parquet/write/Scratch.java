@@ -3,10 +3,16 @@ package io.millrace.core.format.parquet.write;
 import io.millrace.core.io.codec.ByteSink;
 import io.millrace.core.io.codec.Compressor;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.parquet.bytes.BytesInput;
 
 /** Working memory that the columns of a file share, since only one is encoded at a time. */
 final class Scratch {
+  // The G1 collector gives a large array whole regions, so a page of just over 1 MB would take two.
+  private static final int PIECE_BYTES = 64 << 10;
+
   private final ByteSink page = new ByteSink();
   private final ByteSink trial = new ByteSink();
   private final ByteSink compressed = new ByteSink();
@@ -18,11 +24,16 @@ final class Scratch {
     this.settings = settings;
   }
 
-  /** Compresses a page into an array of its own. */
+  /** Compresses a page into arrays of its own. */
   BytesInput compress(ByteSink plain) throws IOException {
     compressed.truncate(0);
     compressor.compress(settings.codec(), settings.zstdLevel(), plain.reader(), compressed);
-    return BytesInput.from(compressed.reader().toArray());
+    List<BytesInput> pieces = new ArrayList<>();
+    for (int from = 0, to; from < compressed.size(); from = to) {
+      to = from + Math.min(PIECE_BYTES, compressed.size() - from);
+      pieces.add(BytesInput.from(Arrays.copyOfRange(compressed.array(), from, to)));
+    }
+    return pieces.size() == 1 ? pieces.get(0) : BytesInput.concat(pieces);
   }
 
   /** The emptied buffer for the page being encoded. */
