@@ -2,7 +2,9 @@ package io.millrace.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Dynamic buckets and {@code sys.rescale}, in turns with Paimon's connector. */
 class BucketsTest extends SqlTest {
@@ -24,6 +26,26 @@ class BucketsTest extends SqlTest {
     sql("DELETE FROM t WHERE v = 1", "UPDATE t SET v = 3 WHERE v = 2");
     assertThat(paimon(TOTALS)).containsExactly("150, 150, 450");
     assertFails("CALL sys.rescale('t', 4)", "without a fixed number of buckets");
+  }
+
+  @Test
+  void aLoadIsPlannedByTheSizeOfItsInput(@TempDir Path directory) {
+    String create =
+        "CREATE OR REPLACE TABLE t (id BIGINT, a BIGINT, b BIGINT) TBLPROPERTIES ('primary-key'='id', 'dynamic-bucket.target-row-num'='%d')";
+    String rows = "SELECT id, xxhash64(id) a, xxhash64(id, 1) b FROM range(0, %d, 1, 1)";
+    // Buckets that are chosen after the rows are written fill one after another.
+    String even = "SELECT count(*), max(record_count) / min(record_count) < 1.2 FROM `t$buckets`";
+    sql(create.formatted(2_000), "INSERT INTO t " + rows.formatted(9_000));
+    assertRows(even, "5, true");
+
+    sql(
+        "INSERT OVERWRITE DIRECTORY '%s' USING parquet %s"
+            .formatted(directory.resolve("in"), rows.formatted(250_000)),
+        create.formatted(100_000),
+        "INSERT INTO t SELECT * FROM parquet.`%s`".formatted(directory.resolve("in")));
+    assertRows(even, "3, true");
+    assertRows("SELECT min(min_sequence_number) > 100000000 FROM `t$files`", "true");
+    assertRows("SELECT id FROM t WHERE id IN (7, 200000)", "7", "200000");
   }
 
   @Test

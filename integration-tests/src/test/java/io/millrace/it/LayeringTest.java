@@ -59,6 +59,7 @@ class LayeringTest {
               "core.format",
               "core.format.deletion",
               "core.format.index",
+              "core.format.hash",
               "core.store",
               "core.scan.plan",
               "core.scan.merge",

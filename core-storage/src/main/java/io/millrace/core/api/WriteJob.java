@@ -21,6 +21,7 @@ import io.millrace.core.write.change.RowChangeWriter;
 import io.millrace.core.write.change.RowDelta;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,11 @@ public final class WriteJob implements Serializable {
     return new WriteJob(write, mode, new RowChanges(write, mode.statement(), read, filter));
   }
 
+  /** The same insert or overwrite, with estimates of its input. Each is 0 if it is unknown. */
+  public WriteJob expecting(LongSupplier inputBytes, LongSupplier rows) {
+    return new WriteJob(write.expecting(inputBytes, rows), mode, changes);
+  }
+
   /** The columns of new rows. */
   public List<Field> fields() {
     return write.fields();
@@ -72,13 +78,13 @@ public final class WriteJob implements Serializable {
 
   public Writer newWriter(int task, int tasks) {
     return changes == null
-        ? new Writer(write.newTaskWriter(task), null, null)
+        ? new Writer(write.newTaskWriter(task, tasks), null, null)
         : new Writer(null, null, changes.newTaskWriter(task, tasks));
   }
 
   /** A writer of the changes of another table, which merges its rows as this one does. */
-  public Writer newCopyWriter(int task) {
-    TaskWriter rows = write.newTaskWriter(task);
+  public Writer newCopyWriter(int task, int tasks) {
+    TaskWriter rows = write.newTaskWriter(task, tasks);
     return new Writer(rows, new CopiedChanges(write.target(), rows), null);
   }
 

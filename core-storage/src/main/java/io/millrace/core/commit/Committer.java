@@ -86,11 +86,6 @@ public record Committer(
     return isPlaced;
   }
 
-  /** A number above every sequence number in the live files of the newest snapshot. */
-  long nextSequenceNumber() {
-    return LiveSummary.of(table, table.latest()).maxSequence() + 1;
-  }
-
   /** Takes the place of the commit for a transaction that has no rows. */
   void passEmpty() {
     Admission admission = new Admission(table, requireNonNull(transaction));

@@ -3,6 +3,7 @@ package io.millrace.core.commit;
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
+import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.runtime.TaskRunner;
@@ -15,8 +16,11 @@ import io.millrace.core.value.vector.FlatVector;
 import io.millrace.core.write.change.RowDelta;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +70,16 @@ final class MovedRowCheck {
     ChangedKeys added = new ChangedKeys(table, delta.added().data());
     ChangedKeys vacated = new ChangedKeys(table, delta.deleted().data());
     List<Probe> probes = new ArrayList<>();
-    for (List<ManifestEntry> files : ManifestEntry.byBucket(delta.moved().data()).values()) {
+    // Until the commit, one key can be in several dynamic buckets.
+    Function<ManifestEntry, Bucket> scope =
+        entry ->
+            entry.bucket().total() > 0
+                ? entry.bucket()
+                : new Bucket(entry.bucket().partition(), 0, -1);
+    for (List<ManifestEntry> files :
+        delta.moved().data().stream()
+            .collect(Collectors.groupingBy(scope, LinkedHashMap::new, Collectors.toList()))
+            .values()) {
       probes.add(new Probe(StoredFiles.staged(table, files), added.near(files), null));
     }
     DeletionVectors vectors = table.vectors(base);

@@ -156,6 +156,29 @@ final class PendingFiles {
     if (dynamicBuckets == null || written.all().isEmpty()) {
       return new Placement(written, List.of());
     }
+    dynamicBuckets.indexAmong(hashIndexes(base, emptied));
+    if (emptied.isEmpty() && committer.pending() == null && dynamicBuckets.needsReservation()) {
+      reserve(dynamicBuckets);
+    }
+    return dynamicBuckets.place();
+  }
+
+  /**
+   * Commits the write's hashes alone, which is quick to try again. Hashes without rows are
+   * harmless, like those of deleted rows. The attempt that this is part of has then lost its race.
+   */
+  private void reserve(DynamicBuckets buckets) {
+    committer
+        .once(null)
+        .commit(
+            base ->
+                Change.NOTHING.withIndex(
+                    IndexChange.NONE.withHashIndexes(
+                        buckets.indexAmong(hashIndexes(base, Set.of())))));
+    buckets.reserved();
+  }
+
+  private List<IndexEntry> hashIndexes(@Nullable Snapshot base, Set<BinaryRow> emptied) {
     List<IndexEntry> indexes =
         target.manifests().indexes(base).stream()
             .filter(
@@ -168,7 +191,7 @@ final class PendingFiles {
       indexes.forEach(index -> unindexed.remove(index.partition()));
       requireNoFiles(base, unindexed);
     }
-    return dynamicBuckets.placeAmong(indexes);
+    return indexes;
   }
 
   /** Paimon's rescale leaves files without a hash index, whose keys would get a second bucket. */

@@ -66,8 +66,8 @@ public final class RowChanges implements Serializable {
   public RowChangeWriter newTaskWriter(int taskIndex, int taskCount) {
     return RowChangeWriter.of(
         write.target(),
-        () -> write.newTaskWriter(taskIndex),
-        () -> write.newTaskWriter(taskCount + taskIndex));
+        () -> write.newTaskWriter(taskIndex, taskCount),
+        () -> write.newTaskWriter(taskCount + taskIndex, taskCount));
   }
 
   /** Publishes the changes, or deletes their files, unless the commit may have succeeded. */

@@ -13,12 +13,16 @@ import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.write.BucketCounts;
 import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.TaskWriter;
+import io.millrace.core.write.bucket.DynamicBuckets;
+import io.millrace.core.write.bucket.FirstGuess;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One insert or upsert: any number of tasks write files, and then one commit publishes them all.
@@ -38,9 +42,15 @@ import java.util.stream.Stream;
 public final class TableWrite implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  private static final long MIN_LEADING_BYTES = 4L << 20;
+  private static final long LEAD_PER_BYTE = 64;
+  private static final long MAX_LEAD = 1L << 32;
+  private static final long LAST_LEADING_SEQUENCE = 1L << 56;
+
   private final Committer committer;
   private final TableStore target;
   private final BucketCounts bucketCounts;
+  private final @Nullable FirstGuess guess;
   private final long firstSequence;
   private final AfterCommit afterCommit;
   // Tasks have no use for them.
@@ -49,21 +59,45 @@ public final class TableWrite implements Serializable {
   /** {@code schema} is the table's, with the options of the write. */
   public TableWrite(
       Committer committer, TableSchema schema, BucketCounts bucketCounts, AfterCommit afterCommit) {
+    this(committer, schema, bucketCounts, false, afterCommit);
+  }
+
+  private TableWrite(
+      Committer committer,
+      TableSchema schema,
+      BucketCounts bucketCounts,
+      boolean adds,
+      AfterCommit afterCommit) {
     TableStore table = committer.table();
     this.committer = committer.once(Transaction.of(schema.options()).orElse(null));
     this.target = table.withSchema(schema);
     this.bucketCounts = bucketCounts;
-    this.firstSequence = schema.hasPrimaryKey() ? committer.nextSequenceNumber() : 0;
+    Snapshot base = schema.hasPrimaryKey() ? table.latest() : null;
+    this.guess =
+        DynamicBuckets.areUsedBy(schema)
+            ? FirstGuess.after(target, adds && committer.pending() == null ? base : null)
+            : null;
+    this.firstSequence = LiveSummary.of(table, base).maxSequence() + 1;
     this.afterCommit = afterCommit;
     this.reads = List.of();
   }
 
   private TableWrite(TableWrite write, Committer committer, List<TableRead> reads) {
+    this(write, committer, reads, write.guess, write.firstSequence);
+  }
+
+  private TableWrite(
+      TableWrite write,
+      Committer committer,
+      List<TableRead> reads,
+      @Nullable FirstGuess guess,
+      long firstSequence) {
     this.committer = committer;
     this.reads = reads;
     this.target = write.target;
     this.bucketCounts = write.bucketCounts;
-    this.firstSequence = write.firstSequence;
+    this.guess = guess;
+    this.firstSequence = firstSequence;
     this.afterCommit = write.afterCommit;
   }
 
@@ -75,6 +109,7 @@ public final class TableWrite implements Serializable {
         committer,
         schemaWith(committer, OptionOverrides.forWrite(table, options)),
         BucketCounts.stored(table),
+        true,
         afterCommit);
   }
 
@@ -102,15 +137,45 @@ public final class TableWrite implements Serializable {
     return new TableWrite(this, committer, Stream.concat(reads.stream(), more.stream()).toList());
   }
 
+  /**
+   * The same write, told what its input is likely to be, which affects only its speed. Each figure
+   * is asked for only if it is of use, and is 0 if unknown.
+   *
+   * <p>A write of many bytes leaves sequence numbers free for the smaller ones that commit while it
+   * runs. It would otherwise have to write its files again, with numbers above theirs.
+   */
+  public TableWrite expecting(LongSupplier inputBytes, LongSupplier rows) {
+    TableSchema schema = target.schema();
+    boolean mayLead = schema.hasPrimaryKey() && firstSequence < LAST_LEADING_SEQUENCE;
+    long bytes = mayLead ? inputBytes.getAsLong() : 0;
+    long lead =
+        bytes < MIN_LEADING_BYTES ? 0 : Math.min(bytes, MAX_LEAD / LEAD_PER_BYTE) * LEAD_PER_BYTE;
+    // Nothing tells how the rows are shared among partitions.
+    boolean usesRows = schema.partitionKeys().isEmpty();
+    return new TableWrite(
+        this,
+        committer,
+        reads,
+        guess != null && usesRows ? guess.expecting(rows.getAsLong()) : guess,
+        firstSequence + lead);
+  }
+
   /** The columns of the batches to write. */
   public List<Field> fields() {
     return target.schema().fields();
   }
 
-  /** A writer for the part of the input with this index. */
+  /** A writer for the part with this index, of an input that has few parts. */
   public TaskWriter newTaskWriter(int taskIndex) {
+    return newTaskWriter(taskIndex, 1);
+  }
+
+  /** A writer for the part of the input with this index, in one of {@code taskCount} tasks. */
+  public TaskWriter newTaskWriter(int taskIndex, int taskCount) {
     return new TaskWriter(
-        target, bucketCounts, firstSequence + (long) taskIndex * TaskWriter.SEQUENCE_NUMBERS);
+        target,
+        guess == null ? bucketCounts : bucketCounts.guessing(guess.among(taskCount)),
+        firstSequence + (long) taskIndex * TaskWriter.SEQUENCE_NUMBERS);
   }
 
   /**

@@ -10,9 +10,11 @@ public enum HeapShare {
 
   MANIFEST_CACHE(10),
   /** Entries that are decoded ahead of a planner. */
-  MANIFEST_READ_AHEAD(5),
+  MANIFEST_READ_AHEAD(3),
   /** The indexes of remote log files. */
-  LOG_INDEX_CACHE(2);
+  LOG_INDEX_CACHE(2),
+  /** Blocks of the hash indexes of dynamic buckets. */
+  HASH_INDEX_CACHE(2);
 
   private final long bytes;
 

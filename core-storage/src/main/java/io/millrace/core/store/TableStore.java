@@ -2,6 +2,7 @@ package io.millrace.core.store;
 
 import io.millrace.core.MillraceException;
 import io.millrace.core.format.deletion.DeletionVectors;
+import io.millrace.core.format.hash.HashIndexes;
 import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.ManifestStore;
@@ -173,6 +174,10 @@ public final class TableStore implements SideState.Branch, Serializable {
     return DeletionVectors.areEnabled(schema)
         ? DeletionVectors.of(paths(), manifests().indexes(snapshot))
         : DeletionVectors.NONE;
+  }
+
+  public HashIndexes hashIndexes() {
+    return new HashIndexes(storage(), paths());
   }
 
   /** The main branch as it is now; empty if the table is gone. */

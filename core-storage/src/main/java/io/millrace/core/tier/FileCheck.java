@@ -1,6 +1,7 @@
 package io.millrace.core.tier;
 
 import io.millrace.core.format.deletion.DeletionVector;
+import io.millrace.core.format.hash.HashIndexes;
 import io.millrace.core.format.index.SidecarCheck;
 import io.millrace.core.io.InputFile;
 import io.millrace.core.io.Storage;
@@ -15,7 +16,6 @@ import io.millrace.core.options.ManifestOptions;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
 import io.millrace.core.value.table.TableSchema;
-import io.millrace.core.write.bucket.DynamicBuckets;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,8 +50,7 @@ interface FileCheck extends Serializable {
 
   private static FileCheck ofIndex(IndexEntry index) {
     if (index.type().equals(IndexEntry.HASH)) {
-      return (storage, file) ->
-          DynamicBuckets.verifyIndex(index, storage.open(file, index.length()));
+      return (storage, file) -> HashIndexes.verify(storage, file, index);
     } else if (!index.type().equals(IndexEntry.VECTORS)) {
       return NONE;
     }

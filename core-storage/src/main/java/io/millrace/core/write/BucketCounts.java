@@ -11,16 +11,24 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How many buckets each partition has. One that holds files keeps the count that they were written
  * with, so that a key never gets a second bucket.
  *
  * @param usual the table's {@code bucket}, which holds for every partition but the exceptions
+ * @param guess chooses among dynamic buckets; without one, their rows go to bucket 0
  */
-public record BucketCounts(int usual, Map<BinaryRow, Integer> exceptions) implements Serializable {
+public record BucketCounts(
+    int usual, Map<BinaryRow, Integer> exceptions, @Nullable BucketGuess guess)
+    implements Serializable {
   public BucketCounts {
     exceptions = Map.copyOf(exceptions);
+  }
+
+  public BucketCounts(int usual, Map<BinaryRow, Integer> exceptions) {
+    this(usual, exceptions, null);
   }
 
   /**
@@ -49,6 +57,10 @@ public record BucketCounts(int usual, Map<BinaryRow, Integer> exceptions) implem
     Map<BinaryRow, Integer> exceptions = new HashMap<>();
     live.values().forEach(bucket -> exceptions.put(bucket.partition(), bucket.total()));
     return new BucketCounts(usual, exceptions);
+  }
+
+  public BucketCounts guessing(BucketGuess dynamic) {
+    return new BucketCounts(usual, exceptions, dynamic);
   }
 
   int of(BinaryRow partition) {

@@ -1,5 +1,7 @@
 package io.millrace.core.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.BinaryRowEncoder;
 import io.millrace.core.metadata.Bucket;
@@ -29,6 +31,14 @@ final class BucketRouter {
   // Keyed by buffers, whose equality is that of their content, so that a probe copies nothing.
   private final Map<ByteBuffer, Partition> partitions = new HashMap<>();
   private final Map<Integer, Numbering> numberings = new HashMap<>();
+
+  // Rows whose dynamic buckets are looked up all at once. Until then, the route of each is the
+  // complement of its partition's place in this list.
+  private final List<Partition> hashed = new ArrayList<>();
+  private final List<int[]> unsettled = new ArrayList<>();
+  private final List<Field> keyFields;
+  private final BinaryRowEncoder keyEncoder;
+
   private ByteBuffer probe = ByteBuffer.allocate(0);
   private byte[] probed = new byte[0];
 
@@ -39,21 +49,55 @@ final class BucketRouter {
     this.counts = counts;
     function = counts.usual() > 0 ? BucketFunction.of(schema) : null;
     partitionEncoder = new BinaryRowEncoder(partitionFields);
+    keyFields = counts.guess() == null ? List.of() : schema.keyFields();
+    keyEncoder = new BinaryRowEncoder(keyFields);
   }
 
-  /** For each row, the index of its bucket. */
+  /** For each row, the index of its bucket. The array is complete only after {@link #settle}. */
   int[] route(Batch rows) {
     int[] routes = new int[rows.rowCount()];
     FlatVector[] partitionColumns = columns(rows, partitionFields);
+    FlatVector[] keyColumns = columns(rows, keyFields);
     Partition partition = partitionAt(partitionColumns, 0);
     for (int row = 0; row < routes.length; row++) {
       if (row > 0 && differsFromPrevious(partitionColumns, row)) {
         partition = partitionAt(partitionColumns, row);
       }
-      routes[row] = partition.indexOf(partition.numbering.of(rows)[row]);
+      if (partition.firstBucket < 0) {
+        keyEncoder.encode(keyColumns, row);
+        routes[row] = partition.defer(keyEncoder.hash());
+      } else {
+        routes[row] = partition.indexOf(partition.firstBucket + partition.numbering.of(rows)[row]);
+      }
     }
     numberings.values().forEach(Numbering::forget);
+    if (!hashed.isEmpty()) {
+      unsettled.add(routes);
+    }
     return routes;
+  }
+
+  /** Completes the routes that have been given out. */
+  void settle() {
+    for (Partition partition : hashed) {
+      requireNonNull(counts.guess())
+          .assign(partition.value, partition.deferred, partition.deferredCount);
+      partition.deferredCount = 0;
+    }
+    for (int[] routes : unsettled) {
+      for (int row = 0; row < routes.length; row++) {
+        if (routes[row] < 0) {
+          Partition partition = hashed.get(~routes[row]);
+          routes[row] = partition.indexOf(partition.deferred[partition.deferredCount++]);
+        }
+      }
+    }
+    for (Partition partition : hashed) {
+      partition.deferred = new int[0];
+      partition.deferredCount = 0;
+    }
+    hashed.clear();
+    unsettled.clear();
   }
 
   Bucket bucket(int index) {
@@ -121,16 +165,42 @@ final class BucketRouter {
   private final class Partition {
     private final BinaryRow value;
     private final Numbering numbering;
-    private final int[] indexes;
+
+    // Of dynamic buckets, the one that takes all rows, or -1 if each row's hash decides.
+    private final int firstBucket;
+    private int[] indexes;
+
+    // The hashes of the rows that are not settled, which settling replaces by their buckets.
+    private int[] deferred = new int[0];
+    private int deferredCount;
+    private int deferredRoute;
 
     Partition(BinaryRow value) {
       this.value = value;
       this.numbering = numberings.computeIfAbsent(counts.of(value), Numbering::new);
       this.indexes = new int[Math.max(1, numbering.total)];
       Arrays.fill(indexes, -1);
+      this.firstBucket = counts.guess() == null ? 0 : counts.guess().soleBucket(value).orElse(-1);
+    }
+
+    int defer(int hash) {
+      if (deferredCount == 0) {
+        deferredRoute = ~hashed.size();
+        hashed.add(this);
+      }
+      if (deferredCount == deferred.length) {
+        deferred = Arrays.copyOf(deferred, Math.max(16, 2 * deferredCount));
+      }
+      deferred[deferredCount++] = hash;
+      return deferredRoute;
     }
 
     int indexOf(int bucketNumber) {
+      if (bucketNumber >= indexes.length) {
+        int known = indexes.length;
+        indexes = Arrays.copyOf(indexes, 2 * bucketNumber);
+        Arrays.fill(indexes, known, indexes.length, -1);
+      }
       if (indexes[bucketNumber] < 0) {
         indexes[bucketNumber] = buckets.size();
         buckets.add(new Bucket(value, bucketNumber, numbering.total));

@@ -154,6 +154,7 @@ public final class TaskWriter implements AutoCloseable {
           router.bucketCount(), (bucket, rows) -> files.write(router.bucket(bucket), rows), null);
       return;
     }
+    router.settle();
     int numbersPerSpill = SequenceStamp.hasLayers(schema) ? SystemFields.MAX_LAYERS : 1;
     if (spillCount == SEQUENCE_NUMBERS / numbersPerSpill) {
       throw new MillraceException(

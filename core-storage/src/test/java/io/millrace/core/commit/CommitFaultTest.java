@@ -48,7 +48,9 @@ class CommitFaultTest {
         () ->
             t.commit(
                 t.append(
-                    t.file(t.bucket(0, 0), new Committer(t.table.store()).nextSequenceNumber())));
+                    t.file(
+                        t.bucket(0, 0),
+                        CommitFixture.nextSequenceNumber(new Committer(t.table.store())))));
     ExecutorService threads = Executors.newFixedThreadPool(4);
     Set<Long> ids = new HashSet<>();
     try {
@@ -81,7 +83,8 @@ class CommitFaultTest {
                 t.commit(
                     t.append(
                         t.file(
-                            t.bucket(0, 0), new Committer(t.table.store()).nextSequenceNumber())));
+                            t.bucket(0, 0),
+                            CommitFixture.nextSequenceNumber(new Committer(t.table.store())))));
               }
             });
     ManifestEntry mine = t.file(t.bucket(0, 0), 0);

@@ -136,4 +136,9 @@ final class CommitFixture {
   private Location location(ManifestEntry entry) {
     return new TablePaths(table.location(), table.schema()).dataFile(entry.bucket(), entry.file());
   }
+
+  /** Where a write through this committer would start. */
+  static long nextSequenceNumber(Committer committer) {
+    return LiveSummary.of(committer.table(), committer.table().latest()).maxSequence() + 1;
+  }
 }

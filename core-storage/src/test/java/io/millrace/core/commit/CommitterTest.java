@@ -38,7 +38,7 @@ class CommitterTest {
   @Test
   void theUsualUpsertReadsNoManifest() {
     CommitFixture t = new CommitFixture(root, KEYED);
-    assertThat(new Committer(t.table.store()).nextSequenceNumber()).isZero();
+    assertThat(CommitFixture.nextSequenceNumber(new Committer(t.table.store()))).isZero();
     t.commit(t.append(t.file(t.bucket(0, 0), 41)));
     List<String> read = new ArrayList<>();
     Committer committer =
@@ -49,7 +49,7 @@ class CommitterTest {
               }
             });
 
-    assertThat(committer.nextSequenceNumber()).isEqualTo(42);
+    assertThat(CommitFixture.nextSequenceNumber(committer)).isEqualTo(42);
     Snapshot second = committer.commit(t.append(t.file(t.bucket(0, 0), 42))).orElseThrow();
     assertThat(second.counts()).isEqualTo(new Snapshot.Counts(4L, 2L, null));
     assertThat(read)
@@ -69,7 +69,7 @@ class CommitterTest {
     assertThat(t.live()).hasSize(3).contains(first, elsewhere).allMatch(t::exists);
     assertThat(t.live().get(2).file().keys().minSequence()).isEqualTo(8);
     assertThat(t.exists(overtaken)).isFalse();
-    assertThat(new Committer(t.table.store()).nextSequenceNumber()).isEqualTo(9);
+    assertThat(CommitFixture.nextSequenceNumber(new Committer(t.table.store()))).isEqualTo(9);
   }
 
   @Test
@@ -139,7 +139,7 @@ class CommitterTest {
                     "2",
                     "own",
                     "x")));
-    assertThat(new Committer(t.table.store()).nextSequenceNumber()).isEqualTo(4);
+    assertThat(CommitFixture.nextSequenceNumber(new Committer(t.table.store()))).isEqualTo(4);
 
     Snapshot third = t.commit(t.append(t.file(t.bucket(0, 0), 4)));
     assertThat(third.inherited()).isEqualTo(new Snapshot.Inherited(77L, "stat", 5L));

@@ -48,7 +48,8 @@ class PaimonCommitTest {
     for (int key = 0; key < 4; key++) {
       write(t, key);
       expected.add(Rows.of(key, 0));
-      assertThat(new Committer(t.table.store()).nextSequenceNumber()).isEqualTo(key + 1);
+      assertThat(CommitFixture.nextSequenceNumber(new Committer(t.table.store())))
+          .isEqualTo(key + 1);
       ManifestEntry newest =
           t.live().stream().filter(e -> e.file().level() == 0).findAny().orElseThrow();
       Snapshot ours = t.commit(CommitFixture.promote(newest));

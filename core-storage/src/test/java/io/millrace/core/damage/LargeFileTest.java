@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.core.api.Table;
+import io.millrace.core.format.hash.HashIndexes;
 import io.millrace.core.metadata.IndexEntry;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
@@ -17,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,24 +27,25 @@ class LargeFileTest {
   @TempDir Path directory;
 
   @Test
-  void aHashIndexIsNamedByTheChecksumOfAllThatItHasGained() throws Exception {
+  void aHashIndexIsVerifiedInEveryBlock() throws Exception {
     PaimonTable paimon = PaimonTable.create(directory, "primary-key=p,k");
     paimon.write(
         "", write -> write.write(org.apache.paimon.data.GenericRow.of(0, -1, 0), /* bucket= */ 0));
-    Table table = paimon.inMillrace();
+    TableStore table = paimon.inMillrace().store();
+    Tables.write(paimon.inMillrace(), rows(2_000));
+    IndexEntry index = table.manifests().indexes(table.latest()).get(0);
+    assertThat(index.count()).isEqualTo(2_001);
+    Path file = directory.resolve("index").resolve(index.fileName());
+    byte[] sound = Files.readAllBytes(file);
+    Runnable verify =
+        () -> HashIndexes.verify(table.storage(), table.paths().indexFile(index), index);
+    verify.run();
 
-    for (int end : new int[] {20_000, 20_001}) {
-      Tables.write(table, rows(end));
-      IndexEntry index =
-          table
-              .store()
-              .manifests()
-              .indexes(table.store().commitLog().latest().orElseThrow())
-              .get(0);
-      CRC32C crc = new CRC32C();
-      crc.update(Files.readAllBytes(directory.resolve("index").resolve(index.fileName())));
-      assertThat(index.count()).isEqualTo(end + 1);
-      assertThat(index.fileName()).endsWith("-1%010d".formatted(crc.getValue()));
+    for (int at = 0; at < sound.length; at += 61) {
+      byte[] flipped = sound.clone();
+      flipped[at] ^= (byte) (1 << at % 8);
+      Files.write(file, flipped);
+      assertThatThrownBy(verify::run).hasMessageContainingAll(index.fileName(), "checksum");
     }
   }
 

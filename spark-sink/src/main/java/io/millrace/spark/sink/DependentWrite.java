@@ -4,12 +4,19 @@ import io.millrace.core.api.Table;
 import io.millrace.core.api.WriteJob;
 import io.millrace.spark.source.ScannedRows;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.apache.spark.sql.connector.write.Write;
 
-/** A write that is told, before it runs, what its query reads of the same table. */
+/**
+ * A write that is told, before it runs, what its query reads of the same table, and how large it
+ * is.
+ */
 public abstract class DependentWrite implements Write {
   private final Table table;
   private List<WriteJob.Read> reads = List.of();
+
+  private LongSupplier inputBytes = () -> 0;
+  private LongSupplier inputRows = () -> 0;
 
   DependentWrite(Table table) {
     this.table = table;
@@ -22,6 +29,16 @@ public abstract class DependentWrite implements Write {
 
   public void setReads(List<WriteJob.Read> all) {
     reads = List.copyOf(all);
+  }
+
+  /** Each estimate is 0 if it is unknown. */
+  public void setInput(LongSupplier bytes, LongSupplier rows) {
+    inputBytes = bytes;
+    inputRows = rows;
+  }
+
+  WriteJob withInput(WriteJob job) {
+    return job.expecting(inputBytes, inputRows);
   }
 
   List<WriteJob.Read> reads() {

@@ -84,7 +84,7 @@ public class MillraceWriteBuilder implements SupportsOverwriteV2, SupportsDynami
         Options all = StatementOptions.of(name, options);
         return OperationColumn.of(all).isPresent()
             ? JobWrite.byName(table, rows, mode, all, reads())
-            : new JobWrite(table, table.write(mode, all, reads()));
+            : new JobWrite(table, withInput(table.write(mode, all, reads())));
       }
 
       @Override

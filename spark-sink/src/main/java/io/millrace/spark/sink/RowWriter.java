@@ -36,7 +36,7 @@ final class RowWriter implements DeltaWriter<InternalRow> {
     updatedIds = new RowBatcher(job.rowId());
     updatedRows = new RowBatcher(changesRows ? fields : List.of());
     insertedRows = new RowBatcher(fields);
-    writer = shape.isCopy() ? job.newCopyWriter(task) : job.newWriter(task, tasks);
+    writer = shape.isCopy() ? job.newCopyWriter(task, tasks) : job.newWriter(task, tasks);
   }
 
   @Override

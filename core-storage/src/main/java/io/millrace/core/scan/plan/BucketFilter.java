@@ -52,7 +52,10 @@ public final class BucketFilter {
       return ALL;
     }
     return BucketFunction.find(schema)
-        .flatMap(function -> ofKeys(function, schema.bucketKeyFields(), filter))
+        .flatMap(
+            function ->
+                allowedKeys(schema.bucketKeyFields(), filter)
+                    .map(keys -> new BucketFilter(function, keys)))
         .filter(keys -> BucketFunction.hasAlwaysHashedAlike(schema, table::fileSchema))
         .orElse(ALL);
   }
@@ -84,8 +87,8 @@ public final class BucketFilter {
         });
   }
 
-  private static Optional<BucketFilter> ofKeys(
-      BucketFunction function, List<Field> fields, Predicate filter) {
+  /** The columns of all keys that a filter allows, if those are few enough. */
+  static Optional<FlatVector[]> allowedKeys(List<Field> fields, Predicate filter) {
     List<List<Value>> choices = new ArrayList<>();
     int keyCount = 1;
     for (Field field : fields) {
@@ -107,7 +110,7 @@ public final class BucketFilter {
         }
       }
     }
-    return Optional.of(new BucketFilter(function, keys));
+    return Optional.of(keys);
   }
 
   private static Optional<List<Value>> allowedValues(Field field, Predicate filter, int limit) {

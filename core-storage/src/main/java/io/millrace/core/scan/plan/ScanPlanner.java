@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Plans a batch scan from manifests alone. Partitions are chosen exactly; every other condition
@@ -90,7 +91,11 @@ public record ScanPlanner(TableStore table, int lowestLevel, boolean cuts) imple
                 .add(entry, mayMatch, vectors.find(file).orElse(null));
           }
         });
+    Set<Bucket> ruledOut =
+        KeyLookup.ruledOut(
+            table, snapshot, filter, buckets.values().stream().map(BucketPlan::bucket).toList());
     return buckets.values().stream()
+        .filter(plan -> !ruledOut.contains(plan.bucket()))
         .sorted(Comparator.comparing(BucketPlan::bucket, Bucket.order(schema)))
         .toList();
   }

@@ -8,7 +8,6 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.vector.Batch;
 import io.millrace.core.value.vector.FlatVector;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Hashes the keys of a write's uncommitted files. Not thread-safe. */
 final class KeyHasher {
@@ -22,17 +21,11 @@ final class KeyHasher {
     this.encoder = new BinaryRowEncoder(keyFields);
   }
 
-  /** Adds the hashes that lie in {@code range}, each with {@code bucket}. Only keys are read. */
-  void collect(List<Section> sections, HashRange range, int bucket, KeyHashes into) {
-    Consumer<Batch> collector =
-        keys -> {
-          for (int hash : hashes(keys, keyFields)) {
-            if (range.contains(hash)) {
-              into.add(hash, bucket);
-            }
-          }
-        };
-    RewriteInput.ofNew(target, sections).forEach(keyFields, true, collector);
+  /** Adds the hashes of all records, and gives the set that is kept of them. Only keys are read. */
+  int[] collect(List<Section> sections, HashSample into) {
+    RewriteInput.ofNew(target, sections)
+        .forEach(keyFields, true, keys -> into.addAll(hashes(keys, keyFields)));
+    return into.toSet();
   }
 
   /** The hash of each row's key, in a batch of these columns. */

@@ -7,6 +7,6 @@ import java.util.List;
 /**
  * New files in their dynamic buckets.
  *
- * @param indexes the new hash index of each bucket that gains a key
+ * @param indexes the new hash index of each bucket that gains a key, or whose index was not sorted
  */
 public record Placement(NewFiles files, List<IndexEntry> indexes) {}

@@ -2,6 +2,7 @@ package io.millrace.core.write.bucket;
 
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.IndexEntry;
+import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.Section;
 import io.millrace.core.scan.read.RewriteInput;
@@ -13,33 +14,52 @@ import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.RollingWriter;
 import io.millrace.core.write.ScatteringWriter;
 import io.millrace.core.write.SequenceStamp;
-import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves a stretch of a partition's staged records to their buckets.
+ * A task that deals some of a partition's new records out to their buckets.
  *
  * @param sections of data, in key order; of a changelog, one for each file, oldest first
- * @param sequence replaces the number of every record of data; null for a changelog
+ * @param sequence replaces the number of every record; null keeps them
+ * @param indexes all that may have one of the hashes
+ * @param allocation for the other hashes
+ * @param whole the one file that the sections are, if it is to be kept unless a record must move
  */
-record Routing(TableStore target, List<Section> sections, @Nullable Long sequence)
-    implements Serializable {
+record Routing(
+    TableStore target,
+    List<Section> sections,
+    boolean isChangelog,
+    @Nullable Long sequence,
+    List<IndexEntry> indexes,
+    Allocation allocation,
+    @Nullable ManifestEntry whole)
+    implements TaskRunner.Task<NewFiles> {
 
-  /** As a task of its own, which finds the buckets in indexes that have all the hashes. */
-  TaskRunner.Task<NewFiles> by(List<IndexEntry> indexes) {
-    return () -> {
-      KeyHashes hashes = new KeyHashes(0);
-      new KeyHasher(target).collect(sections, HashRange.ALL, KeyHashes.NONE, hashes);
-      new HashFiles(target).lookUp(hashes, indexes);
-      return route(hashes);
-    };
+  @Override
+  public NewFiles call() {
+    if (indexes.isEmpty()) {
+      return asResult(route(allocation::bucketOf));
+    }
+    long rows = sections.stream().mapToLong(Section::rowCount).sum();
+    HashBuckets known =
+        new HashBuckets(
+            target, new KeyHasher(target).collect(sections, HashSample.of(0, 1, rows)), indexes);
+    return asResult(
+        whole != null && known.areAllIn(whole.bucket().number())
+            ? List.of(whole)
+            : route(hash -> known.bucketOf(hash, allocation)));
   }
 
-  NewFiles route(KeyHashes hashes) {
+  private NewFiles asResult(List<ManifestEntry> files) {
+    return isChangelog ? new NewFiles(List.of(), files) : new NewFiles(files, List.of());
+  }
+
+  private List<ManifestEntry> route(IntUnaryOperator bucketOfHash) {
     TableSchema schema = target.schema();
     List<Field> columns =
         sequence == null
@@ -49,7 +69,7 @@ record Routing(TableStore target, List<Section> sections, @Nullable Long sequenc
     SequenceStamp stamp = new SequenceStamp(schema, sequence);
     Supplier<RollingWriter> files =
         () ->
-            sequence == null
+            isChangelog
                 ? RollingWriter.ofChangelog(target)
                 : new RollingWriter(target, 0, DataFile.Source.APPEND);
     try (ScatteringWriter writer =
@@ -57,18 +77,16 @@ record Routing(TableStore target, List<Section> sections, @Nullable Long sequenc
       Consumer<Batch> copy =
           batch -> {
             int[] buckets = hasher.hashes(batch, columns);
-            Arrays.setAll(buckets, row -> hashes.bucketOf(buckets[row]));
+            Arrays.setAll(buckets, row -> bucketOfHash.applyAsInt(buckets[row]));
             writer.write(stamp.on(batch), buckets);
           };
       for (Section section : sections) {
         RewriteInput.ofNew(target, List.of(section)).forEach(columns, true, copy);
-        if (sequence == null) {
+        if (isChangelog) {
           writer.endRun();
         }
       }
-      return sequence == null
-          ? new NewFiles(List.of(), writer.finish())
-          : new NewFiles(writer.finish(), List.of());
+      return writer.finish();
     }
   }
 }

@@ -13,7 +13,9 @@ import java.util.function.ToLongFunction;
  * @param bytes the length of the files that it deals out to buckets
  */
 record TaskLimits(long hashes, long bytes) implements Serializable {
-  /** With room for chance, these fit in a table of 64 MB, and in two buckets of the usual size. */
+  /**
+   * These take 64 MB while they are sorted and looked up, and fill two buckets of the usual size.
+   */
   static final long HASHES_PER_PASS = 3_900_000;
 
   static final TaskLimits USUAL = new TaskLimits(HASHES_PER_PASS, 128L << 20);

@@ -3,13 +3,15 @@ package io.millrace.core.write.bucket;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
-import io.millrace.core.commit.TableWrite;
+import io.millrace.core.format.hash.HashIndexes;
+import io.millrace.core.format.hash.Hashes;
+import io.millrace.core.io.Storage;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.IndexEntry;
 import io.millrace.core.metadata.ManifestEntry;
-import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.scan.plan.Sections;
+import io.millrace.core.store.TableStore;
 import io.millrace.core.testing.CostlyFile;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.ObservedStorage;
@@ -17,13 +19,19 @@ import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
 import io.millrace.core.value.Packed;
+import io.millrace.core.write.BucketCounts;
 import io.millrace.core.write.NewFiles;
+import io.millrace.core.write.TaskWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -63,7 +71,7 @@ class DynamicBucketsTest {
     List<List<Object>> rows =
         IntStream.range(0, 1500).mapToObj(i -> Rows.of(0, random.nextInt(1200), i)).toList();
 
-    Placement placement = stage(table, rows, 3).placeAmong(Placed.indexes(table));
+    Placement placement = place(stage(table, rows, 3), Placed.indexes(table));
 
     assertThat(jobs.stream().filter(job -> job.startsWith("Move"))).hasSizeGreaterThan(4);
     Placed.assertIndexed(table, after(table, placement), placement.files().all());
@@ -93,62 +101,112 @@ class DynamicBucketsTest {
     Table table = create("dynamic-bucket.target-row-num=100");
     Tables.write(table, DynamicTableTest.rows(0, 150, 1));
     DynamicBuckets buckets = stage(table, DynamicTableTest.rows(100, 600, 2), 2);
-    Placement first = buckets.placeAmong(Placed.indexes(table));
+    Placement first = place(buckets, Placed.indexes(table));
     jobs.clear();
 
-    assertThat(buckets.placeAmong(Placed.indexes(table))).isEqualTo(first);
+    assertThat(place(buckets, Placed.indexes(table))).isEqualTo(first);
     assertThat(jobs).isEmpty();
 
     Tables.write(table, DynamicTableTest.rows(1000, 1010, 3));
-    Placement second = buckets.placeAmong(Placed.indexes(table));
+    Placement second = place(buckets, Placed.indexes(table));
     assertThat(second.files()).isEqualTo(first.files());
     Placed.assertIndexed(table, after(table, second), second.files().all());
     Placed.assertIndexed(table, after(table, second), Placed.liveFiles(table));
 
-    Placement overwritten = buckets.placeAmong(List.of());
+    Placement overwritten = place(buckets, List.of());
     assertThat(overwritten.files()).isEqualTo(first.files());
     Placed.assertIndexed(table, overwritten.indexes(), overwritten.files().all());
 
     Tables.write(table, DynamicTableTest.rows(500, 600, 4));
-    Placement third = buckets.placeAmong(Placed.indexes(table));
+    Placement third = place(buckets, Placed.indexes(table));
     assertThat(third.files()).isNotEqualTo(first.files());
     Placed.assertIndexed(table, after(table, third), third.files().all());
   }
 
   @Test
   void readsAnIndexOnACostlyStoreInFewRequests() throws Exception {
-    Table table = create("dynamic-bucket.target-row-num=5000");
-    CostlyFile.Counts counts = new CostlyFile.Counts();
-    HashFiles files =
-        new HashFiles(table.store().withStorage(new ObservedStorage((call, file) -> {}, counts)));
+    TableStore table = create("").store();
     int count = 2_200_000;
-    Map<Integer, int[]> many = Map.of(3, IntStream.range(0, count).toArray());
-    IndexEntry first = files.extend(BinaryRow.EMPTY, Map.of(), many).get(0);
+    int[] many = IntStream.range(0, count).map(i -> 3 * i).toArray();
+    IndexEntry index = table.hashIndexes().write(BinaryRow.EMPTY, 3, null, many, new int[0]);
+    CostlyFile.Counts counts = new CostlyFile.Counts();
+    Storage costly = new ObservedStorage((call, file) -> {}, counts);
+    // Under other paths, nothing is cached.
+    Function<String, HashIndexes> copy =
+        name -> {
+          TableStore other = table.at(table.location().child(name)).withStorage(costly);
+          costly.overwrite(
+              other.paths().indexFile(index), table.storage().read(table.paths().indexFile(index)));
+          return other.hashIndexes();
+        };
 
-    List<IndexEntry> second =
-        files.extend(BinaryRow.EMPTY, Map.of(3, first), Map.of(3, new int[] {-1}));
-    KeyHashes wanted = new KeyHashes(0);
-    IntStream.of(0, 20_000, count - 1, -1, count).forEach(hash -> wanted.add(hash, KeyHashes.NONE));
-    files.lookUp(wanted, second);
+    assertThat(
+            copy.apply("few")
+                .locate(new int[] {-1, 0, 3_000_000, 3_000_001, 3 * count - 3}, List.of(index)))
+        .containsExactly(-1, 3, 3, -1, 3);
+    assertThat(counts.requests.getAndSet(0)).isEqualTo(3);
+    assertThat(copy.apply("all").among(many, index)).isEqualTo(many);
+    assertThat(counts.requests).hasValue(2);
+  }
 
-    assertThat(IntStream.of(0, 20_000, count - 1, -1, count).map(wanted::bucketOf))
-        .containsExactly(3, 3, 3, 3, KeyHashes.NONE);
-    assertThat(counts.requests).hasValue(4);
+  @Test
+  void findsHashesHoweverUnevenlyTheyLie() throws Exception {
+    HashIndexes files = create("").store().hashIndexes();
+    Random random = new Random(1);
+    Set<Integer> model = new TreeSet<>();
+    IndexEntry index = null;
+    for (int size : new int[] {3, 508, 1, 511, 1, 5_000, 20_000}) {
+      Set<Integer> added = new TreeSet<>();
+      int extreme = model.contains(Integer.MAX_VALUE) ? Integer.MIN_VALUE : Integer.MAX_VALUE;
+      while (added.size() < size) {
+        int hash = size == 1 ? extreme : random.nextInt() >> random.nextInt(20);
+        if (!model.contains(hash)) {
+          added.add(hash);
+        }
+      }
+      IndexEntry next = files.write(BinaryRow.EMPTY, 0, index, set(added), new int[0]);
+      assertThat(files.gained(index, next).orElseThrow()).isEqualTo(set(added));
+      assertThat(index == null ? Optional.empty() : files.gained(next, index)).isEmpty();
+      index = next;
+      model.addAll(added);
+      for (int step : new int[] {1, 700}) {
+        int[] all = set(model);
+        int[] some = Hashes.select(all, i -> i % step == 0);
+        int[] near =
+            IntStream.of(some).flatMap(hash -> IntStream.of(hash - 1, hash, hash + 1)).toArray();
+        int[] wanted = Hashes.of(near, near.length);
+        assertThat(files.among(wanted, index))
+            .isEqualTo(IntStream.of(wanted).filter(model::contains).toArray());
+      }
+    }
+  }
+
+  private static int[] set(Set<Integer> sorted) {
+    return sorted.stream().mapToInt(Integer::intValue).toArray();
+  }
+
+  private static Placement place(DynamicBuckets buckets, List<IndexEntry> indexes) {
+    buckets.indexAmong(indexes);
+    return buckets.place();
   }
 
   private Table create(String options) throws Exception {
     return PaimonTable.create(directory, "primary-key=p,k;write-only=true;" + options).inMillrace();
   }
 
+  /** The tasks make no guess, and put all rows in bucket 0. */
   private DynamicBuckets stage(Table table, List<List<Object>> rows, int tasks) {
-    TableWrite write = table.newWrite(Options.EMPTY);
+    TableStore target = Placed.target(table);
     int share = rows.size() / tasks;
-    List<NewFiles> files =
-        IntStream.range(0, tasks)
-            .mapToObj(i -> Tables.runTask(write, i, rows.subList(i * share, (i + 1) * share), 64))
-            .toList();
-    return new DynamicBuckets(
-        Placed.target(table), NewFiles.concat(files), 1 << 30, remote, written -> {}, LOW);
+    List<NewFiles> files = new ArrayList<>();
+    for (int task = 0; task < tasks; task++) {
+      try (TaskWriter writer = new TaskWriter(target, new BucketCounts(-1, Map.of()), task)) {
+        writer.write(
+            Rows.toBatch(target.schema().fields(), rows.subList(task * share, (task + 1) * share)));
+        files.add(writer.finish());
+      }
+    }
+    return new DynamicBuckets(target, NewFiles.concat(files), 1 << 30, remote, written -> {}, LOW);
   }
 
   private static List<IndexEntry> after(Table table, Placement placement) {

@@ -7,6 +7,7 @@ import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.api.Table;
 import io.millrace.core.commit.Overwrite;
 import io.millrace.core.commit.TableWrite;
+import io.millrace.core.format.hash.Hashes;
 import io.millrace.core.io.Storage;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.IndexEntry;
@@ -113,9 +114,9 @@ class DynamicTableTest {
   @Test
   void neverExceedsTheFormatsBucketNumbers() {
     Options options = Options.EMPTY.with(Map.of("dynamic-bucket.target-row-num", "1"));
-    Allocator allocator = new Allocator(options, 3, List.of());
-
-    assertThat(new Random(1).ints(34_000).map(allocator::next).max()).hasValue(32_766);
+    int[] hashes = Hashes.of(new Random(1).ints(34_000).toArray(), 34_000);
+    Allocation allocation = new Allocator(options, Map.of()).forExactly(hashes);
+    assertThat(IntStream.of(hashes).map(allocation::bucketOf).max()).hasValue(32_766);
   }
 
   @Test
@@ -288,7 +289,7 @@ class DynamicTableTest {
   }
 
   /** Paimon places the keys by the indexes, with two assigners, whose bucket numbers interleave. */
-  private static void writeInPaimon(PaimonTable paimon, List<List<Object>> rows) throws Exception {
+  static void writeInPaimon(PaimonTable paimon, List<List<Object>> rows) throws Exception {
     FileStoreTable table = paimon.inPaimon();
     RowPartitionKeyExtractor keys = new RowPartitionKeyExtractor(table.schema());
     List<HashBucketAssigner> assigners =

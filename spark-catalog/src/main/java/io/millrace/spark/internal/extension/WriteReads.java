@@ -31,8 +31,8 @@ import scala.jdk.javaapi.OptionConverters;
 
 /**
  * Tells a write which rows of its own table its query reads, and at which snapshots: in views,
- * subqueries and cached queries too. It plans nothing, and is a strategy for the same reason as
- * {@link MergePruning}, after which it has its turn.
+ * subqueries and cached queries too. It also tells the size of the input. It plans nothing, and is
+ * a strategy for the same reason as {@link MergePruning}, after which it has its turn.
  */
 final class WriteReads extends SparkStrategy {
   /** On rows that have been computed and kept, the plan that gave them. */
@@ -54,6 +54,8 @@ final class WriteReads extends SparkStrategy {
           Search search = new Search(write);
           search.visit(command.query(), List::of);
           write.setReads(search.reads);
+          InputSize size = new InputSize(command.query());
+          write.setInput(size::bytes, size::rows);
         }
       }
     }
