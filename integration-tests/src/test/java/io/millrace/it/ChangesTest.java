@@ -58,6 +58,8 @@ class ChangesTest extends StreamSqlTest {
     assertFails(query + "WITH (startingVersion = 3, endingVersion = 2)", "after the end");
     assertFails(query + "WITH (startingTimestamp = 'soon')", "startingTimestamp", "soon");
     assertFails(query + "WITH (startingVersion = 1, startingTimestamp = '2020-01-01')", "only one");
+    assertFails(query + "WITH (startVersion = 3)", "no option 'startVersion'", "'startingVersion'");
+    assertFails(query + "WITH (startingTimestamp = '20990101')", "startingTimestamp", "13 digits");
     assertFails(query + "VERSION AS OF 2", "startingVersion");
 
     sql("CALL sys.expire_snapshots(table => 't', retain_max => 1, retain_min => 1)");
@@ -190,6 +192,37 @@ class ChangesTest extends StreamSqlTest {
     assertRows("SELECT * FROM audited", "0, 1, 1", "2, 7, 1", "3, 7, 1");
     assertFails(
         () -> toTable(plainCopy, "plain", "plain"), "t1$changes", "read.stream.skipDeletes");
+  }
+
+  @Test
+  void aCopyUnderAnotherKeyIsRightOrRefused() {
+    String copy =
+        "INSERT INTO copy WITH (`write.operation-column` = '_change_type') SELECT * FROM `%s$changes`";
+    sql(
+        "CREATE TABLE copy (id INT, p STRING) TBLPROPERTIES ('primary-key'='id')",
+        "CREATE TABLE t (id INT, p STRING) PARTITIONED BY (p)",
+        "INSERT INTO t VALUES (1, 'z'), (2, 'a'), (3, 'z'), (4, 'a')",
+        "UPDATE t SET p = IF(p = 'a', 'z', 'a') WHERE id < 3",
+        "UPDATE t SET p = 'm' WHERE id > 2",
+        copy.formatted("t"),
+        "CREATE TABLE k PARTITIONED BY (p) TBLPROPERTIES ('primary-key'='id,p') AS SELECT * FROM t");
+
+    assertRows("SELECT * FROM copy", "1, a", "2, z", "3, m", "4, m");
+    assertFails(copy.formatted("k"), "lacks a column of their source's key [id, p]");
+  }
+
+  @Test
+  void aPlainStreamIntoATableOfSumsStopsAtAnUpdate() throws Exception {
+    sql(
+        "CREATE TABLE t (id INT, v INT) TBLPROPERTIES ('primary-key'='id')",
+        "CREATE TABLE sums (id INT, v INT) TBLPROPERTIES ('primary-key'='id', %s)".formatted(SUM),
+        "INSERT INTO t VALUES (1, 1)");
+    DataStreamWriter<Row> writer = spark.readStream().table("t").writeStream();
+    toTable(writer, "sums", "main");
+    sql("INSERT INTO t VALUES (1, 10)");
+
+    assertFails(() -> toTable(writer, "sums", "main"), "count twice", "t$changes");
+    assertRows("SELECT * FROM sums", "1, 1");
   }
 
   @Test

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  */
 public final class ForeignOptions {
   private static final String CHANGES =
-      "For changes, read the table's `$changes`: as a stream, or in batch from 'startingVersion' to 'endingVersion'.";
+      "For changes, read the table's `$changes`. A stream of them takes 'startingVersion', and only a batch read 'endingVersion' too.";
   private static final String SKIPPING =
       "'read.stream.skipDeletes' gives new and changed rows and no deletes, and 'read.stream.skipOverwrites' passes over every commit that overwrites rows.";
   private static final String NO_EQUAL = "Millrace has nothing of the kind. Remove it.";

@@ -16,8 +16,14 @@ public final class IncrementalOptions {
   public static final OptionType<String> TIME =
       new OptionType<>(
           "time",
-          "a time such as '2024-01-15 10:30:00', or milliseconds since 1970",
-          IncrementalOptions::time,
+          "a time such as '2024-01-15 10:30:00', or milliseconds since 1970 in 13 digits",
+          text -> {
+            // Any other number is more likely a date without hyphens, or seconds.
+            if (isMillis(text.strip()) && !text.strip().matches("0|[0-9]{12,13}")) {
+              throw new IllegalArgumentException("not milliseconds");
+            }
+            return time(text);
+          },
           text -> text);
 
   private static final OptionType<Ends<String>> VERSIONS =

@@ -1,6 +1,8 @@
 package io.millrace.core.options;
 
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** How the records of one key become one row. */
 public final class MergeOptions {
@@ -158,6 +160,16 @@ public final class MergeOptions {
                   || options.find(REMOVING_SEQUENCE_GROUPS).isPresent();
           case AGGREGATION -> options.get(AGGREGATION_REMOVES);
         };
+  }
+
+  /** Whether a row changes if one of its records is written once more. */
+  public static boolean countsRepeats(Options options) {
+    return options.get(ENGINE).folds()
+        && Stream.concat(
+                Stream.of(DEFAULT_FUNCTION),
+                options.columnsWith(FUNCTION).stream().map(FUNCTION::forColumn))
+            .flatMap(function -> options.find(function).stream())
+            .anyMatch(Set.of("sum", "product", "listagg", "collect")::contains);
   }
 
   /** The values of {@code changelog-producer}. */

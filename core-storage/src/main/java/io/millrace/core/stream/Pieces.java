@@ -121,11 +121,18 @@ interface Pieces {
       return parts.computeIfAbsent(filter, inParts).stream()
           .filter(
               section -> {
+                // The deletes of an append table come before all of its inserts.
                 int piece =
-                    section.files().stream()
-                        .flatMap(file -> Stream.ofNullable(byName.get(file.meta().name())))
-                        .max(Integer::compare)
-                        .orElseGet(() -> byBucket.getOrDefault(section.bucket(), pieceCount() - 1));
+                    section.filesOn(PlannedFile.Side.BEFORE).stream()
+                            .anyMatch(
+                                file ->
+                                    file.mayMatch() && file.meta().keys().min().fieldCount() == 0)
+                        ? 0
+                        : section.files().stream()
+                            .flatMap(file -> Stream.ofNullable(byName.get(file.meta().name())))
+                            .max(Integer::compare)
+                            .orElseGet(
+                                () -> byBucket.getOrDefault(section.bucket(), pieceCount() - 1));
                 return from <= piece && piece < to;
               })
           .toList();

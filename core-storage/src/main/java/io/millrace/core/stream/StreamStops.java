@@ -84,7 +84,7 @@ record StreamStops(TableStore table, Feed feed, Commits commits, TaskRunner runn
 
   MillraceException atUpdate(Snapshot commit) {
     return commits.stopped(
-        "snapshot %d (%s) updates a row, which the query's aggregation would count twice"
+        "snapshot %d (%s) updates a row, which the query's aggregation, or its sink's, would count twice"
             .formatted(commit.id(), commit.operationName()),
         aggregateChanges());
   }

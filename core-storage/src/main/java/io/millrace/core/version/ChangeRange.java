@@ -3,12 +3,14 @@ package io.millrace.core.version;
 import io.millrace.core.MillraceException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.IncrementalOptions;
+import io.millrace.core.options.KnownOptions;
 import io.millrace.core.options.Option;
 import io.millrace.core.options.OptionType;
 import io.millrace.core.options.Options;
 import io.millrace.core.store.TableStore;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The commits that a batch read of the change feed names. Both ends are inclusive. */
 public record ChangeRange(Options options) {
@@ -21,6 +23,11 @@ public record ChangeRange(Options options) {
           "startingTimestamp", IncrementalOptions.TIME, "The earliest time of a commit.");
   private static final Option<String> UNTIL =
       Option.optional("endingTimestamp", IncrementalOptions.TIME, "The latest time of a commit.");
+
+  /** Were such a key passed over, the read would quietly give the whole history. */
+  private static final Pattern LIKE_AN_END =
+      Pattern.compile(
+          "(?i)(start|begin|from|since|end|to|until).{0,4}(version|snapshot|commit|time).*");
 
   /** The read's other options. */
   public Options others() {
@@ -37,6 +44,14 @@ public record ChangeRange(Options options) {
           table,
           "AS OF, or an option that names versions, is set too. Use '%s' and '%s' alone"
               .formatted(FIRST.key(), LAST.key()));
+    }
+    for (String key : others().asMap().keySet()) {
+      if (LIKE_AN_END.matcher(key.strip()).matches() && KnownOptions.find(key).isEmpty()) {
+        throw refused(
+            table,
+            "it has no option '%s'. Use '%s', '%s', '%s' or '%s'"
+                .formatted(key, FIRST.key(), LAST.key(), SINCE.key(), UNTIL.key()));
+      }
     }
     for (List<Option<String>> end : List.of(List.of(FIRST, SINCE), List.of(LAST, UNTIL))) {
       if (end.stream().allMatch(option -> options.find(option).isPresent())) {

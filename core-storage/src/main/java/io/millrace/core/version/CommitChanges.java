@@ -194,6 +194,7 @@ public record CommitChanges(TableStore table, LongFunction<Snapshot> states) {
     return new Difference(table, Predicate.always(), 0)
             .ofCommit(commit, parent).stream()
                 .flatMap(section -> section.files().stream())
+                .filter(PlannedFile::mayMatch)
                 .mapToLong(
                     file ->
                         (file.side() == PlannedFile.Side.BEFORE ? -1 : 1)

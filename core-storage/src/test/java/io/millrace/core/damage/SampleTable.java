@@ -127,7 +127,12 @@ record SampleTable(Path directory) {
 
   private static Object changes(Table table) {
     long last = table.store().commitLog().latest().orElseThrow().id();
-    return read(table, "incremental-between=1," + last, Predicate.always());
+    String mode =
+        table.schema().options().text("changelog-producer").isPresent() ? "changelog" : "auto";
+    return read(
+        table,
+        "incremental-between-scan-mode=" + mode + ";incremental-between=1," + last,
+        Predicate.always());
   }
 
   private static Object totals(Table table) {

@@ -21,6 +21,9 @@ public record OperationColumn(String name) implements Serializable {
   /** On the kinds of a table's changes, the metadata that tells how that table merges rows. */
   public static final String SOURCE_MERGING = "millrace.merging";
 
+  /** And the columns of its key. */
+  private static final String SOURCE_KEY = "millrace.key";
+
   private static final String CHANGE_TYPE = MetadataFields.CHANGE_TYPE.name();
   private static final List<String> OF_COMMITS =
       List.of(MetadataFields.COMMIT_VERSION.name(), MetadataFields.COMMIT_TIMESTAMP.name());
@@ -40,20 +43,20 @@ public record OperationColumn(String name) implements Serializable {
 
   /** The columns of a view of a table's changes, by which a write can tell that it makes a copy. */
   public static StructType marked(StructType view, TableSchema source) {
-    Optional<String> merging = merging(source);
+    MetadataBuilder marks = new MetadataBuilder();
+    merging(source).ifPresent(merging -> marks.putString(SOURCE_MERGING, merging));
+    if (source.hasPrimaryKey()) {
+      marks.putStringArray(SOURCE_KEY, source.primaryKeys().toArray(String[]::new));
+    }
     return new StructType(
         Stream.of(view.fields())
             .map(
                 column ->
-                    merging.isPresent()
-                            && (column.name().equals(CHANGE_TYPE)
+                    (column.name().equals(CHANGE_TYPE)
                                 || column.name().equals(MetadataFields.ROW_KIND.name()))
                             && Field.named(source.fields(), column.name()).isEmpty()
                         ? new StructField(
-                            column.name(),
-                            column.dataType(),
-                            column.nullable(),
-                            new MetadataBuilder().putString(SOURCE_MERGING, merging.get()).build())
+                            column.name(), column.dataType(), column.nullable(), marks.build())
                         : column)
             .toArray(StructField[]::new));
   }
@@ -86,6 +89,29 @@ public record OperationColumn(String name) implements Serializable {
       throw new MillraceException(
           "Cannot write to table %s with '%s' = '%s': %s."
               .formatted(table, WriteOptions.OPERATION_COLUMN.key(), name, problem));
+    }
+  }
+
+  /** Changes are in order only for each key of their source, which matters to all but a sum. */
+  void requireOrderFor(String table, TableSchema target, StructType rows) {
+    List<String> key =
+        Stream.of(rows.fields())
+            .filter(column -> is(column.name()) && column.metadata().contains(SOURCE_KEY))
+            .flatMap(column -> Stream.of(column.metadata().getStringArray(SOURCE_KEY)))
+            .toList();
+    boolean isLeftOut =
+        key.stream()
+            .anyMatch(
+                column ->
+                    Stream.of(rows.fieldNames()).anyMatch(column::equalsIgnoreCase)
+                        && target.primaryKeys().stream().noneMatch(column::equalsIgnoreCase));
+    if (isLeftOut
+        && target.hasPrimaryKey()
+        && target.options().get(MergeOptions.ENGINE) != MergeOptions.Engine.AGGREGATION) {
+      throw new MillraceException(
+          ("Cannot write these changes to table %s: its key %s lacks a column of their source's key %s, so one row's delete could undo another's insert."
+                  + " Give it those columns as its key, or take the last change of each of its keys and MERGE that.")
+              .formatted(table, target.primaryKeys(), key));
     }
   }
 

@@ -64,6 +64,9 @@ record RowShape(
                   WriteOptions.MERGE_SCHEMA.key(),
                   WriteOptions.OPERATION_COLUMN.key()));
     }
+    if (kinds != null) {
+      kinds.requireOrderFor(table.name(), schema, query);
+    }
     return new RowShape(
         fields,
         RowConversion.between(query, columns),

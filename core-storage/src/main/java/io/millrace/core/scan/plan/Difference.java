@@ -255,20 +255,49 @@ public final class Difference {
               .filter(Difference::mayDiffer)
               .map(group -> around(group, unchanged));
     } else {
-      // Rows without a key are compared only where a partition has both lost and gained some.
       sections =
-          groups(changed, file -> bucketOf(file).partition())
-              .flatMap(
-                  partition ->
-                      partition.stream().map(PlannedFile::side).distinct().count() > 1
-                          ? Stream.of(partition)
-                          : partition.stream().map(List::of))
-              .filter(Difference::mayDiffer)
-              .map(Difference::sectionOf);
+          deletesFirst(
+              groups(changed, file -> bucketOf(file).partition())
+                  // Rows without a key are compared only where a partition has both lost and gained
+                  // some.
+                  .flatMap(
+                      partition ->
+                          partition.stream().map(PlannedFile::side).distinct().count() > 1
+                              ? Stream.of(partition)
+                              : partition.stream().map(List::of))
+                  .filter(Difference::mayDiffer)
+                  .toList());
     }
     return sections
         .filter(section -> section.files().stream().anyMatch(PlannedFile::mayMatch))
         .toList();
+  }
+
+  /**
+   * An update is a delete and an insert, perhaps in two partitions. Where several have both, each
+   * is compared twice, and gives the rows of one state at a time.
+   */
+  private static Stream<Section> deletesFirst(List<List<PlannedFile>> groups) {
+    if (groups.stream().filter(group -> group.size() > 1).count() <= 1) {
+      return groups.stream()
+          .sorted(
+              Comparator.comparingInt(
+                  group ->
+                      group.size() > 1
+                          ? 1
+                          : group.get(0).side() == PlannedFile.Side.BEFORE ? 0 : 2))
+          .map(Difference::sectionOf);
+    }
+    return Stream.of(PlannedFile.Side.BEFORE, PlannedFile.Side.AFTER)
+        .flatMap(
+            state ->
+                groups.stream()
+                    .map(
+                        group ->
+                            sectionOf(
+                                group.stream()
+                                    .map(file -> file.in(file.role(), file.side() == state))
+                                    .toList())));
   }
 
   /** Tells which files may hold the same keys. */

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * A data file that a scan opens.
  *
  * @param filled what is kept of its value statistics, which {@code meta} may lack
- * @param mayMatch false if the filter rules out all its rows, and it only supplies keys to a merge
+ * @param mayMatch false if the filter rules out all its rows, and it only supplies keys to a merge,
+ *     or rows to compare with
  * @param vector its deleted rows, which are left out before any merge
  * @param role null unless two states are compared
  */

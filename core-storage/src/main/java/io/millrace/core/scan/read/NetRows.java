@@ -29,7 +29,7 @@ final class NetRows {
     List<Section> files =
         STATES.stream()
             .flatMap(state -> rows.filesOf(state).stream())
-            .filter(file -> spec.kinds().contains(kindOf(file)))
+            .filter(file -> file.mayMatch() && spec.kinds().contains(kindOf(file)))
             .map(file -> section.withFiles(List.of(file)))
             .toList();
     return new SplitReader(

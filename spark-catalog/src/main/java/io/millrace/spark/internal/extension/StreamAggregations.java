@@ -1,8 +1,11 @@
 package io.millrace.spark.internal.extension;
 
+import io.millrace.core.options.MergeOptions;
+import io.millrace.spark.internal.StoredTable;
 import io.millrace.spark.streaming.MillraceStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -27,8 +30,9 @@ import org.apache.spark.sql.execution.datasources.v2.StreamingDataSourceV2ScanRe
 import scala.jdk.javaapi.OptionConverters;
 
 /**
- * An optimizer rule that tells a stream if its rows are counted or summed. A plain stream of a key
- * table gives an updated row again, so it then stops at the first update.
+ * An optimizer rule that tells a stream if its rows are counted or summed, by the query or by its
+ * sink. A plain stream of a key table gives an updated row again, so it then stops at the first
+ * update.
  */
 final class StreamAggregations extends Rule<LogicalPlan> {
   /** The functions that a repeated row does not change. Spark has made others into these by now. */
@@ -49,10 +53,25 @@ final class StreamAggregations extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     if (plan.isStreaming()) {
       Plans.nodes(plan)
-          .filter(node -> node instanceof Aggregate aggregate && countsRepeats(aggregate))
+          .filter(
+              node ->
+                  node instanceof Aggregate aggregate
+                      ? countsRepeats(aggregate)
+                      : writesToSums(node))
           .forEach(aggregate -> tellStreams(aggregate, List.of()));
     }
     return plan;
+  }
+
+  /** Whether it is the sink of a table whose merge engine would take a repeated row twice. */
+  private static boolean writesToSums(LogicalPlan node) {
+    return node.children().nonEmpty()
+        && IntStream.range(0, node.productArity())
+            .mapToObj(node::productElement)
+            .anyMatch(
+                part ->
+                    part instanceof StoredTable sink
+                        && MergeOptions.countsRepeats(sink.stored().schema().options()));
   }
 
   private static boolean countsRepeats(Aggregate aggregate) {
