@@ -1,5 +1,6 @@
 package io.millrace.core.tier;
 
+import io.millrace.core.value.predicate.Predicate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
@@ -78,7 +79,8 @@ class JoinedChangelogTest {
   }
 
   private static List<List<Object>> changes(Table table, int snapshot) {
-    return Tiered.read(table, "incremental-between", (snapshot - 1) + "," + snapshot);
+    TableVersion version = table.version(new Options(Map.of("incremental-between", (snapshot - 1) + "," + snapshot, "incremental-between-scan-mode", "changelog")));
+return Tables.read(version, version.schema().fields(), Predicate.always(), 1);
   }
 
   private static List<List<Object>> rows(int value) {
