@@ -10,7 +10,7 @@ public enum HeapShare {
 
   MANIFEST_CACHE(10),
   /** Entries that are decoded ahead of a planner. */
-  MANIFEST_READ_AHEAD(3),
+  MANIFEST_READ_AHEAD(5),
   /** The indexes of remote log files. */
   LOG_INDEX_CACHE(2),
   /** Blocks of the hash indexes of dynamic buckets. */
