@@ -2,6 +2,7 @@ package io.millrace.core.commit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.core.MillraceException;
 import io.millrace.core.io.StorageException;
 import io.millrace.core.metadata.Snapshot;
 import io.millrace.core.options.CommitOptions;
@@ -18,6 +19,7 @@ import io.millrace.core.value.table.TableSchema;
 import java.io.Serializable;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,7 +103,9 @@ public record Committer(
     Retry.Attempts attempts = retry.begin();
     Optional<Admission> admission =
         Optional.ofNullable(transaction).map(each -> new Admission(table, each));
+    boolean isOwnDoing;
     do {
+      isOwnDoing = false;
       Snapshot base = table.latest();
       OtherEngines.warnIfWriting(table, base);
       PendingSchema unpublished = stillPending();
@@ -130,9 +134,14 @@ public record Committer(
             admitted
                 .map(each -> each.receipt().addedTo(prepared, prepared.properties()))
                 .orElse(prepared);
-      } catch (StorageException e) {
+      } catch (NewBase e) {
+        isOwnDoing = true;
+        continue;
+      } catch (MillraceException e) {
         // Others may have moved on so far that the base has expired, and its files with it.
-        if (Objects.equals(table.latest(), base)) {
+        if (ExceptionUtils.indexOfType(e, StorageException.class) < 0
+            || e instanceof CommitUnknownException
+            || Objects.equals(table.latest(), base)) {
           throw e;
         }
         continue;
@@ -147,7 +156,7 @@ public record Committer(
           return Optional.of(next);
         }
       }
-    } while (attempts.again());
+    } while (isOwnDoing || attempts.again());
     Option<?> limit =
         attempts.count() == retry.limit() ? CommitOptions.MAX_RETRIES : CommitOptions.TIMEOUT;
     throw new CommitConflictException(
@@ -199,6 +208,11 @@ public record Committer(
         || (change.operation() != null
             && Receipt.replaces(change.operation().storedName())
             && !new TransactionLog(table).keys().isEmpty());
+  }
+
+  /** Ends an attempt whose proposal has itself made a commit. That counts as no lost race. */
+  static final class NewBase extends RuntimeException {
+    private static final long serialVersionUID = 1L;
   }
 
   /** A change that depends on the snapshot that it is made to. */

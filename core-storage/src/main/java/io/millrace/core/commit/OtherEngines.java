@@ -5,8 +5,10 @@ import io.millrace.core.options.CatalogOptions;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Location;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,10 +20,21 @@ import org.slf4j.LoggerFactory;
 final class OtherEngines {
   private static final Logger LOG = LoggerFactory.getLogger(OtherEngines.class);
   private static final Duration RECENTLY = Duration.ofMinutes(15);
+  private static final int LATE_COMMITS = 20;
   private static final Set<String> SAFE_SCHEMES = Set.of("hdfs", "viewfs");
   private static final Set<Location> WARNED = ConcurrentHashMap.newKeySet();
 
   private OtherEngines() {}
+
+  /** Whether one of the last few commits is another engine's. */
+  static boolean haveWrittenLately(TableStore table) {
+    return Stream.iterate(
+            table.commitLog().latest(),
+            Optional::isPresent,
+            each -> table.snapshots().find(each.orElseThrow().id() - 1))
+        .limit(LATE_COMMITS)
+        .anyMatch(each -> !each.orElseThrow().isByMillrace());
+  }
 
   /** Warns once for each table. */
   static void warnIfWriting(TableStore target, @Nullable Snapshot newest) {

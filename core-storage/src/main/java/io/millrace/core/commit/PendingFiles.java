@@ -159,13 +159,14 @@ final class PendingFiles {
     dynamicBuckets.indexAmong(hashIndexes(base, emptied));
     if (emptied.isEmpty() && committer.pending() == null && dynamicBuckets.needsReservation()) {
       reserve(dynamicBuckets);
+      throw new Committer.NewBase();
     }
     return dynamicBuckets.place();
   }
 
   /**
    * Commits the write's hashes alone, which is quick to try again. Hashes without rows are
-   * harmless, like those of deleted rows. The attempt that this is part of has then lost its race.
+   * harmless, like those of deleted rows.
    */
   private void reserve(DynamicBuckets buckets) {
     committer

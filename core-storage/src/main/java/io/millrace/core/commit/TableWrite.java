@@ -142,14 +142,18 @@ public final class TableWrite implements Serializable {
    * is asked for only if it is of use, and is 0 if unknown.
    *
    * <p>A write of many bytes leaves sequence numbers free for the smaller ones that commit while it
-   * runs. It would otherwise have to write its files again, with numbers above theirs.
+   * runs. It would otherwise have to write its files again, with numbers above theirs. Another
+   * engine's running writer would go on below those numbers, and lose, so beside one there is no
+   * such lead.
    */
   public TableWrite expecting(LongSupplier inputBytes, LongSupplier rows) {
     TableSchema schema = target.schema();
     boolean mayLead = schema.hasPrimaryKey() && firstSequence < LAST_LEADING_SEQUENCE;
     long bytes = mayLead ? inputBytes.getAsLong() : 0;
     long lead =
-        bytes < MIN_LEADING_BYTES ? 0 : Math.min(bytes, MAX_LEAD / LEAD_PER_BYTE) * LEAD_PER_BYTE;
+        bytes < MIN_LEADING_BYTES || OtherEngines.haveWrittenLately(target)
+            ? 0
+            : Math.min(bytes, MAX_LEAD / LEAD_PER_BYTE) * LEAD_PER_BYTE;
     // Nothing tells how the rows are shared among partitions.
     boolean usesRows = schema.partitionKeys().isEmpty();
     return new TableWrite(

@@ -1,23 +1,26 @@
 package io.millrace.core.tier;
 
-import io.millrace.core.value.predicate.Predicate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.api.Table;
 import io.millrace.core.maintenance.Expiry;
 import io.millrace.core.maintenance.expire.Orphans;
+import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.testing.InMemory;
 import io.millrace.core.testing.PaimonRows;
 import io.millrace.core.testing.PaimonTable;
 import io.millrace.core.testing.Rows;
 import io.millrace.core.testing.Tables;
+import io.millrace.core.value.predicate.Predicate;
+import io.millrace.core.version.TableVersion;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.paimon.io.CompactIncrement;
@@ -79,8 +82,15 @@ class JoinedChangelogTest {
   }
 
   private static List<List<Object>> changes(Table table, int snapshot) {
-    TableVersion version = table.version(new Options(Map.of("incremental-between", (snapshot - 1) + "," + snapshot, "incremental-between-scan-mode", "changelog")));
-return Tables.read(version, version.schema().fields(), Predicate.always(), 1);
+    TableVersion version =
+        table.version(
+            new Options(
+                Map.of(
+                    "incremental-between",
+                    (snapshot - 1) + "," + snapshot,
+                    "incremental-between-scan-mode",
+                    "changelog")));
+    return Tables.read(version, version.schema().fields(), Predicate.always(), 1);
   }
 
   private static List<List<Object>> rows(int value) {

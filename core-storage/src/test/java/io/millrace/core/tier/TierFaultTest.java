@@ -270,7 +270,8 @@ class TierFaultTest {
     reported = tiered.pass().uploadedSnapshot().orElseThrow();
     tiered.table().alter(List.of(new SchemaChange.SetProperty("note", "altered")));
     tiered.write(1);
-    tiered.table().store().consumers().save("reader", reported);
+    // It holds the snapshot before its next, and so lets the first expire.
+    tiered.table().store().consumers().save("reader", reported + 1);
     Tiered.keep(tiered.table(), 1);
     return tiered;
   }

@@ -64,13 +64,19 @@ final class KeyLookup {
         if (searchesLeft < 0) {
           break;
         }
-        Set<Integer> holders =
-            IntStream.of(table.hashIndexes().locate(hashes, searched))
-                .boxed()
-                .collect(Collectors.toSet());
-        if (!holders.contains(HashIndexes.NONE)) {
+        // Two of Paimon's writers can give one hash to two buckets, so every index is asked.
+        Set<Integer> found = new HashSet<>();
+        Set<Integer> others = new HashSet<>();
+        for (IndexEntry index : searched) {
+          int[] held = table.hashIndexes().among(hashes, index);
+          IntStream.of(held).forEach(found::add);
+          if (held.length == 0) {
+            others.add(index.bucket());
+          }
+        }
+        if (found.size() == hashes.length) {
           ofPartition.stream()
-              .filter(bucket -> !holders.contains(bucket.number()))
+              .filter(bucket -> others.contains(bucket.number()))
               .forEach(ruledOut::add);
         }
       }

@@ -22,8 +22,6 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class DeleteRetentionTest {
   private static final String ORDERED =
@@ -84,12 +82,6 @@ class DeleteRetentionTest {
     assertThat(files(table)).extracting(DataFile::rowCount).containsExactly(1L);
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "sequence.field=v;deletion-vectors.enabled=true, deletion vectors",
-    "sequence.field=v;merge-engine=partial-update, deduplicate",
-    "'', sequence.field"
-  })
   @Test
   void aRetentionThatCannotWorkIsRefused() throws Exception {
     Table table =

@@ -87,6 +87,19 @@ class DynamicCostTest {
   }
 
   @Test
+  void aLargeWriteLeavesNoGapInTheNumbersBesidePaimon() throws Exception {
+    PaimonTable paimon =
+        PaimonTable.create(directory.resolve("shared"), "primary-key=p,k;bucket=1");
+    paimon.insert(rows(0, 1, 1));
+    TableWrite write = paimon.inMillrace().newWrite(Options.EMPTY).expecting(() -> LARGE, () -> 0);
+    NewFiles files = runTasks(write, rows(0, 1, 2), 1);
+
+    assertThat(files.data())
+        .singleElement()
+        .satisfies(entry -> assertThat(entry.file().keys().maxSequence()).isEqualTo(1));
+  }
+
+  @Test
   void anUpsertIsWrittenOnceAndGivesItsNewKeysToOneBucket() throws Exception {
     Table table = create("a", 2_000).inMillrace();
     Tables.write(table, rows(0, 8_000, 1));
