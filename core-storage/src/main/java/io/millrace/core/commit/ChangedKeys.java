@@ -15,6 +15,7 @@ import io.millrace.core.value.predicate.Predicate;
 import io.millrace.core.value.table.TableSchema;
 import io.millrace.core.value.vector.BatchReader;
 import io.millrace.core.write.RollingWriter;
+import io.millrace.core.write.moving.KeyScopes;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -26,36 +27,43 @@ import org.jspecify.annotations.Nullable;
 final class ChangedKeys {
   private final TableStore target;
   private final Comparator<BinaryRow> keyOrder;
-  private final Map<BinaryRow, List<ManifestEntry>> byPartition;
+  private final KeyScopes scopes;
+ private final Map<BinaryRow, List<ManifestEntry>> byScope;
 
   ChangedKeys(TableStore target, List<ManifestEntry> files) {
     this.target = target;
     keyOrder = BinaryRow.comparator(target.schema().keyFields());
-    byPartition =
-        files.stream().collect(Collectors.groupingBy(entry -> entry.bucket().partition()));
+    scopes = new KeyScopes(target);
+ byScope = files.stream().collect(Collectors.groupingBy(entry -> scopes.of(entry.bucket().partition())));
   }
 
-  Set<BinaryRow> partitions() {
-    return byPartition.keySet();
-  }
+  boolean isEmpty() { return byScope.isEmpty(); }
+
+ boolean mayBeIn(BinaryRow partition) { return byScope.containsKey(scopes.of(partition)); }
 
   /** The files of a snapshot that might hold any of the keys. */
   List<ManifestEntry> holdersIn(Snapshot snapshot) {
-    return new PartitionChoice.Listed(partitions())
-        .liveFiles(target, snapshot).stream().filter(this::mayBeIn).toList();
+    return holdersOutside(Set.of(), snapshot);
+  }
+
+  /** The same without some partitions, whose files may be of a table that is being replaced, and so have other keys. */
+  List<ManifestEntry> holdersOutside(Set<BinaryRow> partitions, Snapshot snapshot) {
+    return scopes.liveFiles(snapshot, byScope.keySet()).stream().filter(entry -> !partitions.contains(entry.bucket().partition()) && mayHoldAny(entry)).toList();
   }
 
   /** Those of the keys that the other files, which are of one bucket, might hold. */
   StoredFiles near(List<ManifestEntry> others) {
     return StoredFiles.staged(
         target,
-        byPartition.getOrDefault(others.get(0).bucket().partition(), List.of()).stream()
+        ofScopeOf(others.get(0)).stream()
             .filter(own -> others.stream().anyMatch(other -> mayShareKeys(own, other)))
             .toList());
   }
 
-  private boolean mayBeIn(ManifestEntry other) {
-    return byPartition.getOrDefault(other.bucket().partition(), List.of()).stream()
+  private List<ManifestEntry> ofScopeOf(ManifestEntry other) {
+ return byScope.getOrDefault(scopes.of(other.bucket().partition()), List.of()); }
+
+ private boolean mayHoldAny(ManifestEntry other) { return ofScopeOf(other).stream()
         .anyMatch(own -> mayShareKeys(own, other));
   }
 
@@ -88,7 +96,7 @@ final class ChangedKeys {
       TaskRunner runner) {
     List<Probe> probes =
         others.stream()
-            .filter(this::mayBeIn)
+            .filter(this::mayHoldAny)
             .collect(Collectors.groupingBy(ManifestEntry::bucket))
             .values()
             .stream()

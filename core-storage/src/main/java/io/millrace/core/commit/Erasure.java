@@ -6,6 +6,7 @@ import io.millrace.core.MillraceException;
 import io.millrace.core.format.deletion.DeletionVector;
 import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.format.deletion.Mask;
+import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.DataFile;
 import io.millrace.core.metadata.ManifestEntry;
 import io.millrace.core.metadata.Snapshot;
@@ -79,18 +80,17 @@ final class Erasure {
     return apply(change, vectors, erase(files, vectors, rows));
   }
 
-  /** Adds to a change the removal of every record that {@code base} has of some keys. */
+  /** Adds to a change the removal of every record that {@code base} has of some keys, outside the partitions that it clears. */
   Change ofKeys(Change change, Snapshot base, ChangedKeys keys) {
 
     DeletionVectors vectors = table.vectors(base);
-    Map<ManifestEntry, FileErasure.Result> erased =
-        erase(
-            keys.holdersIn(base),
+    Set<BinaryRow> cleared = change.index().clearedPartitions();
+ Map<ManifestEntry, FileErasure.Result> erased = erase(keys.holdersOutside(cleared, base),
             vectors,
             entry -> new FileErasure.WithKeys(keys.near(List.of(entry))));
-    List<ManifestEntry> changelog =
-        Stream.concat(change.changelog().stream(), log.of(erased.keySet(), vectors, keys).stream())
-            .toList();
+    // An overwrite has no changelog.
+ List<ManifestEntry> logged = cleared.isEmpty() ? log.of(erased.keySet(), vectors, keys) : List.of();
+ List<ManifestEntry> changelog = Stream.concat(change.changelog().stream(), logged.stream()).toList();
     return apply(change, vectors, erased).withChangelog(changelog);
   }
 
@@ -171,7 +171,7 @@ final class Erasure {
         : change
             .after(entries)
             .withIndex(
-                IndexChange.rewriting(seen, masks).withHashIndexes(change.index().hashIndexes()));
+                IndexChange.rewriting(seen, masks).withHashIndexes(change.index().hashIndexes()).clearing(change.index().clearedPartitions()));
   }
 
   /** All that the result of a task depends on. */

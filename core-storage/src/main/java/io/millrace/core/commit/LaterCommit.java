@@ -21,6 +21,26 @@ import org.jspecify.annotations.Nullable;
 
 /** A commit that may have changed rows after a write had read them, and the snapshot before it. */
 record LaterCommit(TableStore table, @Nullable Snapshot before, Snapshot after) {
+  /** The files that the commits after one snapshot and up to another have touched; empty unless they all can still be read. */
+  static Optional<List<ManifestEntry>> touchedBetween(TableStore table, @Nullable Snapshot from, @Nullable Snapshot to) {
+    long fromId = from == null ? 0 : from.id();
+    if (to == null || to.id() <= fromId || (from != null && !table.snapshots().has(from))) {
+      return Optional.empty();
+    }
+    List<ManifestEntry> files = new ArrayList<>();
+    Snapshot previous = from;
+    for (long id = fromId + 1; id <= to.id(); id++) {
+      Snapshot next = table.snapshots().find(id).orElse(null);
+      if (next == null || next.restores() || (previous != null && !next.follows(previous))) {
+        return Optional.empty();
+      } else if (next.mayChangeRows()) {
+        files.addAll(new LaterCommit(table, previous, next).touched(partition -> true));
+      }
+      previous = next;
+    }
+    return Optional.of(files);
+  }
+
   /** Whether it only added records, and would have added the same whatever the table held. */
   boolean isBlind() {
     return after.commit().kind() == Snapshot.Kind.APPEND

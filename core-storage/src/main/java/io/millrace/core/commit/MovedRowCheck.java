@@ -125,7 +125,7 @@ final class MovedRowCheck {
           column >= 0
               ? ((FlatVector) keys.column(column)).valueAt(row)
               : partition.get(
-                  Field.indexOf(schema.partitionFields(), field.id()), field.atomicType());
+                  Field.indexOf(schema.keyedPartitionFields(), field.id()), field.atomicType());
       text.add(field.name() + " = " + (value == null ? "null" : value.toText(field.atomicType())));
     }
     return text.toString();

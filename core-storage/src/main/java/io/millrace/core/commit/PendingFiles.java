@@ -19,6 +19,8 @@ import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.Rewrite;
 import io.millrace.core.write.bucket.DynamicBuckets;
 import io.millrace.core.write.bucket.Placement;
+import io.millrace.core.write.moving.KeyScopes;
+import io.millrace.core.write.moving.MovingKeys;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -48,7 +50,8 @@ final class PendingFiles {
   private final Change.Renumberer renumberer = this::merge;
   private final List<ManifestEntry> own = new ArrayList<>();
   private final @Nullable DynamicBuckets dynamicBuckets;
-  private final UnaryOperator<NewFiles> packing;
+  private final @Nullable MovingKeys movingKeys;
+ private final UnaryOperator<NewFiles> packing;
   // For the new files of a bucket, the one run that they were merged into.
   private final Map<List<ManifestEntry>, List<ManifestEntry>> runs = new HashMap<>();
   private Change proposed = Change.NOTHING;
@@ -67,6 +70,7 @@ final class PendingFiles {
     this.firstSequence = firstSequence;
     this.runner = runner;
     own.addAll(written.all());
+ movingKeys = MovingKeys.areStaged(target.schema(), written) ? new MovingKeys(target, written, firstSequence, runner, own::addAll) : null;
     packing =
         target
             .hooks()
@@ -86,7 +90,8 @@ final class PendingFiles {
   Change addedTo(@Nullable Snapshot base, Set<BinaryRow> emptied) {
     Placement placed = place(base, emptied);
     NewFiles files = packing.apply(placed.files());
-    return Change.append(oneRunEach(files.data()), renumberer)
+    List<ManifestEntry> late = movingKeys == null ? List.of() : movingKeys.lateDeletes();
+ return Change.append(Stream.concat(oneRunEach(files.data()).stream(), late.stream()).toList(), renumberer)
         .withChangelog(files.changelog())
         .withIndex(IndexChange.NONE.withHashIndexes(placed.indexes()).clearing(emptied));
   }
@@ -94,6 +99,13 @@ final class PendingFiles {
   /** Takes charge of further files that were written for this commit. */
   void adopt(List<ManifestEntry> files) {
     own.addAll(files);
+  }
+
+  /** Says that the commit erases the keys in these files, so that their new rows are bound to no partition. */
+  void vacate(List<ManifestEntry> keys) {
+    if (movingKeys != null) {
+      movingKeys.vacate(keys);
+    }
   }
 
   /** Commits a proposal that is built on {@link #addedTo}, and then does the table's upkeep. */
@@ -111,7 +123,7 @@ final class PendingFiles {
   }
 
   private Optional<Snapshot> publish(Committer.Proposal proposal) {
-    PartitionAge.requireTimes(target.name(), target.schema(), written.byPartition().keySet());
+    requireTimes();
     return committer.commit(
         base -> {
           proposed = proposal.on(base);
@@ -137,7 +149,7 @@ final class PendingFiles {
           .ifPresent(
               newest ->
                   keepUp(
-                      LiveFiles.inPartitions(target, newest, written.byPartition().keySet())
+                      new KeyScopes(target).liveFiles(newest, written.byPartition().keySet())
                           .stream()
                           .map(ManifestEntry::bucket)));
     }
@@ -147,12 +159,24 @@ final class PendingFiles {
     afterCommit.run(
         committer.table(),
         target.schema().options(),
-        touched.collect(Collectors.toSet()),
-        written,
+        touched.collect(Collectors.toSet()), inPartitions(),
         runner);
   }
 
+  private NewFiles inPartitions() {
+    return movingKeys == null ? written : movingKeys.placed();
+  }
+
+  private void requireTimes() {
+    PartitionAge.requireTimes(target.name(), target.schema(), inPartitions().byPartition().keySet());
+  }
+
   private Placement place(@Nullable Snapshot base, Set<BinaryRow> emptied) {
+    if (movingKeys != null) {
+      NewFiles placed = movingKeys.placeOn(base, earlier -> LaterCommit.touchedBetween(target, earlier, base));
+      requireTimes();
+      return new Placement(placed, List.of());
+    }
     if (dynamicBuckets == null || written.all().isEmpty()) {
       return new Placement(written, List.of());
     }

@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -117,10 +116,9 @@ final class ReadCheck {
   }
 
   private void requireOtherKeys(List<LaterCommit> commits) {
-    Set<BinaryRow> partitions = keys.partitions();
-    if (!partitions.isEmpty()
+    if (!keys.isEmpty()
         && keys.areIn(
-            commits.stream().flatMap(each -> each.touched(partitions::contains).stream()).toList(),
+            commits.stream().flatMap(each -> each.touched(keys::mayBeIn).stream()).toList(),
             runner)) {
       throw conflict(
           "a commit from snapshot %d on has written some of the same keys"

@@ -122,7 +122,8 @@ public final class RowChanges implements Serializable {
     List<ManifestEntry> records =
         Stream.concat(deletes.stream(), delta.newRows().data().stream()).toList();
     PendingFiles files = write.pending(new NewFiles(records, delta.changelog()), runner);
-    files.adopt(delta.replaced().data());
+    files.vacate(erases ? delta.erasedKeys() : List.of());
+ files.adopt(delta.replaced().data());
     files.adopt(deletes.equals(delta.deleted().data()) ? List.of() : delta.deleted().data());
     ReadCheck check = ReadCheck.ofRows(write, delta.all().data(), runner);
     MovedRowCheck moves = new MovedRowCheck(table, runner, delta);

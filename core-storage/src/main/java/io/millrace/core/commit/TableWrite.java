@@ -6,6 +6,7 @@ import io.millrace.core.options.Options;
 import io.millrace.core.runtime.TaskRunner;
 import io.millrace.core.schema.OptionOverrides;
 import io.millrace.core.schema.WriteGuards;
+import io.millrace.core.store.CommitUnknownException;
 import io.millrace.core.store.TableStore;
 import io.millrace.core.value.Field;
 import io.millrace.core.value.table.Operation;
@@ -15,6 +16,7 @@ import io.millrace.core.write.NewFiles;
 import io.millrace.core.write.TaskWriter;
 import io.millrace.core.write.bucket.DynamicBuckets;
 import io.millrace.core.write.bucket.FirstGuess;
+import io.millrace.core.write.moving.MovingKeys;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -228,6 +230,12 @@ public final class TableWrite implements Serializable {
 
   List<TableRead> reads() {
     return reads;
+  }
+
+  /** Gives the rows of a table whose keys move the partitions that they name, whatever is stored. A failure deletes the staged files. */
+  NewFiles placeAlone(NewFiles staged, TaskRunner runner) {
+    MovingKeys keys = new MovingKeys(target, new NewFiles(staged.data(), List.of()), firstSequence, runner, files -> {});
+    return CommitUnknownException.undoingIfFailed(() -> keys.placeOn(null, earlier -> Optional.empty()), () -> abort(staged));
   }
 
   /** For commits that do more than add the files. */

@@ -11,6 +11,14 @@ import java.util.Comparator;
  * @param total the partition's bucket count when the files were written; negative if not fixed
  */
 public record Bucket(BinaryRow partition, int number, int total) implements Serializable {
+  /**
+   * Whether its files are of a write whose rows have yet to be given their partitions. In place of one it has the values of {@link
+   * TableSchema#keyedPartitionFields}, and no snapshot names it.
+   */
+  public boolean isStaged(int partitionColumns) {
+    return partition.fieldCount() < partitionColumns;
+  }
+
   /** By the typed values of the partition, and then by number. */
   public static Comparator<Bucket> order(TableSchema schema) {
     return Comparator.comparing(Bucket::partition, BinaryRow.comparator(schema.partitionFields()))

@@ -86,7 +86,15 @@ public final class TablePaths implements Serializable {
     return manifest(root, name);
   }
 
+  /** Where the files of all {@linkplain Bucket#isStaged staged} buckets are. */
+  public Location stagingDirectory() {
+    return dataRoot.child("bucket-0");
+  }
+
   public Location bucketDirectory(Bucket bucket) {
+    if (bucket.isStaged(partitionNames.fields().size())) {
+      return stagingDirectory();
+    }
     String number =
         bucket.number() == POSTPONE_BUCKET ? "postpone" : Integer.toString(bucket.number());
     return dataRoot.child(partitionNames.path(bucket.partition()) + "bucket-" + number);

@@ -75,7 +75,7 @@ public final class RefusedOptions {
           refused(EVERYTHING, "nullable primary keys", "primary-key.nullable").unless(OFF),
           refused(EVERYTHING, "ordering by snapshot", "sequence.snapshot-ordering").unless(OFF),
           refused(WRITES, "upsert keys", "upsert-key"),
-          refused(NOTHING, "keys that move between partitions", "cross-partition-upsert.*"),
+          refused(NOTHING, "Paimon's local index of moving keys", "cross-partition-upsert.*"),
           refused(READS, "reading postponed buckets", "postpone.merge-on-read").unless(OFF),
           refused(NOTHING, "postponed buckets", "postpone.*"));
 

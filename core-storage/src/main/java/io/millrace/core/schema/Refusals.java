@@ -3,13 +3,18 @@ package io.millrace.core.schema;
 import io.millrace.core.UnsupportedFeatureException;
 import io.millrace.core.options.ChangelogOptions;
 import io.millrace.core.options.LayoutOptions;
+import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Option;
+import io.millrace.core.options.Options;
 import io.millrace.core.options.PartitionOptions;
 import io.millrace.core.options.RefusedOption.Stops;
 import io.millrace.core.options.RefusedOptions;
 import io.millrace.core.options.WriteOptions;
+import io.millrace.core.value.Field;
 import io.millrace.core.value.table.TableSchema;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -30,10 +35,11 @@ public final class Refusals {
               "so many buckets ('bucket')",
               schema -> buckets(schema) > MAX_STORED_BUCKETS,
               "Set 'bucket' to at most %d.".formatted(LayoutOptions.MAX_BUCKETS)),
-          ofShape(
-              "a primary key that lacks a partition column",
-              TableSchema::keysMove,
-              "Add every partition column to 'primary-key'."),
+          ofMovingKeys("a fixed 'bucket'", schema -> buckets(schema) > 0, "Remove 'bucket'"),
+ ofMovingKeys("'sequence.field'", schema -> MergeOptions.isSequenced(schema.options()), "Remove it"),
+ ofMovingKeys("'partial-update.remove-record-on-sequence-group'", schema -> schema.options().find(MergeOptions.REMOVING_SEQUENCE_GROUPS).isPresent(), "Remove it"),
+ ofMovingKeys("'ignore-delete' under the deduplicate engine", Refusals::ignoresMoves, "Filter the deletes out of the input"),
+ ofMovingKeys("an aggregate function or a sequence group for that column", Refusals::foldsPartitions, "Leave it out of groups and give it the function last_non_null_value"),
           ofShape(
               "column default values",
               schema -> schema.fields().stream().anyMatch(f -> f.defaultValue() != null),
@@ -98,6 +104,29 @@ public final class Refusals {
         throw new UnsupportedFeatureException(rules.action(), feature, wayOut);
       }
     };
+  }
+
+  private static Refusal ofMovingKeys(String feature, Predicate<TableSchema> isUsed, String wayOut) {
+    return ofShape("a primary key that lacks a partition column, with " + feature, schema -> schema.keysMove() && isUsed.test(schema), wayOut + ", or add every partition column to 'primary-key'.");
+  }
+
+  /** Readers would ignore the delete that takes a key out of its old partition. */
+  private static boolean ignoresMoves(TableSchema schema) {
+    return schema.options().get(MergeOptions.ENGINE) == MergeOptions.Engine.DEDUPLICATE && schema.options().get(MergeOptions.IGNORE_DELETE);
+  }
+
+  /** Paimon would apply the rule to the partition's value, and give rows of no partition. */
+  private static boolean foldsPartitions(TableSchema schema) {
+    Options options = schema.options();
+    Set<Field> grouped = new HashSet<>();
+    for (String ordering : options.columnsWith(MergeOptions.SEQUENCE_GROUP)) {
+      Option<List<String>> group = MergeOptions.SEQUENCE_GROUP.forColumn(ordering);
+      grouped.addAll(schema.fields(group.parse(ordering)));
+      grouped.addAll(schema.fields(options.find(group).orElseThrow()));
+    }
+    return options.get(MergeOptions.ENGINE).folds() && schema.partitionFields().stream()
+        .filter(column -> !schema.primaryKeys().contains(column.name()))
+        .anyMatch(column -> grouped.contains(column) || options.find(MergeOptions.FUNCTION.forColumn(column.name())).or(() -> options.find(MergeOptions.DEFAULT_FUNCTION)).filter(function -> !function.equals("last_non_null_value")).isPresent());
   }
 
   /** The features that one option turns on, and that stop this much. */

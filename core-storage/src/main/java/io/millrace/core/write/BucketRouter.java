@@ -44,7 +44,7 @@ final class BucketRouter {
 
   BucketRouter(TableSchema schema, BucketCounts counts) {
     fields = schema.fields();
-    partitionFields = schema.partitionFields();
+    partitionFields = schema.keyedPartitionFields();
     bucketKeyFields = schema.bucketKeyFields();
     this.counts = counts;
     function = counts.usual() > 0 ? BucketFunction.of(schema) : null;

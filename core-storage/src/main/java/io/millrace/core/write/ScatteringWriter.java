@@ -10,6 +10,7 @@ import io.millrace.core.value.vector.Vector;
 import io.millrace.core.value.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class ScatteringWriter implements AutoCloseable {
   private static final long MIN_WAITING_BYTES = 16L << 20;
 
   private final List<Field> fields;
-  private final BinaryRow partition;
+  private final IntFunction<Bucket> numbered;
   private final Supplier<RollingWriter> writers;
   private final List<Outlet> outlets = new ArrayList<>();
   private final Reservation memory = Reservation.pinned();
@@ -38,8 +39,13 @@ public final class ScatteringWriter implements AutoCloseable {
   /** The {@code writers} make the files of one bucket each. */
   public ScatteringWriter(
       List<Field> fields, BinaryRow partition, Supplier<RollingWriter> writers) {
+    this(fields, number -> new Bucket(partition, number, -1), writers);
+  }
+
+  /** For buckets of any partitions, which the caller numbers from 0. */
+  public ScatteringWriter(List<Field> fields, IntFunction<Bucket> numbered, Supplier<RollingWriter> writers) {
     this.fields = fields;
-    this.partition = partition;
+    this.numbered = numbered;
     this.writers = writers;
   }
 
@@ -48,7 +54,7 @@ public final class ScatteringWriter implements AutoCloseable {
     int count = records.rowCount();
     for (int row = 0; row < count; row++) {
       while (buckets[row] >= outlets.size()) {
-        outlets.add(new Outlet(new Bucket(partition, outlets.size(), -1)));
+        outlets.add(new Outlet(numbered.apply(outlets.size())));
       }
     }
     int[] ends = new int[outlets.size()];

@@ -71,7 +71,7 @@ final class ChangeDrawing {
     }
     boolean rewritesOptions = table.writer().since(Writer.PAIMON);
     return column.isPlain()
-        || (rewritesOptions && column.role() != Role.PARTITION && column.role() != Role.ROW_KIND);
+        || (rewritesOptions && !column.partitions() && column.role() != Role.ROW_KIND);
   }
 
   private boolean mayRetype(Column column) {

@@ -17,7 +17,9 @@ record Column(Field field, Role role, int group, @Nullable Aggregate aggregate) 
 
   enum Role {
     PARTITION,
-    /** Of the primary key, or of an append table's bucket key. */
+ /** A partition column that the primary key lacks. */
+ MOVING_PARTITION,
+ /** Of the primary key, or of an append table's bucket key. */
     KEY,
     SEQUENCE,
     ROW_KIND,
@@ -50,6 +52,15 @@ record Column(Field field, Role role, int group, @Nullable Aggregate aggregate) 
 
   boolean identifies() {
     return role == Role.PARTITION || role == Role.KEY;
+  }
+
+  boolean partitions() {
+    return role == Role.PARTITION || role == Role.MOVING_PARTITION;
+  }
+
+  /** Whether records merge only where they agree in it. */
+  boolean locates() {
+    return identifies() || partitions();
   }
 
   boolean orders(int sequenceGroup) {

@@ -32,7 +32,7 @@ class DifferentialTest {
           "LOOKUP",
           "FULL_COMPACTION",
           "vectors",
-          "hash index");
+          "hash index", "moving keys");
 
   /** A seed where both engines write dynamic buckets. */
   private static final long SHARED_HASH_INDEX = 164;
@@ -57,7 +57,7 @@ class DifferentialTest {
     }
     Stream<DynamicTest> quick =
         LongStream.concat(
-                LongStream.range(0, 100), LongStream.of(SHARED_HASH_INDEX, REPEATED_LOOKUP))
+                LongStream.range(-8, 100), LongStream.of(SHARED_HASH_INDEX, REPEATED_LOOKUP))
             .filter(seed -> seed < 40 || Writer.of(seed).includesMillrace())
             .mapToObj(this::start);
     return Stream.concat(quick, Stream.of(dynamicTest("every operation", this::checkCoverage)))

@@ -78,7 +78,7 @@ final class KeyMerger {
               ? new Aggregate(Aggregate.Kind.LAST_VALUE, false, false)
               : Objects.requireNonNullElse(column.aggregate(), Aggregate.DEFAULT);
       Object input = record.row().get(at);
-      row.set(at, column.identifies() ? input : apply(function, at, record, true));
+      row.set(at, column.locates() ? input : apply(function, at, record, true));
     }
   }
 

@@ -5,6 +5,7 @@ import io.millrace.core.value.Field;
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.predicate.Predicate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,11 +45,63 @@ final class Model {
    * Paimon stores one merged record for each key of a commit, and Millrace as good as each record.
    */
   void write(List<Event> events) {
+    store(placed(events)); }
+
+  /** The same for records that are in their partitions already. */
+  void store(List<Event> events) {
     write(events, !isMillracesTurn);
   }
 
+  /** Where keys move, gives each record its partition, and adds the deletes in those that keys leave. */
+  private List<Event> placed(List<Event> events) {
+    if (!keysMove()) {
+      return events;
+    }
+    Map<Object, List<Object>> homes = new HashMap<>();
+    state().rows().forEach(row -> homes.put(keyOf(row), row));
+    List<Event> placed = new ArrayList<>();
+    for (Event event : events) {
+      if (event.isRetraction() && rules.retractions() == Rules.Retractions.IGNORED) {
+        continue;
+      }
+      boolean replaces = rules.engine() == Rules.Engine.DEDUPLICATE;
+      List<Object> home = homes.remove(keyOf(event.row()));
+      List<Object> row = home == null ? event.row() : inPartitionOf(home, event.row());
+      if (replaces ? event.isRetraction() : removes(event)) {
+        placed.add(new Event(event.kind(), row));
+        continue;
+      } else if (replaces && !row.equals(event.row())) {
+        placed.add(new Event(RowKind.DELETE, row));
+        row = event.row();
+      }
+      placed.add(new Event(event.kind(), row));
+      homes.put(keyOf(row), row);
+    }
+    return placed;
+  }
+
+  private List<Object> inPartitionOf(List<Object> other, List<Object> row) {
+    List<Object> moved = new ArrayList<>(row);
+    Column.positions(columns, Column::partitions).forEach(at -> moved.set(at, other.get(at)));
+    return moved;
+  }
+
+  private List<Object> keyOf(List<Object> row) {
+    return Cells.at(Column.positions(columns, Column::identifies), row);
+  }
+
+  boolean keysMove() {
+    return columns.stream().anyMatch(column -> column.role() == Column.Role.MOVING_PARTITION);
+  }
+
+  /** Forgets the keys of some rows, in every partition. */
+  private void forget(List<Event> events) {
+    Set<Object> keys = events.stream().map(event -> keyOf(event.row())).collect(Collectors.toSet());
+    stored.values().removeIf(records -> keys.contains(keyOf(records.get(0).row())));
+  }
+
   private void write(List<Event> events, boolean merges) {
-    List<Integer> key = Column.positions(columns, Column::identifies);
+    List<Integer> key = Column.positions(columns, Column::locates);
     Map<Object, List<Event>> byKey = new LinkedHashMap<>();
     for (Event event : events) {
       if (!event.isRetraction() || rules.retractions() != Rules.Retractions.IGNORED) {
@@ -112,8 +165,16 @@ final class Model {
             || (rules.engine() == Rules.Engine.AGGREGATION && !removes(retraction)));
   }
 
-  void overwrite(List<Event> events, boolean all) {
-    List<Integer> partition = Column.positions(columns, c -> c.role() == Column.Role.PARTITION);
+  void overwrite(List<Event> given, boolean all) {
+    List<Event> events = given;
+    if (keysMove()) {
+      // The rows are placed as in an empty table, and replace those of their keys anywhere.
+      Model alone = new Model(rules, columns, keepsRetractions);
+      alone.write(given);
+      events = alone.state().rows().stream().map(row -> new Event(RowKind.INSERT, row)).toList();
+      forget(events);
+    }
+    List<Integer> partition = Column.positions(columns, Column::partitions);
     Set<List<Object>> written =
         events.stream().map(event -> Cells.at(partition, event.row())).collect(Collectors.toSet());
     stored
@@ -138,7 +199,7 @@ final class Model {
         }
       }
     }
-    added.forEach(event -> remove(event.row()));
+    if (rules.engine() != Rules.Engine.APPEND) { forget(added); }
     added.addAll(inserts);
     write(added);
   }
@@ -146,7 +207,7 @@ final class Model {
   /** Forgets the key of {@code row}, and gives the row that it had. */
   Optional<List<Object>> remove(List<Object> row) {
     return Optional.ofNullable(
-            stored.remove(Cells.at(Column.positions(columns, Column::identifies), row)))
+            stored.remove(Cells.at(Column.positions(columns, Column::locates), row)))
         .map(this::merge)
         .filter(record -> !record.isRetraction())
         .map(Event::row);

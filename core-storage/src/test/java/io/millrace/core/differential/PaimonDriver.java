@@ -156,7 +156,10 @@ public final class PaimonDriver implements Driver {
       List<Event> events,
       boolean overwrites)
       throws Exception {
-    List<String> names = fields.stream().map(Field::name).toList();
+    if (!table.primaryKeys().isEmpty() && !table.primaryKeys().containsAll(table.partitionKeys())) {
+ PaimonTurns.writeMovingKeys(table, write, fields, events, warehouse);
+ return; }
+ List<String> names = fields.stream().map(Field::name).toList();
     List<Integer> key = table.primaryKeys().stream().map(names::indexOf).toList();
     boolean isDynamic = !key.isEmpty() && table.options().get("bucket").equals("-1");
     ToIntFunction<InternalRow> assigner =

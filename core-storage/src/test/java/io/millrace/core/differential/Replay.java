@@ -40,7 +40,7 @@ final class Replay {
     for (long id = first; id <= last; id++) {
       List<Event> events = source.changelog(id).stream().map(Replay::toEvent).toList();
       if (producer == Producer.INPUT && step instanceof Step.Write) {
-        replayed.write(events);
+        replayed.store(events);
       } else {
         applyWholeRows("%s's changelog of snapshot %d".formatted(reader, id), events);
       }
@@ -56,8 +56,12 @@ final class Replay {
     List<Column> columns = replayed.columns();
     int openUpdates = 0;
     for (Event event : events) {
-      // An inserted row of the input is merged into its key's row.
-      if (producer != Producer.INPUT || event.kind() != RowKind.INSERT) {
+      if (producer == Producer.INPUT && event.kind() == RowKind.DELETE && replayed.keysMove()) {
+ // The delete by which an inserted key leaves its partition has the new row's values.
+ assertThat(replayed.remove(event.row())).as("%s, the row before %s", log, event).isPresent();
+ continue; }
+ // An inserted row of the input is merged into its key's row.
+ if (producer != Producer.INPUT || event.kind() != RowKind.INSERT) {
         Queries.assertSame(
             "%s, the row before %s".formatted(log, event),
             columns,
@@ -65,7 +69,7 @@ final class Replay {
             replayed.remove(event.row()).stream().toList());
       }
       if (!event.isRetraction()) {
-        replayed.write(List.of(event));
+        replayed.store(List.of(event));
       }
       openUpdates += event.kind() == RowKind.UPDATE_BEFORE ? 1 : 0;
       openUpdates -= event.kind() == RowKind.UPDATE_AFTER ? 1 : 0;

@@ -9,6 +9,7 @@ import io.millrace.core.testing.RandomData;
 import io.millrace.core.value.ArrayType;
 import io.millrace.core.value.AtomicType;
 import io.millrace.core.value.DataType;
+import io.millrace.core.value.Field;
 import io.millrace.core.value.RowType;
 import io.millrace.core.value.table.TableDefinition;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ final class TableDrawing {
   private final RandomData turns;
 
   private final Writer writer;
+ private final boolean keysMove;
   private final List<String> formats;
   private final boolean hasDeletionVectors;
   private final Producer producer;
@@ -46,7 +48,8 @@ final class TableDrawing {
   private final Map<String, String> options = new TreeMap<>();
   private final Map<String, Column> indexes = new TreeMap<>();
 
-  TableDrawing(RandomData data, RandomData turns, Writer writer) {
+  TableDrawing(RandomData data, RandomData turns, Writer writer, boolean keysMove) {
+ this.keysMove = keysMove;
     this.data = data;
     this.turns = turns;
     this.writer = writer;
@@ -80,6 +83,15 @@ final class TableDrawing {
     if (writer.includesMillrace()) {
       drawUpkeep();
     }
+  }
+
+  /** The negative seeds draw tables whose keys move between partitions. */
+  static boolean movesKeys(long seed) {
+    return seed < 0;
+  }
+
+  boolean keysMove() {
+    return keysMove;
   }
 
   Writer writer() {
@@ -117,7 +129,7 @@ final class TableDrawing {
     return List.of(
         producer.name(),
         hasDeletionVectors ? "vectors" : "no vectors",
-        hasDynamicBuckets() ? "hash index" : "no hash index");
+        keysMove ? "moving keys" : hasDynamicBuckets() ? "hash index" : "no hash index");
   }
 
   /** Whether Paimon's batch reads skip level 0. */
@@ -155,7 +167,7 @@ final class TableDrawing {
   TableDefinition definition() {
     return new TableDefinition(
         Column.fields(columns),
-        Column.names(columns, column -> column.role() == Role.PARTITION),
+        Column.names(columns, Column::partitions),
         options,
         null);
   }
@@ -165,7 +177,8 @@ final class TableDrawing {
         data.oneIn(4)
             ? data.oneOf(List.of(Engine.PARTIAL_UPDATE, Engine.AGGREGATION))
             : data.oneOf(List.of(Engine.values()));
-    return engine == Engine.FIRST_ROW && (writer.includesMillrace() ? turns : data).oneIn(2)
+    if (keysMove && engine == Engine.APPEND) { return Engine.DEDUPLICATE; }
+ return engine == Engine.FIRST_ROW && (writer.includesMillrace() ? turns : data).oneIn(2)
         ? Engine.DEDUPLICATE
         : engine;
   }
@@ -198,10 +211,9 @@ final class TableDrawing {
   }
 
   private Rules drawRules(Engine engine) {
-    boolean scheduled = writer.since(Writer.PAIMON) && !needsLookup() && data.oneIn(2);
+    boolean scheduled = !keysMove && writer.since(Writer.PAIMON) && !needsLookup() && data.oneIn(2);
     List<Retractions> choices = new ArrayList<>(List.of(Retractions.NONE));
-    if (engine != Engine.APPEND) {
-      choices.add(Retractions.IGNORED);
+    if (engine != Engine.APPEND && !(keysMove && engine == Engine.DEDUPLICATE)) { choices.add(Retractions.IGNORED);
     }
     if (engine == Engine.DEDUPLICATE
         || engine == Engine.AGGREGATION
@@ -227,13 +239,14 @@ final class TableDrawing {
   private void drawColumns() {
     repeat(data.oneOf(List.of(1, 1, 2, 3)), () -> add(keyType(), Role.KEY));
     repeat(data.oneOf(List.of(0, 0, 0, 1, 1, 2)), () -> add(partitionType(), Role.PARTITION));
-    repeat(1 + data.random().nextInt(3), () -> add(valueType(), Role.VALUE));
+    if (keysMove) { repeat(data.oneOf(List.of(1, 1, 2)), this::addMovingPartition); }
+ repeat(1 + data.random().nextInt(3), () -> add(valueType(), Role.VALUE));
     if (rules.engine() == Engine.AGGREGATION) {
       repeat(2 + data.random().nextInt(3), () -> columns.add(aggregates.column(Column.NO_GROUP)));
     }
     if (hasSequenceGroups()) {
       IntStream.rangeClosed(0, data.random().nextInt(2)).forEach(this::addSequenceGroup);
-    } else if (maySequence() && data.oneIn(3)) {
+    } else if (!keysMove && maySequence() && data.oneIn(3)) {
       repeat(1 + data.random().nextInt(2), () -> add(types.atomic(), Role.SEQUENCE));
     }
     // Millrace's writers have no other way to be given a retraction.
@@ -245,6 +258,15 @@ final class TableDrawing {
           new Column(data.field(AtomicType.STRING), Role.ROW_KIND, Column.NO_GROUP, aggregate));
     }
     Collections.shuffle(columns, data.random());
+  }
+
+  /** Paimon would retract its value like any other. */
+  private void addMovingPartition() {
+    Field field = data.field(partitionType().withNullable(data.oneIn(2)));
+    columns.add(new Column(field, Role.MOVING_PARTITION));
+    if (rules.engine() == Engine.AGGREGATION && retractsInAnyOrder()) {
+      options.put("fields." + field.name() + ".ignore-retract", "true");
+    }
   }
 
   private boolean retractsInAnyOrder() {
@@ -301,7 +323,7 @@ final class TableDrawing {
     if (!isAppend) {
       options.put("primary-key", names(Column::identifies));
     }
-    if (isAppend ? data.oneIn(2) : writer.includesMillrace() ? turns.oneIn(3) : data.oneIn(5)) {
+    if (keysMove || (isAppend ? data.oneIn(2) : writer.includesMillrace() ? turns.oneIn(3) : data.oneIn(5))) {
       options.put("bucket", "-1");
       return;
     }
@@ -365,7 +387,9 @@ final class TableDrawing {
     if (producer != Producer.NONE) {
       options.put("changelog-producer", lowerCase(producer).replace('_', '-'));
     }
-    options.put("write-only", Boolean.toString(rules.scheduled() || !compacts || data.oneIn(6)));
+    // Paimon learns where keys are by a read.
+ boolean mustCompact = keysMove && writer != Writer.MILLRACE && hidesLevelZeroFromPaimon();
+ options.put("write-only", Boolean.toString(!mustCompact && (rules.scheduled() || !compacts || data.oneIn(6))));
     options.put("num-sorted-run.compaction-trigger", data.oneOf(List.of("2", "3", "5")));
   }
 

@@ -57,7 +57,7 @@ final class Trial {
     this.data = new RandomData(seed);
     this.writer = Writer.of(seed);
     RandomData turns = new RandomData(~seed);
-    this.table = new TableDrawing(data, turns, writer);
+    this.table = new TableDrawing(data, turns, writer, TableDrawing.movesKeys(seed));
     this.history = HistoryDrawing.draw(data, turns, table);
     this.warehouse = warehouse;
     this.paimon = new PaimonDriver(warehouse, writer.includesMillrace());
@@ -117,7 +117,8 @@ final class Trial {
     long known = 0;
     for (Step step : history) {
       Driver drawn = data.oneOf(drivers);
-      Driver driver = step.needsMillrace() ? millrace : drawn;
+      // Paimon's overwrite leaves a key's row in a partition that stays.
+ Driver driver = step.needsMillrace() || (table.keysMove() && step instanceof Step.Overwrite) ? millrace : drawn;
       log.add(driver.getClass().getSimpleName() + ": " + step);
       step.play(driver);
       model.turnOf(driver);

@@ -26,14 +26,17 @@ enum Writer {
           PAIMON_1_3,
           PAIMON);
 
-  private final String oldRelease;
+  private static final List<Writer> ROTA_OF_MOVING_KEYS = List.of(BOTH, MILLRACE, BOTH, PAIMON);
+
+ private final String oldRelease;
 
   Writer(String oldRelease) {
     this.oldRelease = oldRelease;
   }
 
   static Writer of(long seed) {
-    return ROTA.get(Math.floorMod(seed, ROTA.size()));
+    List<Writer> rota = TableDrawing.movesKeys(seed) ? ROTA_OF_MOVING_KEYS : ROTA;
+    return rota.get(Math.floorMod(seed, rota.size()));
   }
 
   String oldRelease() {

@@ -127,9 +127,10 @@ public record Orphans(TableStore table, boolean hasWriters) {
           .forEach(directory -> walks.add(new Walk(directory, List.of(), TEMPORARY)));
     }
     walks.addAll(new Walk(table.paths().dataRoot(), levels, data).children(table.storage()));
-    Storage storage = table.storage();
-    return spread(
-            runner, "List the files", walks, walk -> walk.find(storage, olderThanMillis).toList())
+    if (table.schema().keysMove()) {
+      walks.add(new Walk(table.paths().stagingDirectory(), List.of(), data));
+    }
+    Storage storage = table.storage(); return spread( runner, "List the files", walks, walk -> walk.find(storage, olderThanMillis).toList())
         .stream()
         .flatMap(List::stream)
         .toList();

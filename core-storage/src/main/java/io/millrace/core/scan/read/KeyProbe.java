@@ -63,9 +63,9 @@ final class KeyProbe implements AutoCloseable {
       while (next < count && row < size) {
         int order = keys.compare(row, wanted, next);
         if (order < 0) {
-          row = firstNotBelow(keys, row, size, wanted, next);
+          row = keys.firstNotBelow(row + 1, size, wanted, next);
         } else if (order > 0) {
-          next = firstNotBelow(wanted, next, count, keys, row);
+          next = wanted.firstNotBelow(next + 1, count, keys, row);
         } else {
           hits[hitCount++] = positions[row++];
           next++;
@@ -87,25 +87,7 @@ final class KeyProbe implements AutoCloseable {
     }
   }
 
-  /** Gallops on from a row that is known to be below the key. */
-  private static int firstNotBelow(
-      FlatVector sorted, int below, int end, FlatVector key, int keyRow) {
-    int low = below + 1;
-    int high = low;
-    for (int step = 1; high < end && sorted.compare(high, key, keyRow) < 0; step *= 2) {
-      low = high + 1;
-      high = Math.min(end, high + step);
-    }
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (sorted.compare(middle, key, keyRow) < 0) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
+
 
   private boolean nextChunk() {
     row = 0;

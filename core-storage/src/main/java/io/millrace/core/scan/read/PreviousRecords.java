@@ -24,11 +24,20 @@ public record PreviousRecords(List<PlannedFile> files, Map<String, RoaringBitmap
   public static final PreviousRecords NONE = new PreviousRecords(List.of(), Map.of());
 
   public static PreviousRecords find(ReadSpec table, Section newer, List<PlannedFile> older) {
+    return find(table, newer, Map.of(), older);
+  }
+
+  private static PreviousRecords find(ReadSpec table, Section newer, Map<String, RoaringBitmap> chosenRows, List<PlannedFile> older) {
     Map<String, RoaringBitmap> rows =
         new KeySearch(table.reading(List.of(), true), new ReadMetrics())
-            .find(newer, Map.of(), older);
+            .find(newer, chosenRows, older);
     return new PreviousRecords(
         older.stream().filter(file -> rows.containsKey(file.meta().name())).toList(), rows);
+  }
+
+  /** Finds the keys of these records in other files. */
+  public PreviousRecords findIn(ReadSpec table, Bucket bucket, List<PlannedFile> others) {
+    return find(table, Section.whole(bucket, files), rows, others);
   }
 
   public boolean isEmpty() {

@@ -42,6 +42,11 @@ public record TableSchema(
     return hasPrimaryKey() && !primaryKeys.containsAll(partitionKeys);
   }
 
+  /** The partition columns that a row cannot change without becoming another: all of them, unless keys move. */
+  public List<Field> keyedPartitionFields() {
+    return keysMove() ? fields(partitionKeys.stream().filter(primaryKeys::contains).toList()) : partitionFields();
+  }
+
   /** The primary key without the partition columns: what files are sorted by. */
   public List<Field> keyFields() {
     return fields(primaryKeys.stream().filter(name -> !partitionKeys.contains(name)).toList());

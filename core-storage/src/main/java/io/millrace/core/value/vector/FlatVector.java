@@ -44,4 +44,23 @@ public abstract sealed class FlatVector extends Vector permits LongVector, Bytes
       values[i] = values[rows[i]];
     }
   }
+
+  /** Gallops through the ascending rows {@code [from, end)} to the first that is not below a key. */
+  public final int firstNotBelow(int from, int end, FlatVector key, int keyRow) {
+    int low = from;
+    int high = low;
+    for (int step = 1; high < end && compare(high, key, keyRow) < 0; step *= 2) {
+      low = high + 1;
+      high = Math.min(end, high + step);
+    }
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (compare(middle, key, keyRow) < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
 }

@@ -70,7 +70,7 @@ final class KeyChangeWriter implements RowChangeWriter {
 
   @Override
   public void update(StructVector ids, Batch rows) {
-    boolean[] moves = keyChanges(ids, rows);
+    boolean[] moves = changesOf(primaryKey, ids, rows);
     int[] staying = IntStream.range(0, moves.length).filter(row -> !moves[row]).toArray();
     int[] moving = IntStream.range(0, moves.length).filter(row -> moves[row]).toArray();
     delete(ids, moving);
@@ -85,7 +85,7 @@ final class KeyChangeWriter implements RowChangeWriter {
           needsErasure
               || !traits.overwrites()
               || lowersSequence(ids, rows, staying)
-              || (traits.keepsValuesUnderNulls() && setsNull(ids, rows, staying));
+              || (traits.keepsValuesUnderNulls() && (setsNull(ids, rows, staying) || changesPartition(ids, rows, staying)));
       replaced.writeWithKinds(retractions(ids, staying, RowKind.UPDATE_BEFORE));
     }
     if (moving.length > 0) {
@@ -137,13 +137,17 @@ final class KeyChangeWriter implements RowChangeWriter {
     }
   }
 
-  private boolean[] keyChanges(StructVector ids, Batch rows) {
+  /** A record of an engine that folds would follow its key to the old partition. */
+  private boolean changesPartition(StructVector ids, Batch rows, int[] staying) {
+    boolean[] changes = changesOf(target.schema().partitionFields(), ids, rows);
+    return IntStream.of(staying).anyMatch(row -> changes[row]);
+  }
+
+  private boolean[] changesOf(List<Field> columns, StructVector ids, Batch rows) {
     boolean[] changes = new boolean[rows.rowCount()];
-    for (Field key : primaryKey) {
-      FlatVector before = (FlatVector) old(ids, key);
-      FlatVector after = (FlatVector) column(rows, key);
+    for (Field field : columns) { FlatVector before = (FlatVector) old(ids, field); FlatVector after = (FlatVector) column(rows, field);
       for (int row = 0; row < changes.length; row++) {
-        changes[row] |= before.compare(row, after, row) != 0;
+        changes[row] |= before.isNull(row) != after.isNull(row) || before.compare(row, after, row) != 0;
       }
     }
     return changes;

@@ -260,7 +260,7 @@ class DynamicTableTest {
       textBlock =
           """
           p,k | -2 | postponed buckets                           | Set 'bucket' to a positive number
-          k   | -1 | a primary key that lacks a partition column | Add every partition column
+          k   | 2  | lacks a partition column, with a fixed      | Remove 'bucket'
           """)
   void refusesOtherLayoutsByName(String key, String bucket, String feature, String alternative)
       throws Exception {
