@@ -68,7 +68,7 @@ class LayeringTest {
               "core.write",
               "core.write.bucket",
               "core.write.change",
-"core.write.moving",
+              "core.write.moving",
               "core.schema",
               "core.version",
               "core.commit",

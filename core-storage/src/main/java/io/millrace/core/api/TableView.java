@@ -65,6 +65,7 @@ public enum TableView {
     if (this == CHANGES) {
       return new ChangeRange(Options.EMPTY).of(version);
     } else if (this == AUDIT_LOG) {
+      requireOrder(version);
       return version.reading(
           version.records() instanceof Records.Changes changes
               ? new Records.Changes(changes.after(), feed())
@@ -79,5 +80,17 @@ public enum TableView {
           "Read the changes from the table itself, or from $audit_log.");
     }
     return version.reading(new Records.TopLevel(), false);
+  }
+
+  /** Stored records do not tell whether a key left one partition before it entered another. */
+  private static void requireOrder(TableVersion version) {
+    if (version.schema().keysMove()
+        && (version.records() instanceof Records.Delta
+            || version.records() instanceof Records.Changelog)) {
+      throw new UnsupportedFeatureException(
+          "read %s$audit_log".formatted(version.table().name()),
+          "the scan modes 'delta' and 'changelog' where keys move between partitions",
+          "A move's delete could follow its new row. Set 'incremental-between-scan-mode' to 'auto'.");
+    }
   }
 }

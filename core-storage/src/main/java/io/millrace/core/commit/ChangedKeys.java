@@ -28,27 +28,38 @@ final class ChangedKeys {
   private final TableStore target;
   private final Comparator<BinaryRow> keyOrder;
   private final KeyScopes scopes;
- private final Map<BinaryRow, List<ManifestEntry>> byScope;
+  private final Map<BinaryRow, List<ManifestEntry>> byScope;
 
   ChangedKeys(TableStore target, List<ManifestEntry> files) {
     this.target = target;
     keyOrder = BinaryRow.comparator(target.schema().keyFields());
     scopes = new KeyScopes(target);
- byScope = files.stream().collect(Collectors.groupingBy(entry -> scopes.of(entry.bucket().partition())));
+    byScope =
+        files.stream()
+            .collect(Collectors.groupingBy(entry -> scopes.of(entry.bucket().partition())));
   }
 
-  boolean isEmpty() { return byScope.isEmpty(); }
+  boolean isEmpty() {
+    return byScope.isEmpty();
+  }
 
- boolean mayBeIn(BinaryRow partition) { return byScope.containsKey(scopes.of(partition)); }
+  boolean mayBeIn(BinaryRow partition) {
+    return byScope.containsKey(scopes.of(partition));
+  }
 
   /** The files of a snapshot that might hold any of the keys. */
   List<ManifestEntry> holdersIn(Snapshot snapshot) {
     return holdersOutside(Set.of(), snapshot);
   }
 
-  /** The same without some partitions, whose files may be of a table that is being replaced, and so have other keys. */
+  /**
+   * The same without some partitions, whose files may be of a table that is being replaced, and so
+   * have other keys.
+   */
   List<ManifestEntry> holdersOutside(Set<BinaryRow> partitions, Snapshot snapshot) {
-    return scopes.liveFiles(snapshot, byScope.keySet()).stream().filter(entry -> !partitions.contains(entry.bucket().partition()) && mayHoldAny(entry)).toList();
+    return scopes.liveFiles(snapshot, byScope.keySet()).stream()
+        .filter(entry -> !partitions.contains(entry.bucket().partition()) && mayHoldAny(entry))
+        .toList();
   }
 
   /** Those of the keys that the other files, which are of one bucket, might hold. */
@@ -61,10 +72,11 @@ final class ChangedKeys {
   }
 
   private List<ManifestEntry> ofScopeOf(ManifestEntry other) {
- return byScope.getOrDefault(scopes.of(other.bucket().partition()), List.of()); }
+    return byScope.getOrDefault(scopes.of(other.bucket().partition()), List.of());
+  }
 
- private boolean mayHoldAny(ManifestEntry other) { return ofScopeOf(other).stream()
-        .anyMatch(own -> mayShareKeys(own, other));
+  private boolean mayHoldAny(ManifestEntry other) {
+    return ofScopeOf(other).stream().anyMatch(own -> mayShareKeys(own, other));
   }
 
   /** Whether any of the keys is in one of the files. Reads the key columns that might tell. */

@@ -80,17 +80,24 @@ final class Erasure {
     return apply(change, vectors, erase(files, vectors, rows));
   }
 
-  /** Adds to a change the removal of every record that {@code base} has of some keys, outside the partitions that it clears. */
+  /**
+   * Adds to a change the removal of every record that {@code base} has of some keys, outside the
+   * partitions that it clears.
+   */
   Change ofKeys(Change change, Snapshot base, ChangedKeys keys) {
 
     DeletionVectors vectors = table.vectors(base);
     Set<BinaryRow> cleared = change.index().clearedPartitions();
- Map<ManifestEntry, FileErasure.Result> erased = erase(keys.holdersOutside(cleared, base),
+    Map<ManifestEntry, FileErasure.Result> erased =
+        erase(
+            keys.holdersOutside(cleared, base),
             vectors,
             entry -> new FileErasure.WithKeys(keys.near(List.of(entry))));
     // An overwrite has no changelog.
- List<ManifestEntry> logged = cleared.isEmpty() ? log.of(erased.keySet(), vectors, keys) : List.of();
- List<ManifestEntry> changelog = Stream.concat(change.changelog().stream(), logged.stream()).toList();
+    List<ManifestEntry> logged =
+        cleared.isEmpty() ? log.of(erased.keySet(), vectors, keys) : List.of();
+    List<ManifestEntry> changelog =
+        Stream.concat(change.changelog().stream(), logged.stream()).toList();
     return apply(change, vectors, erased).withChangelog(changelog);
   }
 
@@ -171,7 +178,9 @@ final class Erasure {
         : change
             .after(entries)
             .withIndex(
-                IndexChange.rewriting(seen, masks).withHashIndexes(change.index().hashIndexes()).clearing(change.index().clearedPartitions()));
+                IndexChange.rewriting(seen, masks)
+                    .withHashIndexes(change.index().hashIndexes())
+                    .clearing(change.index().clearedPartitions()));
   }
 
   /** All that the result of a task depends on. */

@@ -21,8 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A commit that may have changed rows after a write had read them, and the snapshot before it. */
 record LaterCommit(TableStore table, @Nullable Snapshot before, Snapshot after) {
-  /** The files that the commits after one snapshot and up to another have touched; empty unless they all can still be read. */
-  static Optional<List<ManifestEntry>> touchedBetween(TableStore table, @Nullable Snapshot from, @Nullable Snapshot to) {
+  /**
+   * The files that the commits after one snapshot and up to another have touched; empty unless they
+   * all can still be read.
+   */
+  static Optional<List<ManifestEntry>> touchedBetween(
+      TableStore table, @Nullable Snapshot from, @Nullable Snapshot to) {
     long fromId = from == null ? 0 : from.id();
     if (to == null || to.id() <= fromId || (from != null && !table.snapshots().has(from))) {
       return Optional.empty();

@@ -89,11 +89,12 @@ public final class Overwrite {
    * Publishes the files of a {@link TableWrite#overwrite}, given in task order. After a failure
    * they are deleted, unless the commit may have succeeded.
    */
-  public Optional<Snapshot> commit(TableWrite write, NewFiles staged, TaskRunner runner) { TableStore table = write.table();
- boolean keysMove = table.schema().keysMove();
- NewFiles written = keysMove ? write.placeAlone(staged, runner) : staged;
- // Whatever the merge engine, a new row replaces that of its key in a partition that stays.
- List<ManifestEntry> keyFiles = keysMove ? staged.data() : List.of();
+  public Optional<Snapshot> commit(TableWrite write, NewFiles staged, TaskRunner runner) {
+    TableStore table = write.table();
+    boolean keysMove = table.schema().keysMove();
+    NewFiles written = keysMove ? write.placeAlone(staged, runner) : staged;
+    // Whatever the merge engine, a new row replaces that of its key in a partition that stays.
+    List<ManifestEntry> keyFiles = keysMove ? staged.data() : List.of();
     Set<BinaryRow> filled =
         written.data().stream()
             .map(entry -> entry.bucket().partition())
@@ -103,9 +104,9 @@ public final class Overwrite {
             table.schema().partitionKeys().isEmpty() ? Set.of(BinaryRow.EMPTY) : filled);
     PendingFiles files = write.pending(written, runner);
     files.adopt(keysMove ? staged.all() : List.of());
- ChangedKeys keys = new ChangedKeys(write.target(), keyFiles);
- Erasure erasure = new Erasure(write.target(), runner, files::adopt);
- TopLevel topLevel = new TopLevel(write.target(), files, runner);
+    ChangedKeys keys = new ChangedKeys(write.target(), keyFiles);
+    Erasure erasure = new Erasure(write.target(), runner, files::adopt);
+    TopLevel topLevel = new TopLevel(write.target(), files, runner);
     List<TableRead> reads = Stream.ofNullable(read).map(TableRead::ofReplacedRows).toList();
     ReadCheck check = new ReadCheck(write.withReads(reads), keyFiles, choice, runner);
     return files.commit(
@@ -120,14 +121,19 @@ public final class Overwrite {
               .filter(partition -> choice.contains(table.schema().partitionFields(), partition))
               .forEach(emptied::add);
           Change added = files.addedTo(base, emptied);
-          Change change = added .withEntries(topLevel.raise(added.entries()))
-              .withChangelog(List.of())
-              .after(
-                  old.stream()
-                      .map(entry -> ManifestEntry.delete(entry.bucket(), entry.file()))
-                      .toList())
-              .by(operation);
- return base == null || keys.isEmpty() || emptied.isEmpty() ? change : erasure.ofKeys(change, base, keys); });
+          Change change =
+              added
+                  .withEntries(topLevel.raise(added.entries()))
+                  .withChangelog(List.of())
+                  .after(
+                      old.stream()
+                          .map(entry -> ManifestEntry.delete(entry.bucket(), entry.file()))
+                          .toList())
+                  .by(operation);
+          return base == null || keys.isEmpty() || emptied.isEmpty()
+              ? change
+              : erasure.ofKeys(change, base, keys);
+        });
   }
 
   private static void requireWithin(

@@ -51,7 +51,7 @@ final class PendingFiles {
   private final List<ManifestEntry> own = new ArrayList<>();
   private final @Nullable DynamicBuckets dynamicBuckets;
   private final @Nullable MovingKeys movingKeys;
- private final UnaryOperator<NewFiles> packing;
+  private final UnaryOperator<NewFiles> packing;
   // For the new files of a bucket, the one run that they were merged into.
   private final Map<List<ManifestEntry>, List<ManifestEntry>> runs = new HashMap<>();
   private Change proposed = Change.NOTHING;
@@ -70,7 +70,10 @@ final class PendingFiles {
     this.firstSequence = firstSequence;
     this.runner = runner;
     own.addAll(written.all());
- movingKeys = MovingKeys.areStaged(target.schema(), written) ? new MovingKeys(target, written, firstSequence, runner, own::addAll) : null;
+    movingKeys =
+        MovingKeys.areStaged(target.schema(), written)
+            ? new MovingKeys(target, written, firstSequence, runner, own::addAll)
+            : null;
     packing =
         target
             .hooks()
@@ -91,7 +94,8 @@ final class PendingFiles {
     Placement placed = place(base, emptied);
     NewFiles files = packing.apply(placed.files());
     List<ManifestEntry> late = movingKeys == null ? List.of() : movingKeys.lateDeletes();
- return Change.append(Stream.concat(oneRunEach(files.data()).stream(), late.stream()).toList(), renumberer)
+    return Change.append(
+            Stream.concat(oneRunEach(files.data()).stream(), late.stream()).toList(), renumberer)
         .withChangelog(files.changelog())
         .withIndex(IndexChange.NONE.withHashIndexes(placed.indexes()).clearing(emptied));
   }
@@ -101,7 +105,10 @@ final class PendingFiles {
     own.addAll(files);
   }
 
-  /** Says that the commit erases the keys in these files, so that their new rows are bound to no partition. */
+  /**
+   * Says that the commit erases the keys in these files, so that their new rows are bound to no
+   * partition.
+   */
   void vacate(List<ManifestEntry> keys) {
     if (movingKeys != null) {
       movingKeys.vacate(keys);
@@ -149,9 +156,9 @@ final class PendingFiles {
           .ifPresent(
               newest ->
                   keepUp(
-                      new KeyScopes(target).liveFiles(newest, written.byPartition().keySet())
-                          .stream()
-                          .map(ManifestEntry::bucket)));
+                      new KeyScopes(target)
+                          .liveFiles(newest, written.byPartition().keySet()).stream()
+                              .map(ManifestEntry::bucket)));
     }
   }
 
@@ -159,7 +166,8 @@ final class PendingFiles {
     afterCommit.run(
         committer.table(),
         target.schema().options(),
-        touched.collect(Collectors.toSet()), inPartitions(),
+        touched.collect(Collectors.toSet()),
+        inPartitions(),
         runner);
   }
 
@@ -168,12 +176,14 @@ final class PendingFiles {
   }
 
   private void requireTimes() {
-    PartitionAge.requireTimes(target.name(), target.schema(), inPartitions().byPartition().keySet());
+    PartitionAge.requireTimes(
+        target.name(), target.schema(), inPartitions().byPartition().keySet());
   }
 
   private Placement place(@Nullable Snapshot base, Set<BinaryRow> emptied) {
     if (movingKeys != null) {
-      NewFiles placed = movingKeys.placeOn(base, earlier -> LaterCommit.touchedBetween(target, earlier, base));
+      NewFiles placed =
+          movingKeys.placeOn(base, earlier -> LaterCommit.touchedBetween(target, earlier, base));
       requireTimes();
       return new Placement(placed, List.of());
     }

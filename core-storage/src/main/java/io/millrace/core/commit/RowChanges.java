@@ -15,6 +15,7 @@ import io.millrace.core.write.change.MergeEngineTraits;
 import io.millrace.core.write.change.RowChangeWriter;
 import io.millrace.core.write.change.RowDelta;
 import io.millrace.core.write.change.RowId;
+import io.millrace.core.write.moving.TwinCheck;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -123,15 +124,17 @@ public final class RowChanges implements Serializable {
         Stream.concat(deletes.stream(), delta.newRows().data().stream()).toList();
     PendingFiles files = write.pending(new NewFiles(records, delta.changelog()), runner);
     files.vacate(erases ? delta.erasedKeys() : List.of());
- files.adopt(delta.replaced().data());
+    files.adopt(delta.replaced().data());
     files.adopt(deletes.equals(delta.deleted().data()) ? List.of() : delta.deleted().data());
     ReadCheck check = ReadCheck.ofRows(write, delta.all().data(), runner);
+    TwinCheck twins = new TwinCheck(table, runner, delta.all().data());
     MovedRowCheck moves = new MovedRowCheck(table, runner, delta);
     ChangedKeys removed = new ChangedKeys(table, delta.erasedKeys());
     Erasure erasure = new Erasure(table, runner, files::adopt);
     return files.commit(
         base -> {
           check.upTo(base);
+          twins.against(base);
           moves.against(base);
           Change change = files.addedTo(base, Set.of()).by(operation);
           return erases ? erasure.ofKeys(change, requireNonNull(base), removed) : change;

@@ -232,10 +232,16 @@ public final class TableWrite implements Serializable {
     return reads;
   }
 
-  /** Gives the rows of a table whose keys move the partitions that they name, whatever is stored. A failure deletes the staged files. */
+  /**
+   * Gives the rows of a table whose keys move the partitions that they name, whatever is stored. A
+   * failure deletes the staged files.
+   */
   NewFiles placeAlone(NewFiles staged, TaskRunner runner) {
-    MovingKeys keys = new MovingKeys(target, new NewFiles(staged.data(), List.of()), firstSequence, runner, files -> {});
-    return CommitUnknownException.undoingIfFailed(() -> keys.placeOn(null, earlier -> Optional.empty()), () -> abort(staged));
+    MovingKeys keys =
+        new MovingKeys(
+            target, new NewFiles(staged.data(), List.of()), firstSequence, runner, files -> {});
+    return CommitUnknownException.undoingIfFailed(
+        () -> keys.placeOn(null, earlier -> Optional.empty()), () -> abort(staged));
   }
 
   /** For commits that do more than add the files. */

@@ -12,8 +12,8 @@ import java.util.Comparator;
  */
 public record Bucket(BinaryRow partition, int number, int total) implements Serializable {
   /**
-   * Whether its files are of a write whose rows have yet to be given their partitions. In place of one it has the values of {@link
-   * TableSchema#keyedPartitionFields}, and no snapshot names it.
+   * Whether its files are of a write whose rows have yet to be given their partitions. In place of
+   * one it has the values of {@link TableSchema#keyedPartitionFields}, and no snapshot names it.
    */
   public boolean isStaged(int partitionColumns) {
     return partition.fieldCount() < partitionColumns;

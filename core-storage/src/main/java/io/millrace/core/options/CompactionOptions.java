@@ -160,7 +160,7 @@ public final class CompactionOptions {
   }
 
   /** They do on rows that are ordered before them, and on an aggregate that has yet to begin. */
-  private static boolean retractionsActOnLaterWrites(Options options) {
+  public static boolean retractionsActOnLaterWrites(Options options) {
     return !options.get(MergeOptions.IGNORE_DELETE)
         && (options.get(MergeOptions.ENGINE) == MergeOptions.Engine.AGGREGATION
             || !options.columnsWith(MergeOptions.SEQUENCE_GROUP).isEmpty()

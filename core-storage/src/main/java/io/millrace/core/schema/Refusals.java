@@ -36,10 +36,22 @@ public final class Refusals {
               schema -> buckets(schema) > MAX_STORED_BUCKETS,
               "Set 'bucket' to at most %d.".formatted(LayoutOptions.MAX_BUCKETS)),
           ofMovingKeys("a fixed 'bucket'", schema -> buckets(schema) > 0, "Remove 'bucket'"),
- ofMovingKeys("'sequence.field'", schema -> MergeOptions.isSequenced(schema.options()), "Remove it"),
- ofMovingKeys("'partial-update.remove-record-on-sequence-group'", schema -> schema.options().find(MergeOptions.REMOVING_SEQUENCE_GROUPS).isPresent(), "Remove it"),
- ofMovingKeys("'ignore-delete' under the deduplicate engine", Refusals::ignoresMoves, "Filter the deletes out of the input"),
- ofMovingKeys("an aggregate function or a sequence group for that column", Refusals::foldsPartitions, "Leave it out of groups and give it the function last_non_null_value"),
+          ofMovingKeys(
+              "'sequence.field'",
+              schema -> MergeOptions.isSequenced(schema.options()),
+              "Remove it"),
+          ofMovingKeys(
+              "'partial-update.remove-record-on-sequence-group'",
+              schema -> schema.options().find(MergeOptions.REMOVING_SEQUENCE_GROUPS).isPresent(),
+              "Remove it"),
+          ofMovingKeys(
+              "'ignore-delete' under the deduplicate engine",
+              Refusals::ignoresMoves,
+              "Filter the deletes out of the input"),
+          ofMovingKeys(
+              "an aggregate function or a sequence group for that column",
+              Refusals::foldsPartitions,
+              "Leave it out of groups and give it the function last_non_null_value"),
           ofShape(
               "column default values",
               schema -> schema.fields().stream().anyMatch(f -> f.defaultValue() != null),
@@ -106,13 +118,18 @@ public final class Refusals {
     };
   }
 
-  private static Refusal ofMovingKeys(String feature, Predicate<TableSchema> isUsed, String wayOut) {
-    return ofShape("a primary key that lacks a partition column, with " + feature, schema -> schema.keysMove() && isUsed.test(schema), wayOut + ", or add every partition column to 'primary-key'.");
+  private static Refusal ofMovingKeys(
+      String feature, Predicate<TableSchema> isUsed, String wayOut) {
+    return ofShape(
+        "a primary key that lacks a partition column, with " + feature,
+        schema -> schema.keysMove() && isUsed.test(schema),
+        wayOut + ", or add every partition column to 'primary-key'.");
   }
 
   /** Readers would ignore the delete that takes a key out of its old partition. */
   private static boolean ignoresMoves(TableSchema schema) {
-    return schema.options().get(MergeOptions.ENGINE) == MergeOptions.Engine.DEDUPLICATE && schema.options().get(MergeOptions.IGNORE_DELETE);
+    return schema.options().get(MergeOptions.ENGINE) == MergeOptions.Engine.DEDUPLICATE
+        && schema.options().get(MergeOptions.IGNORE_DELETE);
   }
 
   /** Paimon would apply the rule to the partition's value, and give rows of no partition. */
@@ -124,9 +141,17 @@ public final class Refusals {
       grouped.addAll(schema.fields(group.parse(ordering)));
       grouped.addAll(schema.fields(options.find(group).orElseThrow()));
     }
-    return options.get(MergeOptions.ENGINE).folds() && schema.partitionFields().stream()
-        .filter(column -> !schema.primaryKeys().contains(column.name()))
-        .anyMatch(column -> grouped.contains(column) || options.find(MergeOptions.FUNCTION.forColumn(column.name())).or(() -> options.find(MergeOptions.DEFAULT_FUNCTION)).filter(function -> !function.equals("last_non_null_value")).isPresent());
+    return options.get(MergeOptions.ENGINE).folds()
+        && schema.partitionFields().stream()
+            .filter(column -> !schema.primaryKeys().contains(column.name()))
+            .anyMatch(
+                column ->
+                    grouped.contains(column)
+                        || options
+                            .find(MergeOptions.FUNCTION.forColumn(column.name()))
+                            .or(() -> options.find(MergeOptions.DEFAULT_FUNCTION))
+                            .filter(function -> !function.equals("last_non_null_value"))
+                            .isPresent());
   }
 
   /** The features that one option turns on, and that stop this much. */

@@ -43,7 +43,8 @@ public final class ScatteringWriter implements AutoCloseable {
   }
 
   /** For buckets of any partitions, which the caller numbers from 0. */
-  public ScatteringWriter(List<Field> fields, IntFunction<Bucket> numbered, Supplier<RollingWriter> writers) {
+  public ScatteringWriter(
+      List<Field> fields, IntFunction<Bucket> numbered, Supplier<RollingWriter> writers) {
     this.fields = fields;
     this.numbered = numbered;
     this.writers = writers;

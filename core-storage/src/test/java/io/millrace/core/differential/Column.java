@@ -17,9 +17,9 @@ record Column(Field field, Role role, int group, @Nullable Aggregate aggregate) 
 
   enum Role {
     PARTITION,
- /** A partition column that the primary key lacks. */
- MOVING_PARTITION,
- /** Of the primary key, or of an append table's bucket key. */
+    /** A partition column that the primary key lacks. */
+    MOVING_PARTITION,
+    /** Of the primary key, or of an append table's bucket key. */
     KEY,
     SEQUENCE,
     ROW_KIND,

@@ -32,7 +32,8 @@ class DifferentialTest {
           "LOOKUP",
           "FULL_COMPACTION",
           "vectors",
-          "hash index", "moving keys");
+          "hash index",
+          "moving keys");
 
   /** A seed where both engines write dynamic buckets. */
   private static final long SHARED_HASH_INDEX = 164;

@@ -77,8 +77,9 @@ final class EventDrawing {
     Set<List<Object>> partitions =
         written.stream().map(key -> partition(columns, key)).collect(Collectors.toSet());
     // Where keys move, only the model knows which partition has a key.
- added.removeIf(key -> all || table.keysMove() || partitions.contains(partition(columns, key)));
-    retired.removeIf(key -> all || (!table.keysMove() && partitions.contains(partition(columns, key))));
+    added.removeIf(key -> all || table.keysMove() || partitions.contains(partition(columns, key)));
+    retired.removeIf(
+        key -> all || (!table.keysMove() && partitions.contains(partition(columns, key))));
     return written.stream().map(key -> insert(columns, key)).toList();
   }
 
@@ -234,7 +235,7 @@ final class EventDrawing {
     return switch (column.role()) {
       case PARTITION, KEY -> key.get(field.id());
       case MOVING_PARTITION -> oneOfFew(field, 3);
- case ROW_KIND -> Value.ofString(kind.symbol());
+      case ROW_KIND -> Value.ofString(kind.symbol());
       case SEQUENCE -> oneOfFew(field, 5);
       case ORDERING -> oneOfFew(field.withType(field.type().withNullable(rules.scheduled())), 5);
       case VALUE -> {

@@ -102,7 +102,9 @@ final class MillraceDriver implements Driver {
                 (snapshot - 1) + "," + snapshot,
                 "incremental-between-scan-mode",
                 "changelog"));
-    TableVersion version = TableView.AUDIT_LOG.of(open().version(range));
+    // Not through the view, which refuses these records where keys move.
+    TableVersion logged = open().version(range);
+    TableVersion version = logged.reading(logged.records(), true);
     return Tables.read(
         version, TableView.AUDIT_LOG.columns(version.schema()), Predicate.always(), 2);
   }

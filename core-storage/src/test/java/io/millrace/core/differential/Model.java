@@ -45,19 +45,30 @@ final class Model {
    * Paimon stores one merged record for each key of a commit, and Millrace as good as each record.
    */
   void write(List<Event> events) {
-    store(placed(events)); }
+    store(placed(events));
+  }
 
   /** The same for records that are in their partitions already. */
   void store(List<Event> events) {
     write(events, !isMillracesTurn);
   }
 
-  /** Where keys move, gives each record its partition, and adds the deletes in those that keys leave. */
+  /**
+   * Where keys move, gives each record its partition, and adds the deletes in those that keys
+   * leave.
+   */
   private List<Event> placed(List<Event> events) {
     if (!keysMove()) {
       return events;
     }
     Map<Object, List<Object>> homes = new HashMap<>();
+    if (isMillracesTurn && rules.engine() == Rules.Engine.AGGREGATION) {
+      // A retraction that waits for its key's next record holds the key's place.
+      stored.values().stream()
+          .map(this::merge)
+          .filter(record -> record.isRetraction() && !removes(record))
+          .forEach(record -> homes.put(keyOf(record.row()), record.row()));
+    }
     state().rows().forEach(row -> homes.put(keyOf(row), row));
     List<Event> placed = new ArrayList<>();
     for (Event event : events) {
@@ -199,7 +210,9 @@ final class Model {
         }
       }
     }
-    if (rules.engine() != Rules.Engine.APPEND) { forget(added); }
+    if (rules.engine() != Rules.Engine.APPEND) {
+      forget(added);
+    }
     added.addAll(inserts);
     write(added);
   }

@@ -157,9 +157,10 @@ public final class PaimonDriver implements Driver {
       boolean overwrites)
       throws Exception {
     if (!table.primaryKeys().isEmpty() && !table.primaryKeys().containsAll(table.partitionKeys())) {
- PaimonTurns.writeMovingKeys(table, write, fields, events, warehouse);
- return; }
- List<String> names = fields.stream().map(Field::name).toList();
+      PaimonTurns.writeMovingKeys(table, write, fields, events, warehouse);
+      return;
+    }
+    List<String> names = fields.stream().map(Field::name).toList();
     List<Integer> key = table.primaryKeys().stream().map(names::indexOf).toList();
     boolean isDynamic = !key.isEmpty() && table.options().get("bucket").equals("-1");
     ToIntFunction<InternalRow> assigner =

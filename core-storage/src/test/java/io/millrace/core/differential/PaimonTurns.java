@@ -59,32 +59,50 @@ final class PaimonTurns {
   }
 
   /** Gives rows their partitions and buckets as Paimon's jobs do, after a scan of the keys. */
-  static void writeMovingKeys(FileStoreTable table, TableWrite write, List<Field> fields, List<Event> events, Path scratch) throws Exception {
+  static void writeMovingKeys(
+      FileStoreTable table, TableWrite write, List<Field> fields, List<Event> events, Path scratch)
+      throws Exception {
     int kindColumn = table.rowType().getFieldNames().indexOf(table.options().get("rowkind.field"));
     List<Map.Entry<GenericRow, Integer>> placed = new ArrayList<>();
     ExecutorService thread = Executors.newSingleThreadExecutor();
-    try (IOManager disk = IOManager.create(scratch.toString()); GlobalIndexAssigner assigner = new GlobalIndexAssigner(table)) {
-      assigner.open(0, thread, disk, 1, 0, (row, bucket) -> {
-        GenericRow copy = PaimonRows.toRow(fields, PaimonRows.fromRow(fields, row));
-        copy.setRowKind(row.getRowKind());
-        // The writer would take the delete in the old partition for what that column says.
-        if (kindColumn >= 0 && row.getRowKind() == org.apache.paimon.types.RowKind.DELETE) {
-          copy.setField(kindColumn, BinaryString.fromString("-D"));
+    try (IOManager disk = IOManager.create(scratch.toString());
+        GlobalIndexAssigner assigner = new GlobalIndexAssigner(table)) {
+      assigner.open(
+          0,
+          thread,
+          disk,
+          1,
+          0,
+          (row, bucket) -> {
+            GenericRow copy = PaimonRows.toRow(fields, PaimonRows.fromRow(fields, row));
+            copy.setRowKind(row.getRowKind());
+            // The writer would take the delete in the old partition for what that column says.
+            if (kindColumn >= 0 && row.getRowKind() == org.apache.paimon.types.RowKind.DELETE) {
+              copy.setField(kindColumn, BinaryString.fromString("-D"));
+            }
+            placed.add(Map.entry(copy, bucket));
+          });
+      try (CloseableIterator<InternalRow> keys =
+          new IndexBootstrap(table).bootstrap(1, 0).toCloseableIterator()) {
+        while (keys.hasNext()) {
+          assigner.bootstrapKey(keys.next());
         }
-        placed.add(Map.entry(copy, bucket));
-      });
-      try (CloseableIterator<InternalRow> keys = new IndexBootstrap(table).bootstrap(1, 0).toCloseableIterator()) {
- while (keys.hasNext()) { assigner.bootstrapKey(keys.next()); } }
+      }
       assigner.endBoostrap(false);
       for (Event event : events) {
         GenericRow row = PaimonRows.toRow(fields, event.row());
-        row.setRowKind(org.apache.paimon.types.RowKind.valueOf(kindColumn < 0 ? event.kind().name() : "INSERT"));
+        row.setRowKind(
+            org.apache.paimon.types.RowKind.valueOf(
+                kindColumn < 0 ? event.kind().name() : "INSERT"));
         // A retraction that is ignored would still place its key.
         if (!(event.isRetraction() && table.options().containsKey("ignore-delete"))) {
           int before = placed.size();
- assigner.processInput(row);
- // A record that is sent to its key's old partition loses its kind on the way.
- if (placed.size() == before + 1) { placed.get(before).getKey().setRowKind(row.getRowKind()); } }
+          assigner.processInput(row);
+          // A record that is sent to its key's old partition loses its kind on the way.
+          if (placed.size() == before + 1) {
+            placed.get(before).getKey().setRowKind(row.getRowKind());
+          }
+        }
       }
     } finally {
       thread.shutdownNow();

@@ -57,11 +57,14 @@ final class Replay {
     int openUpdates = 0;
     for (Event event : events) {
       if (producer == Producer.INPUT && event.kind() == RowKind.DELETE && replayed.keysMove()) {
- // The delete by which an inserted key leaves its partition has the new row's values.
- assertThat(replayed.remove(event.row())).as("%s, the row before %s", log, event).isPresent();
- continue; }
- // An inserted row of the input is merged into its key's row.
- if (producer != Producer.INPUT || event.kind() != RowKind.INSERT) {
+        // The delete by which an inserted key leaves its partition has the new row's values.
+        assertThat(replayed.remove(event.row()))
+            .as("%s, the row before %s", log, event)
+            .isPresent();
+        continue;
+      }
+      // An inserted row of the input is merged into its key's row.
+      if (producer != Producer.INPUT || event.kind() != RowKind.INSERT) {
         Queries.assertSame(
             "%s, the row before %s".formatted(log, event),
             columns,

@@ -35,7 +35,7 @@ final class TableDrawing {
   private final RandomData turns;
 
   private final Writer writer;
- private final boolean keysMove;
+  private final boolean keysMove;
   private final List<String> formats;
   private final boolean hasDeletionVectors;
   private final Producer producer;
@@ -49,7 +49,7 @@ final class TableDrawing {
   private final Map<String, Column> indexes = new TreeMap<>();
 
   TableDrawing(RandomData data, RandomData turns, Writer writer, boolean keysMove) {
- this.keysMove = keysMove;
+    this.keysMove = keysMove;
     this.data = data;
     this.turns = turns;
     this.writer = writer;
@@ -166,10 +166,7 @@ final class TableDrawing {
 
   TableDefinition definition() {
     return new TableDefinition(
-        Column.fields(columns),
-        Column.names(columns, Column::partitions),
-        options,
-        null);
+        Column.fields(columns), Column.names(columns, Column::partitions), options, null);
   }
 
   private Engine drawEngine() {
@@ -177,8 +174,10 @@ final class TableDrawing {
         data.oneIn(4)
             ? data.oneOf(List.of(Engine.PARTIAL_UPDATE, Engine.AGGREGATION))
             : data.oneOf(List.of(Engine.values()));
-    if (keysMove && engine == Engine.APPEND) { return Engine.DEDUPLICATE; }
- return engine == Engine.FIRST_ROW && (writer.includesMillrace() ? turns : data).oneIn(2)
+    if (keysMove && engine == Engine.APPEND) {
+      return Engine.DEDUPLICATE;
+    }
+    return engine == Engine.FIRST_ROW && (writer.includesMillrace() ? turns : data).oneIn(2)
         ? Engine.DEDUPLICATE
         : engine;
   }
@@ -213,7 +212,8 @@ final class TableDrawing {
   private Rules drawRules(Engine engine) {
     boolean scheduled = !keysMove && writer.since(Writer.PAIMON) && !needsLookup() && data.oneIn(2);
     List<Retractions> choices = new ArrayList<>(List.of(Retractions.NONE));
-    if (engine != Engine.APPEND && !(keysMove && engine == Engine.DEDUPLICATE)) { choices.add(Retractions.IGNORED);
+    if (engine != Engine.APPEND && !(keysMove && engine == Engine.DEDUPLICATE)) {
+      choices.add(Retractions.IGNORED);
     }
     if (engine == Engine.DEDUPLICATE
         || engine == Engine.AGGREGATION
@@ -239,8 +239,10 @@ final class TableDrawing {
   private void drawColumns() {
     repeat(data.oneOf(List.of(1, 1, 2, 3)), () -> add(keyType(), Role.KEY));
     repeat(data.oneOf(List.of(0, 0, 0, 1, 1, 2)), () -> add(partitionType(), Role.PARTITION));
-    if (keysMove) { repeat(data.oneOf(List.of(1, 1, 2)), this::addMovingPartition); }
- repeat(1 + data.random().nextInt(3), () -> add(valueType(), Role.VALUE));
+    if (keysMove) {
+      repeat(data.oneOf(List.of(1, 1, 2)), this::addMovingPartition);
+    }
+    repeat(1 + data.random().nextInt(3), () -> add(valueType(), Role.VALUE));
     if (rules.engine() == Engine.AGGREGATION) {
       repeat(2 + data.random().nextInt(3), () -> columns.add(aggregates.column(Column.NO_GROUP)));
     }
@@ -323,7 +325,10 @@ final class TableDrawing {
     if (!isAppend) {
       options.put("primary-key", names(Column::identifies));
     }
-    if (keysMove || (isAppend ? data.oneIn(2) : writer.includesMillrace() ? turns.oneIn(3) : data.oneIn(5))) {
+    if (keysMove
+        || (isAppend
+            ? data.oneIn(2)
+            : writer.includesMillrace() ? turns.oneIn(3) : data.oneIn(5))) {
       options.put("bucket", "-1");
       return;
     }
@@ -388,8 +393,10 @@ final class TableDrawing {
       options.put("changelog-producer", lowerCase(producer).replace('_', '-'));
     }
     // Paimon learns where keys are by a read.
- boolean mustCompact = keysMove && writer != Writer.MILLRACE && hidesLevelZeroFromPaimon();
- options.put("write-only", Boolean.toString(!mustCompact && (rules.scheduled() || !compacts || data.oneIn(6))));
+    boolean mustCompact = keysMove && writer != Writer.MILLRACE && hidesLevelZeroFromPaimon();
+    options.put(
+        "write-only",
+        Boolean.toString(!mustCompact && (rules.scheduled() || !compacts || data.oneIn(6))));
     options.put("num-sorted-run.compaction-trigger", data.oneOf(List.of("2", "3", "5")));
   }
 

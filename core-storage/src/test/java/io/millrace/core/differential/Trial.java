@@ -118,7 +118,10 @@ final class Trial {
     for (Step step : history) {
       Driver drawn = data.oneOf(drivers);
       // Paimon's overwrite leaves a key's row in a partition that stays.
- Driver driver = step.needsMillrace() || (table.keysMove() && step instanceof Step.Overwrite) ? millrace : drawn;
+      Driver driver =
+          step.needsMillrace() || (table.keysMove() && step instanceof Step.Overwrite)
+              ? millrace
+              : drawn;
       log.add(driver.getClass().getSimpleName() + ": " + step);
       step.play(driver);
       model.turnOf(driver);

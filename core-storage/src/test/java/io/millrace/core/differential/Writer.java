@@ -28,7 +28,7 @@ enum Writer {
 
   private static final List<Writer> ROTA_OF_MOVING_KEYS = List.of(BOTH, MILLRACE, BOTH, PAIMON);
 
- private final String oldRelease;
+  private final String oldRelease;
 
   Writer(String oldRelease) {
     this.oldRelease = oldRelease;

@@ -130,7 +130,9 @@ public record Orphans(TableStore table, boolean hasWriters) {
     if (table.schema().keysMove()) {
       walks.add(new Walk(table.paths().stagingDirectory(), List.of(), data));
     }
-    Storage storage = table.storage(); return spread( runner, "List the files", walks, walk -> walk.find(storage, olderThanMillis).toList())
+    Storage storage = table.storage();
+    return spread(
+            runner, "List the files", walks, walk -> walk.find(storage, olderThanMillis).toList())
         .stream()
         .flatMap(List::stream)
         .toList();

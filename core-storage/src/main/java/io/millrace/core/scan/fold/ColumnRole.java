@@ -4,7 +4,10 @@ package io.millrace.core.scan.fold;
 enum ColumnRole {
   /** Takes the newest record's value, as the key does. */
   NEWEST(Step.SET, Step.SET, Step.SET, Step.SET, Step.SET),
-  /** A partition column that the key lacks. Only the oldest record counts, which is the one that places a new key. */
+  /**
+   * A partition column that the key lacks. Only the oldest record counts, which is the one that
+   * places a new key.
+   */
   OLDEST(Step.SET, Step.SET, Step.SET, Step.SET, Step.SET),
   /** A partial-update column in no sequence group. */
   UNGROUPED(Step.SKIP, Step.ADD, Step.ADD, Step.SKIP, Step.SKIP),

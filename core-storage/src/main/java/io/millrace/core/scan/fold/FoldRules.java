@@ -250,9 +250,11 @@ public final class FoldRules {
 
   private ColumnRule ruleFor(Field column) {
     if (schema.primaryKeys().contains(column.name())) {
-      return plain(ColumnRole.NEWEST, NO_GROUP); } else if (schema.partitionKeys().contains(column.name())) {
- return plain(ColumnRole.OLDEST, NO_GROUP); }
- int group = NO_GROUP;
+      return plain(ColumnRole.NEWEST, NO_GROUP);
+    } else if (schema.partitionKeys().contains(column.name())) {
+      return plain(ColumnRole.OLDEST, NO_GROUP);
+    }
+    int group = NO_GROUP;
     for (int i = 0; i < groups.size(); i++) {
       if (groups.get(i).ordering().contains(column)) {
         return plain(ColumnRole.ORDERING, i);

@@ -82,13 +82,15 @@ public final class Folder {
     byte[] effects = classifier.effects(rules.get(column).group());
     ColumnRole.Step[] steps = rules.get(column).role().steps();
     int[] refs = keys.refs();
- boolean takesOldest = rules.get(column).role() == ColumnRole.OLDEST;
- int i = 0;
+    boolean takesOldest = rules.get(column).role() == ColumnRole.OLDEST;
+    int i = 0;
     try {
       for (; i < count; i++) {
         accumulator.reset();
         int start = keys.start(keptKeys[i]);
- for (int at = start, end = takesOldest ? start + 1 : keys.end(keptKeys[i]); at < end; at++) {
+        for (int at = start, end = takesOldest ? start + 1 : keys.end(keptKeys[i]);
+            at < end;
+            at++) {
           if ((effects[at] & RecordEffect.SEEDS) != 0) {
             accumulator.set(refs[at]);
           }

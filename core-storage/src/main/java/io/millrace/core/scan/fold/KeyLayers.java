@@ -49,7 +49,10 @@ final class KeyLayers {
     columns =
         IntStream.range(0, inputs.size())
             .mapToObj(index -> new Column(index, rules.rule(inputs.get(index))))
-            .filter(column -> column.rule.role() != ColumnRole.NEWEST && column.rule.role() != ColumnRole.OLDEST)
+            .filter(
+                column ->
+                    column.rule.role() != ColumnRole.NEWEST
+                        && column.rule.role() != ColumnRole.OLDEST)
             .toArray(Column[]::new);
     // Retractions alone fold to nulls, which must not be taken for a place or for a value.
     endsInAddition =

@@ -87,8 +87,6 @@ final class KeyProbe implements AutoCloseable {
     }
   }
 
-
-
   private boolean nextChunk() {
     row = 0;
     size = 0;

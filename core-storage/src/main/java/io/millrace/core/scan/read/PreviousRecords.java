@@ -27,7 +27,11 @@ public record PreviousRecords(List<PlannedFile> files, Map<String, RoaringBitmap
     return find(table, newer, Map.of(), older);
   }
 
-  private static PreviousRecords find(ReadSpec table, Section newer, Map<String, RoaringBitmap> chosenRows, List<PlannedFile> older) {
+  private static PreviousRecords find(
+      ReadSpec table,
+      Section newer,
+      Map<String, RoaringBitmap> chosenRows,
+      List<PlannedFile> older) {
     Map<String, RoaringBitmap> rows =
         new KeySearch(table.reading(List.of(), true), new ReadMetrics())
             .find(newer, chosenRows, older);

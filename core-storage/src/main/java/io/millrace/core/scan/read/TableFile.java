@@ -80,7 +80,8 @@ final class TableFile implements AutoCloseable {
 
     List<Field> stored = new ArrayList<>(fileSchema.fields());
     Map<Integer, Optional<Value>> constants = new HashMap<>();
-    List<Field> partitionFields = bucket.isStaged(schema.partitionKeys().size()) ? List.of() : schema.partitionFields();
+    List<Field> partitionFields =
+        bucket.isStaged(schema.partitionKeys().size()) ? List.of() : schema.partitionFields();
     for (int i = 0; i < partitionFields.size(); i++) {
       Field field = partitionFields.get(i);
       constants.put(field.id(), Optional.ofNullable(bucket.partition().get(i, field.atomicType())));

@@ -42,9 +42,14 @@ public record TableSchema(
     return hasPrimaryKey() && !primaryKeys.containsAll(partitionKeys);
   }
 
-  /** The partition columns that a row cannot change without becoming another: all of them, unless keys move. */
+  /**
+   * The partition columns that a row cannot change without becoming another: all of them, unless
+   * keys move.
+   */
   public List<Field> keyedPartitionFields() {
-    return keysMove() ? fields(partitionKeys.stream().filter(primaryKeys::contains).toList()) : partitionFields();
+    return keysMove()
+        ? fields(partitionKeys.stream().filter(primaryKeys::contains).toList())
+        : partitionFields();
   }
 
   /** The primary key without the partition columns: what files are sorted by. */

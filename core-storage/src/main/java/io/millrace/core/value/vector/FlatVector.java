@@ -45,7 +45,9 @@ public abstract sealed class FlatVector extends Vector permits LongVector, Bytes
     }
   }
 
-  /** Gallops through the ascending rows {@code [from, end)} to the first that is not below a key. */
+  /**
+   * Gallops through the ascending rows {@code [from, end)} to the first that is not below a key.
+   */
   public final int firstNotBelow(int from, int end, FlatVector key, int keyRow) {
     int low = from;
     int high = low;

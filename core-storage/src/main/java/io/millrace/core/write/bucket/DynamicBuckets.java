@@ -63,7 +63,9 @@ public final class DynamicBuckets {
   }
 
   public static boolean areUsedBy(TableSchema schema) {
-    return schema.hasPrimaryKey() && !schema.keysMove() && schema.options().get(LayoutOptions.BUCKET) == -1;
+    return schema.hasPrimaryKey()
+        && !schema.keysMove()
+        && schema.options().get(LayoutOptions.BUCKET) == -1;
   }
 
   /**

@@ -40,6 +40,7 @@ public final class CopiedChanges {
   private final boolean replacesAllButNulls;
   private final boolean subtracts;
   private final int[] keyColumns;
+  private final int[] partitionColumns;
   private final TaskWriter out;
 
   // For each column, the old row with which the last batch ended, and the present batch.
@@ -61,6 +62,8 @@ public final class CopiedChanges {
     subtracts = subtractsExactly(schema);
     keyColumns =
         schema.fields(schema.primaryKeys()).stream().mapToInt(schema.fields()::indexOf).toArray();
+    partitionColumns =
+        schema.partitionFields().stream().mapToInt(schema.fields()::indexOf).toArray();
     sources = new Vector[schema.fields().size()][2];
     show(0, Vectors.of(schema.fields()), 0);
   }
@@ -71,7 +74,7 @@ public final class CopiedChanges {
     for (int row = 0; row < rows.rowCount(); row++) {
       RowKind kind = KindNames.parse(names, row, column);
       int ref = Refs.of(1, row);
-      if (before != NONE && (kind != RowKind.UPDATE_AFTER || !isSameKey(before, ref))) {
+      if (before != NONE && (kind != RowKind.UPDATE_AFTER || !agreeIn(keyColumns, before, ref))) {
         // A filter has let only the old row through.
         delete(before);
       }
@@ -101,7 +104,9 @@ public final class CopiedChanges {
     if (before != NONE && isOlder(after, before)) {
       throw refused("an update that lowers the 'sequence.field'");
     }
-    boolean keepsValues = before != NONE && !setsNull(before, after);
+    // An engine that folds would keep the row in its old partition.
+    boolean moves = before != NONE && !agreeIn(partitionColumns, before, after);
+    boolean keepsValues = before != NONE && !moves && !setsNull(before, after);
     if (replaces || (keepsValues && subtracts)) {
       if (before != NONE && (deletes || !replaces)) {
         add(before, RowKind.UPDATE_BEFORE);
@@ -109,7 +114,11 @@ public final class CopiedChanges {
     } else if (!keepsValues || !replacesAllButNulls) {
       if (!deletes) {
         throw refused(
-            before != NONE && !keepsValues ? "an update that sets a value to null" : "an update");
+            moves
+                ? "an update that moves a row to another partition"
+                : before != NONE && !keepsValues
+                    ? "an update that sets a value to null"
+                    : "an update");
       }
       add(before == NONE ? after : before, RowKind.DELETE);
     }
@@ -161,8 +170,8 @@ public final class CopiedChanges {
     return columns;
   }
 
-  private boolean isSameKey(int left, int right) {
-    for (int column : keyColumns) {
+  private boolean agreeIn(int[] columns, int left, int right) {
+    for (int column : columns) {
       if (Refs.compare(sources[column], left, right) != 0) {
         return false;
       }

@@ -85,7 +85,8 @@ final class KeyChangeWriter implements RowChangeWriter {
           needsErasure
               || !traits.overwrites()
               || lowersSequence(ids, rows, staying)
-              || (traits.keepsValuesUnderNulls() && (setsNull(ids, rows, staying) || changesPartition(ids, rows, staying)));
+              || (traits.keepsValuesUnderNulls()
+                  && (setsNull(ids, rows, staying) || changesPartition(ids, rows, staying)));
       replaced.writeWithKinds(retractions(ids, staying, RowKind.UPDATE_BEFORE));
     }
     if (moving.length > 0) {
@@ -145,9 +146,12 @@ final class KeyChangeWriter implements RowChangeWriter {
 
   private boolean[] changesOf(List<Field> columns, StructVector ids, Batch rows) {
     boolean[] changes = new boolean[rows.rowCount()];
-    for (Field field : columns) { FlatVector before = (FlatVector) old(ids, field); FlatVector after = (FlatVector) column(rows, field);
+    for (Field field : columns) {
+      FlatVector before = (FlatVector) old(ids, field);
+      FlatVector after = (FlatVector) column(rows, field);
       for (int row = 0; row < changes.length; row++) {
-        changes[row] |= before.isNull(row) != after.isNull(row) || before.compare(row, after, row) != 0;
+        changes[row] |=
+            before.isNull(row) != after.isNull(row) || before.compare(row, after, row) != 0;
       }
     }
     return changes;

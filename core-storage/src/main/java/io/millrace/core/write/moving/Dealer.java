@@ -17,7 +17,10 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Writes records to the places that are chosen for them, with the partition values of those. Unless {@link #finish} has handed the files over, closing deletes them. */
+/**
+ * Writes records to the places that are chosen for them, with the partition values of those. Unless
+ * {@link #finish} has handed the files over, closing deletes them.
+ */
 final class Dealer implements Router.Choices, AutoCloseable {
   private final Places places;
   private final int[] partitionColumns;
@@ -38,11 +41,19 @@ final class Dealer implements Router.Choices, AutoCloseable {
    */
   Dealer(TableStore target, List<Field> columns, Places places, @Nullable Long sequence) {
     this.places = places;
-    partitionColumns = target.schema().partitionFields().stream().mapToInt(columns::indexOf).toArray();
+    partitionColumns =
+        target.schema().partitionFields().stream().mapToInt(columns::indexOf).toArray();
     kindColumn = columns.indexOf(SystemFields.VALUE_KIND);
     stamp = new SequenceStamp(target.schema(), sequence);
     copies = Vectors.of(columns);
-    writer = new ScatteringWriter(columns, places::bucket, () -> sequence == null ? RollingWriter.ofChangelog(target) : new RollingWriter(target, 0, DataFile.Source.APPEND));
+    writer =
+        new ScatteringWriter(
+            columns,
+            places::bucket,
+            () ->
+                sequence == null
+                    ? RollingWriter.ofChangelog(target)
+                    : new RollingWriter(target, 0, DataFile.Source.APPEND));
   }
 
   @Override

@@ -22,7 +22,10 @@ final class KeyList {
   KeyList(List<Field> keyFields, BatchReader reader) {
     this.keyFields = keyFields;
     encoder = new KeyEncoder(keyFields);
-    keys = keyFields.size() == 1 ? (FlatVector) Vectors.of(keyFields.get(0).type()) : new BytesVector();
+    keys =
+        keyFields.size() == 1
+            ? (FlatVector) Vectors.of(keyFields.get(0).type())
+            : new BytesVector();
     try (reader) {
       for (Optional<Batch> batch = reader.next(); batch.isPresent(); batch = reader.next()) {
         keys.appendRange(encode(batch.get(), keyFields), 0, batch.get().rowCount());
@@ -31,13 +34,18 @@ final class KeyList {
   }
 
   /** The heap that the keys take, with what a task notes about each. */
- long bytes() { return keys.retainedBytes() + (long) KeySpan.BOOKKEEPING_BYTES_PER_KEY * keys.size(); }
+  long bytes() {
+    return keys.retainedBytes() + (long) KeySpan.BOOKKEEPING_BYTES_PER_KEY * keys.size();
+  }
 
- int size() {
+  int size() {
     return keys.size();
   }
 
-  /** Hands over each batch of a reader in key order, with its rows' keys, and closes the reader. A key that is not here is negative. */
+  /**
+   * Hands over each batch of a reader in key order, with its rows' keys, and closes the reader. A
+   * key that is not here is negative.
+   */
   void match(BatchReader reader, List<Field> columns, BiConsumer<Batch, int[]> action) {
     int from = 0;
     try (reader) {
@@ -54,6 +62,10 @@ final class KeyList {
   }
 
   private FlatVector encode(Batch batch, List<Field> columns) {
-    return encoder.encode(keyFields.stream().map(field -> batch.column(Field.indexOf(columns, field.id()))).toArray(Vector[]::new), batch.rowCount());
+    return encoder.encode(
+        keyFields.stream()
+            .map(field -> batch.column(Field.indexOf(columns, field.id())))
+            .toArray(Vector[]::new),
+        batch.rowCount());
   }
 }

@@ -18,7 +18,10 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers the partitions and the buckets that one task meets, so that its loops deal in ints. A <em>place</em> is a bucket's number here. */
+/**
+ * Numbers the partitions and the buckets that one task meets, so that its loops deal in ints. A
+ * <em>place</em> is a bucket's number here.
+ */
 final class Places {
   static final int NOWHERE = -1;
 

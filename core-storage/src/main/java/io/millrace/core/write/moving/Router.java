@@ -15,8 +15,10 @@ import java.util.List;
 /**
  * Decides where each record goes, given each key's records in their order.
  *
- * <p>A key without a row goes to the partition that its record names. Otherwise {@code deduplicate} deletes the row where it is and goes there too,
- * the engines that fold keep the key where it is, and {@code first-row} drops the record. A delete goes to the row, whatever it names.
+ * <p>A key with neither a row nor a retraction that waits for one goes to the partition that its
+ * record names. Otherwise {@code deduplicate} deletes the row where it is and goes there too, the
+ * engines that fold keep the key where it is, and {@code first-row} drops the record. A delete goes
+ * to the row, whatever it names.
  */
 final class Router {
   private static final int NOWHERE = Places.NOWHERE;
@@ -47,7 +49,9 @@ final class Router {
     Arrays.fill(taken, NOWHERE);
   }
 
-  /** Begins anew, for the unmerged records of which the data was made. They end in the same buckets. */
+  /**
+   * Begins anew, for the unmerged records of which the data was made. They end in the same buckets.
+   */
   void turnToChangelog() {
     Arrays.fill(current, UNSEEN);
     isChangelog = true;
@@ -55,11 +59,15 @@ final class Router {
 
   /** Passes over the rows whose key is negative. */
   void route(Batch records, List<Field> columns, int[] keys, Choices out) {
-    FlatVector[] named = partitionFields.stream().map(field -> (FlatVector) records.column(columns.indexOf(field))).toArray(FlatVector[]::new);
+    FlatVector[] named =
+        partitionFields.stream()
+            .map(field -> (FlatVector) records.column(columns.indexOf(field)))
+            .toArray(FlatVector[]::new);
     LongVector kinds = (LongVector) records.column(columns.indexOf(SystemFields.VALUE_KIND));
     for (int row = 0; row < keys.length; row++) {
       if (keys[row] >= 0) {
-        current[keys[row]] = route(row, keys[row], kinds.get(row), places.partitionAt(named, row), out);
+        current[keys[row]] =
+            route(row, keys[row], kinds.get(row), places.partitionAt(named, row), out);
       }
     }
   }
@@ -67,9 +75,12 @@ final class Router {
   /** Gives the place of the key's row after the record. */
   private int route(int row, int key, long kind, int partition, Choices out) {
     int place = current[key];
-    boolean removes = engine.folds() ? deletesRemoveRows && kind == RowKind.DELETE.code() : RowKind.isRetraction(kind);
+    boolean removes =
+        engine.folds()
+            ? deletesRemoveRows && kind == RowKind.DELETE.code()
+            : RowKind.isRetraction(kind);
     if (place == UNSEEN) {
-      place = homes.rowOf(key, partition);
+      place = homes.homeOf(key, partition);
       if (vacated.get(key)) {
         // A statement logs the old row first.
         removes |= isChangelog && RowKind.isRetraction(kind);
@@ -103,7 +114,9 @@ final class Router {
     }
   }
 
-  /** A key that returns to a partition gets its old bucket, whose retraction of it may still act. */
+  /**
+   * A key that returns to a partition gets its old bucket, whose retraction of it may still act.
+   */
   private int enter(int key, int partition) {
     int known = homes.within(key, partition);
     if (known != NOWHERE) {

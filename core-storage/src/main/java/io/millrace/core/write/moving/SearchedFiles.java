@@ -4,6 +4,7 @@ import io.millrace.core.format.deletion.DeletionVectors;
 import io.millrace.core.metadata.BinaryRow;
 import io.millrace.core.metadata.Bucket;
 import io.millrace.core.metadata.ManifestEntry;
+import io.millrace.core.options.CompactionOptions;
 import io.millrace.core.options.MergeOptions;
 import io.millrace.core.options.Options;
 import io.millrace.core.scan.plan.BucketPlan;
@@ -33,7 +34,9 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param schemas theirs, and the write's
  */
-record SearchedFiles(TableStore target, Map<Long, TableSchema> schemas, Map<Bucket, List<PlannedFile>> byBucket) implements Serializable {
+record SearchedFiles(
+    TableStore target, Map<Long, TableSchema> schemas, Map<Bucket, List<PlannedFile>> byBucket)
+    implements Serializable {
   /** A search has a page of each key column open for each run. */
   private static final int RUNS_PER_SEARCH = 64;
 
@@ -42,8 +45,12 @@ record SearchedFiles(TableStore target, Map<Long, TableSchema> schemas, Map<Buck
     Map<Bucket, List<PlannedFile>> byBucket = new LinkedHashMap<>();
     for (ManifestEntry entry : entries) {
       schemas.computeIfAbsent(entry.file().schemaId(), target::fileSchema);
-      List<PlannedFile> files = byBucket.computeIfAbsent(new Bucket(entry.bucket().partition(), entry.bucket().number(), -1), bucket -> new ArrayList<>());
-      BucketPlan.alone(entry, target.paths(), vectors.find(entry.file()).orElse(null)).forEach(alone -> files.addAll(alone.files()));
+      List<PlannedFile> files =
+          byBucket.computeIfAbsent(
+              new Bucket(entry.bucket().partition(), entry.bucket().number(), -1),
+              bucket -> new ArrayList<>());
+      BucketPlan.alone(entry, target.paths(), vectors.find(entry.file()).orElse(null))
+          .forEach(alone -> files.addAll(alone.files()));
     }
     return new SearchedFiles(target, schemas, byBucket);
   }
@@ -60,7 +67,13 @@ record SearchedFiles(TableStore target, Map<Long, TableSchema> schemas, Map<Buck
   ReadSpec keys() {
     TableSchema schema = target.schema();
     Options anyRecord = schema.options().without(MergeOptions.ENGINE, MergeOptions.IGNORE_DELETE);
-    return new ReadSpec(target.storage(), schema.withOptions(anyRecord), schemas, schema.keyFields(), Predicate.always(), true);
+    return new ReadSpec(
+        target.storage(),
+        schema.withOptions(anyRecord),
+        schemas,
+        schema.keyFields(),
+        Predicate.always(),
+        true);
   }
 
   /**
@@ -70,26 +83,48 @@ record SearchedFiles(TableStore target, Map<Long, TableSchema> schemas, Map<Buck
    */
   Homes locate(KeyList keys, Places places, Function<List<PlannedFile>, PreviousRecords> search) {
     TableSchema schema = target.schema();
-    List<List<PlannedFile>> runs = Sections.runs(BinaryRow.comparator(schema.keyFields()), files(), file -> file.meta().keys());
+    List<List<PlannedFile>> runs =
+        Sections.runs(
+            BinaryRow.comparator(schema.keyFields()), files(), file -> file.meta().keys());
     Map<String, RoaringBitmap> rows = new HashMap<>();
     for (int from = 0; from < runs.size(); from += RUNS_PER_SEARCH) {
-      rows.putAll(search.apply(runs.stream().skip(from).limit(RUNS_PER_SEARCH).flatMap(List::stream).toList()).rows());
+      rows.putAll(
+          search
+              .apply(runs.stream().skip(from).limit(RUNS_PER_SEARCH).flatMap(List::stream).toList())
+              .rows());
     }
-    List<Field> columns = Stream.concat(Stream.of(SystemFields.VALUE_KIND), schema.keyFields().stream()).toList();
-    ReadSpec merged = new ReadSpec(target.storage(), schema, schemas, columns, Predicate.always(), true);
+    List<Field> columns =
+        Stream.concat(Stream.of(SystemFields.VALUE_KIND), schema.keyFields().stream()).toList();
+    ReadSpec merged =
+        new ReadSpec(target.storage(), schema, schemas, columns, Predicate.always(), true);
+    Options options = schema.options();
+    boolean retractionsWait =
+        options.get(MergeOptions.ENGINE).folds()
+            && CompactionOptions.retractionsActOnLaterWrites(options);
+    boolean deletesRemoveRows = MergeOptions.deletesRemoveRows(options);
     Homes homes = new Homes(places, keys.size());
-    byBucket.forEach((bucket, files) -> {
-      PreviousRecords found = new PreviousRecords(files.stream().filter(file -> rows.containsKey(file.meta().name())).toList(), rows);
-      if (!found.isEmpty()) {
-        int place = places.of(bucket);
-        keys.match(found.open(merged, bucket), columns, (batch, indexes) -> {
-          LongVector kinds = (LongVector) batch.column(0);
-          for (int row = 0; row < indexes.length; row++) {
-            homes.add(indexes[row], place, !RowKind.isRetraction(kinds.get(row)));
+    byBucket.forEach(
+        (bucket, files) -> {
+          PreviousRecords found =
+              new PreviousRecords(
+                  files.stream().filter(file -> rows.containsKey(file.meta().name())).toList(),
+                  rows);
+          if (!found.isEmpty()) {
+            int place = places.of(bucket);
+            keys.match(
+                found.open(merged, bucket),
+                columns,
+                (batch, indexes) -> {
+                  LongVector kinds = (LongVector) batch.column(0);
+                  for (int row = 0; row < indexes.length; row++) {
+                    boolean retracts = RowKind.isRetraction(kinds.get(row));
+                    boolean removes = deletesRemoveRows && kinds.get(row) == RowKind.DELETE.code();
+                    homes.add(
+                        indexes[row], place, !retracts, retractionsWait && retracts && !removes);
+                  }
+                });
           }
         });
-      }
-    });
     return homes;
   }
 }

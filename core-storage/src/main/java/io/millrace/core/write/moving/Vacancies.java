@@ -5,13 +5,17 @@ import io.millrace.core.options.Options;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Chooses the buckets of one partition's new keys. Of {@code n} lanes, the {@code i}th fills the buckets {@code i}, {@code i + n} and so on. */
+/**
+ * Chooses the buckets of one partition's new keys. Of {@code n} lanes, the {@code i}th fills the
+ * buckets {@code i}, {@code i + n} and so on.
+ */
 final class Vacancies {
   private final long[] sizes;
   private final long total;
   private final long target;
   private final int maxBuckets;
-  // For each lane, the bucket that it is filling, and how many new keys it has taken once that is full.
+  // For each lane, the bucket that it is filling, and how many new keys it has taken once that is
+  // full.
   private final int[] filling;
   private final long[] ends;
   private long taken;
@@ -26,8 +30,15 @@ final class Vacancies {
     this.sizes = sizes;
     total = LongStream.of(sizes).sum();
     target = Math.max(1, options.get(DynamicBucketOptions.TARGET_KEYS));
-    maxBuckets = max > 0 ? Math.min(max, DynamicBucketOptions.BUCKET_LIMIT) : DynamicBucketOptions.BUCKET_LIMIT;
-    filling = IntStream.range(0, Math.min(maxBuckets, options.find(DynamicBucketOptions.INITIAL_BUCKETS).orElse(1))).toArray();
+    maxBuckets =
+        max > 0
+            ? Math.min(max, DynamicBucketOptions.BUCKET_LIMIT)
+            : DynamicBucketOptions.BUCKET_LIMIT;
+    filling =
+        IntStream.range(
+                0,
+                Math.min(maxBuckets, options.find(DynamicBucketOptions.INITIAL_BUCKETS).orElse(1)))
+            .toArray();
     ends = IntStream.of(filling).mapToLong(this::roomIn).toArray();
     taken = takenByOthers;
   }
