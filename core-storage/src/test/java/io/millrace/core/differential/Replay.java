@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.core.value.RowKind;
 import io.millrace.core.value.Value;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -55,7 +58,8 @@ final class Replay {
   private void applyWholeRows(String log, List<Event> events) {
     List<Column> columns = replayed.columns();
     int openUpdates = 0;
-    for (Event event : events) {
+    for (Event event :
+        replayed.keysMove() && producer != Producer.INPUT ? leavingFirst(events) : events) {
       if (producer == Producer.INPUT && event.kind() == RowKind.DELETE && replayed.keysMove()) {
         // The delete by which an inserted key leaves its partition has the new row's values.
         assertThat(replayed.remove(event.row()))
@@ -81,6 +85,16 @@ final class Replay {
     if (engine != Rules.Engine.FIRST_ROW) {
       assertThat(openUpdates).as("%s: -U less +U", log).isZero();
     }
+  }
+
+  /** In one write of Paimon's, a key can leave a partition and return to another of its buckets. */
+  private List<Event> leavingFirst(List<Event> events) {
+    Set<List<Object>> rows = new HashSet<>(replayed.state().rows());
+    return events.stream()
+        .sorted(
+            Comparator.comparing(
+                event -> !(event.kind() == RowKind.DELETE && rows.contains(event.row()))))
+        .toList();
   }
 
   private static Event toEvent(List<Object> record) {
