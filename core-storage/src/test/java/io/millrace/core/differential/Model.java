@@ -125,7 +125,17 @@ final class Model {
         (identity, records) ->
             stored
                 .computeIfAbsent(identity, unused -> new ArrayList<>())
-                .addAll(merges ? List.of(merge(records)) : effective(records)));
+                .addAll(merges ? List.of(mergedByPaimon(records)) : effective(records)));
+  }
+
+  /** Under partial-update it stores a delete for several retractions. */
+  private Event mergedByPaimon(List<Event> records) {
+    Event merged = merge(records);
+    return records.size() > 1
+            && merged.isRetraction()
+            && rules.engine() == Rules.Engine.PARTIAL_UPDATE
+        ? new Event(RowKind.DELETE, merged.row())
+        : merged;
   }
 
   /** Leaves out the records that a delete hides, and those that the engine skips. */
